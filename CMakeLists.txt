@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.20)
+project(rdmastat VERSION 1.0.0 DESCRIPTION "Counters, rates and health of InfiniBand and RoCE networks" LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the unit tests, if GoogleTest and RapidCheck are installed" ON)
+option(RDMASTAT_STATIC_RUNTIME "Link the C++ runtime statically, which halves start-up time" ON)
+option(RDMASTAT_WERROR "Treat compiler warnings as errors" OFF)
+set(RDMASTAT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(GNUInstallDirs)
+include(cmake/Compiler.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
+
+# A folder includes only from those above it in this list.
+add_subdirectory(base)
+add_subdirectory(counters)
+add_subdirectory(netlink)
+add_subdirectory(host)
+add_subdirectory(output)
+add_subdirectory(commands)
+add_subdirectory(rdmastat "${PROJECT_BINARY_DIR}/program")  # build/rdmastat is the program itself.
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/Package.cmake)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace rdmastat {
+
+// An owned file descriptor.
+class Descriptor {
+public:
+    explicit Descriptor(int number = -1) : number_(number) {}
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor& operator=(Descriptor&& other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    ~Descriptor();
+
+    int get() const { return number_; }
+    explicit operator bool() const { return number_ >= 0; }
+
+private:
+    int number_;
+};
+
+// A file that the user named, where "-" is standard input.
+class InputFile {
+public:
+    explicit InputFile(const std::string& path);
+
+    const std::string& name() const { return name_; }
+
+    // Appends what one read gives. False at the end of the file.
+    bool read_more(std::string& text);
+
+private:
+    std::string name_;
+    Descriptor descriptor_;
+};
+
+void write_all(int descriptor, std::string_view text, const std::string& name);
+
+// A one-line file of sysfs or procfs without its newline. Absent if it is missing or the read fails.
+std::optional<std::string> read_attribute(const std::string& path);
+
+bool exists(const std::string& path);
+
+// If the program starts with standard output closed, the next socket would take its number and swallow the
+// text.
+void occupy_standard_descriptors();
+
+}  // namespace rdmastat

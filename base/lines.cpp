@@ -1,0 +1,40 @@
+#include "base/lines.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rdmastat {
+
+std::optional<std::string> LineReader::next() {
+    ++line_number_;
+    size_t end = 0;
+    for (;;) {
+        if (start_ < pending_.size() && std::exchange(after_carriage_return_, false) &&
+            pending_[start_] == '\n')
+            ++start_;
+        end = std::min(pending_.find_first_of("\r\n", start_), pending_.size());
+        if (end - start_ > kLongestLine)
+            throw Error(position() + ": the line is longer than the limit of 1 MiB");
+        if (end < pending_.size() || ended_) break;
+        pending_.erase(0, std::exchange(start_, 0));
+        ended_ = !file_.read_more(pending_);
+    }
+    if (start_ == pending_.size()) return std::nullopt;
+
+    std::string line = pending_.substr(start_, end - start_);
+    after_carriage_return_ = end < pending_.size() && pending_[end] == '\r';
+    start_ = std::min(end + 1, pending_.size());
+    if (line.find('\0') != std::string::npos) {
+        throw Error(position() +
+                    ": the file holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8");
+    }
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
+    return line;
+}
+
+std::string LineReader::position() const { return cat(file_.name(), ':', line_number_); }
+
+}  // namespace rdmastat

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/file.h"
+
+namespace rdmastat {
+
+// The lines of a UTF-8 file that a person saved: any line ends, perhaps a byte-order mark, perhaps no final
+// newline. It reads no further than it must, so a program can feed it through a pipe line by line.
+class LineReader {
+public:
+    static constexpr size_t kLongestLine = 1 << 20;
+
+    explicit LineReader(const std::string& path) : file_(path) {}
+
+    std::optional<std::string> next();
+
+    // "FILE:LINE" of the line that next() gave last.
+    std::string position() const;
+
+private:
+    InputFile file_;
+    std::string pending_;
+    size_t start_ = 0;
+    size_t line_number_ = 0;
+    bool after_carriage_return_ = false;
+    bool ended_ = false;
+};
+
+}  // namespace rdmastat

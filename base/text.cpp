@@ -1,0 +1,94 @@
+#include "base/text.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+#include <cwctype>
+
+namespace rdmastat {
+namespace {
+
+// Not tolower(): keywords and counter names must not depend on the locale.
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+bool is_plain(char c) { return c >= ' ' && c <= '~'; }
+
+// The C library calls these printable, but they reverse the text that follows them.
+bool changes_direction(wchar_t c) { return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069); }
+
+// The bytes of the first character, or 0 if the user's locale cannot print it.
+size_t printable_prefix(std::string_view text) {
+    // Loaded here and not in main(), because most runs never meet anything but ASCII.
+    static const locale_t users_locale = newlocale(LC_CTYPE_MASK, "", nullptr);
+    const locale_t previous = uselocale(users_locale);
+    wchar_t character = 0;
+    std::mbstate_t state{};
+    const size_t length = std::mbrtowc(&character, text.data(), text.size(), &state);
+    const bool shown = length <= text.size() && std::iswprint(static_cast<wint_t>(character)) != 0;
+    uselocale(previous);
+    return shown && !changes_direction(character) ? length : 0;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+    constexpr std::string_view kSpace = " \t\r\n";
+    const size_t first = text.find_first_not_of(kSpace);
+    if (first == std::string_view::npos) return {};
+    return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+    std::vector<std::string_view> pieces;
+    for (;;) {
+        const size_t end = text.find(separator);
+        pieces.push_back(trim(text.substr(0, end)));
+        if (end == std::string_view::npos) return pieces;
+        text.remove_prefix(end + 1);
+    }
+}
+
+std::string lower_case(std::string_view text) {
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), lower);
+    return result;
+}
+
+bool equal_ignoring_case(std::string_view a, std::string_view b) {
+    return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+bool abbreviates(std::string_view typed, std::string_view word) {
+    return !typed.empty() && equal_ignoring_case(typed, word.substr(0, typed.size()));
+}
+
+bool matches_glob(const std::string& glob, const std::string& text) {
+    return glob == text || fnmatch(glob.c_str(), text.c_str(), 0) == 0;
+}
+
+std::string printable(std::string_view text) {
+    if (std::ranges::all_of(text, is_plain)) return std::string(text);
+    constexpr std::string_view kHex = "0123456789abcdef";
+    std::string result;
+    while (!text.empty()) {
+        const size_t length = is_plain(text.front()) ? 1 : printable_prefix(text);
+        const auto byte = static_cast<unsigned char>(text.front());
+        if (length == 0) append(result, "\\x", kHex[byte / 16], kHex[byte % 16]);
+        result += text.substr(0, length);
+        text.remove_prefix(std::max<size_t>(length, 1));
+    }
+    return result;
+}
+
+std::string quote(std::string_view word) {
+    constexpr size_t kLongest = 80;
+    return cat('\'', word.substr(0, kLongest), word.size() > kLongest ? "...'" : "'");
+}
+
+std::string plural(size_t count, std::string_view noun) {
+    return cat(count, ' ', noun, count == 1 ? "" : "s");
+}
+
+}  // namespace rdmastat

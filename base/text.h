@@ -1,0 +1,79 @@
+#pragma once
+
+#include <charconv>
+#include <concepts>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rdmastat {
+
+namespace detail {
+inline void append(std::string& text, std::string_view part) { text += part; }
+inline void append(std::string& text, char part) { text += part; }
+template <std::integral Number>
+void append(std::string& text, Number part) {
+    char digits[24];
+    text.append(digits, std::to_chars(digits, std::end(digits), part).ptr);
+}
+}  // namespace detail
+
+// Appends strings, characters and integers.
+template <class... Parts>
+void append(std::string& text, const Parts&... parts) {
+    (detail::append(text, parts), ...);
+}
+
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+    std::string text;
+    append(text, parts...);
+    return text;
+}
+
+template <class Range, class Projection = std::identity>
+std::string join(const Range& items, std::string_view separator, Projection projection = {}) {
+    std::string text;
+    std::string_view between;
+    for (const auto& item : items) {
+        append(text, between, std::invoke(projection, item));
+        between = separator;
+    }
+    return text;
+}
+
+// The whole of `text` as a number: no sign, no space, nothing after it, no overflow.
+template <std::unsigned_integral Number>
+std::optional<Number> to_number(std::string_view text, int base = 10) {
+    Number number{};
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, number, base);
+    if (error != std::errc{} || stop != end) return std::nullopt;
+    return number;
+}
+
+std::string_view trim(std::string_view text);
+
+// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+// Whether `typed` is `word` or a beginning of it, in any letter case.
+bool abbreviates(std::string_view typed, std::string_view word);
+
+bool matches_glob(const std::string& glob, const std::string& text);
+
+// `text` with each byte that a terminal could act on written as \xNN.
+std::string printable(std::string_view text);
+
+// Somebody's word inside a message: in quotes, and shortened if it is very long.
+std::string quote(std::string_view word);
+
+// "1 port", "2 ports".
+std::string plural(size_t count, std::string_view noun);
+
+}  // namespace rdmastat

@@ -1,0 +1,39 @@
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_DEBUG "-g1")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wformat=2
+                    -Wimplicit-fallthrough -Woverloaded-virtual)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees overlapping copies in correct std::string code (GCC bug 105329).
+  add_compile_options(-Wno-restrict)
+endif()
+if(RDMASTAT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+add_compile_options(-fstack-protector-strong -ffunction-sections -fdata-sections)
+add_compile_definitions(_GLIBCXX_ASSERTIONS)
+add_link_options(LINKER:--gc-sections,--as-needed,-z,relro)
+
+if(RDMASTAT_SANITIZE)
+  add_compile_options(-fsanitize=${RDMASTAT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${RDMASTAT_SANITIZE})
+endif()
+
+# rdmastat_library(NAME LIBRARY...): the sources of this folder as the library rdmastat_NAME.
+function(rdmastat_library name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(rdmastat_${name} STATIC ${sources})
+  target_include_directories(rdmastat_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(rdmastat_${name} PUBLIC ${ARGN})
+endfunction()

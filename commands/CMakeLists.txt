@@ -1,0 +1,1 @@
+rdmastat_library(commands rdmastat_host rdmastat_output)

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+
+#include "commands/grammar.h"
+
+// Each is defined by the file of the same name, and listed in families.cpp.
+namespace rdmastat::commands {
+
+std::span<const Command> show_commands();
+std::span<const Command> qp_show_commands();
+std::span<const Command> qp_mode_commands();
+std::span<const Command> qp_bind_commands();
+std::span<const Command> mr_commands();
+std::span<const Command> optional_counter_commands();
+
+}  // namespace rdmastat::commands

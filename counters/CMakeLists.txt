@@ -1,0 +1,1 @@
+rdmastat_library(counters rdmastat_base)

@@ -1,0 +1,1 @@
+rdmastat_library(host rdmastat_netlink)

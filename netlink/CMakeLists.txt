@@ -1,0 +1,1 @@
+rdmastat_library(netlink rdmastat_counters PkgConfig::mnl)

@@ -1,0 +1,222 @@
+#include "netlink/client.h"
+
+#include <rdma/rdma_netlink.h>
+
+#include <cerrno>
+
+namespace rdmastat::netlink {
+namespace {
+
+// RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED of Linux 6.15, which older headers lack.
+constexpr uint16_t kOptionalCountersEnabled = 104;
+
+Request device_request(uint16_t command, const Link& link) {
+    Request request(command);
+    request.put_u32(RDMA_NLDEV_ATTR_DEV_INDEX, link.device_index);
+    return request;
+}
+
+Request port_request(uint16_t command, const Link& link) {
+    return std::move(device_request(command, link).put_u32(RDMA_NLDEV_ATTR_PORT_INDEX, link.port));
+}
+
+Request qp_request(uint16_t command, const Link& link) {
+    return std::move(port_request(command, link).put_u32(RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_QP));
+}
+
+Counters decode_counters(const Attribute& table) {
+    Counters counters;
+    table.nested().for_each_entry(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY, [&](Attributes entry) {
+        counters.push_back({entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME).as<std::string>(),
+                            entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE).as<uint64_t>()});
+    });
+    return counters;
+}
+
+Owner decode_owner(Attributes entry) {
+    return {entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PID),
+            entry.get<std::string>(RDMA_NLDEV_ATTR_RES_KERN_NAME)};
+}
+
+CounterSet decode_counter_set(Attributes entry) {
+    CounterSet set{
+        .id = entry.require(RDMA_NLDEV_ATTR_STAT_COUNTER_ID).as<uint32_t>(),
+        .qp_type = entry.get<QpType>(RDMA_NLDEV_ATTR_RES_TYPE),
+        .owner = decode_owner(entry),
+        .qps = {},
+        .counters = decode_counters(entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)),
+    };
+    entry.require(RDMA_NLDEV_ATTR_RES_QP)
+        .nested()
+        .for_each_entry(RDMA_NLDEV_ATTR_RES_QP_ENTRY, [&](Attributes qp) {
+            set.qps.push_back(qp.require(RDMA_NLDEV_ATTR_RES_LQPN).as<uint32_t>());
+        });
+    return set;
+}
+
+QueuePair decode_queue_pair(Attributes entry) {
+    return {
+        .number = entry.require(RDMA_NLDEV_ATTR_RES_LQPN).as<uint32_t>(),
+        .port = entry.get<uint32_t>(RDMA_NLDEV_ATTR_PORT_INDEX),
+        .type = entry.get<QpType>(RDMA_NLDEV_ATTR_RES_TYPE),
+        .state = entry.get<QpState>(RDMA_NLDEV_ATTR_RES_STATE),
+        .owner = decode_owner(entry),
+    };
+}
+
+MemoryRegion decode_memory_region(Attributes entry) {
+    const std::optional<Attribute> table = entry.find(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+    return {entry.require(RDMA_NLDEV_ATTR_RES_MRN).as<uint32_t>(),
+            table ? decode_counters(*table) : Counters{}};
+}
+
+// Fills `items` from a dump, and starts again if the kernel says that its list changed meanwhile.
+// Returns whether `visit` let the dump reach its end.
+template <class Item>
+bool collect(Channel& channel, const Request& request, Channel::Messages size, std::vector<Item>& items,
+             const std::function<Channel::Next(Attributes)>& visit) {
+    constexpr int kAttempts = 5;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+        items.clear();
+        const Channel::DumpEnd end = channel.dump(request, size, visit);
+        if (end != Channel::DumpEnd::kInterrupted) return end == Channel::DumpEnd::kComplete;
+    }
+    throw Error("the kernel's list kept changing while it was read; try again");
+}
+
+// An entry that does not fit in a message makes the kernel send empty tables for ever. A few are normal: the
+// first message on a socket is small, and so is one for which the kernel found no large block of memory.
+template <class Item>
+bool collect_table(Channel& channel, const Request& request, uint16_t table_type, uint16_t entry_type,
+                   Item (*decode)(Attributes), std::vector<Item>& items) {
+    constexpr int kMostEmptyTables = 8;
+    int empty_tables = 0;
+    return collect(channel, request, Channel::Messages::kLarge, items, [&](Attributes message) {
+        const Attributes table = message.require(table_type).nested();
+        table.for_each_entry(entry_type, [&](Attributes entry) { items.push_back(decode(entry)); });
+        empty_tables = table.empty() ? empty_tables + 1 : 0;
+        return empty_tables > kMostEmptyTables ? Channel::Next::kAbandon : Channel::Next::kContinue;
+    });
+}
+
+}  // namespace
+
+std::vector<Link> Client::links() {
+    constexpr uint32_t kMostPorts = 65535;
+    std::vector<Link> links;
+    collect(channel_, Request(RDMA_NLDEV_CMD_GET), Channel::Messages::kSmall, links, [&](Attributes device) {
+        const auto name = device.require(RDMA_NLDEV_ATTR_DEV_NAME).as<std::string>();
+        const auto index = device.require(RDMA_NLDEV_ATTR_DEV_INDEX).as<uint32_t>();
+        const auto last_port = device.require(RDMA_NLDEV_ATTR_PORT_INDEX).as<uint32_t>();
+        if (last_port > kMostPorts) throw_malformed("a device has too many ports");
+        // A switch has port 0 alone.
+        for (uint32_t port = last_port == 0 ? 0 : 1; port <= last_port; ++port)
+            links.push_back({name, port, index});
+        return Channel::Next::kContinue;
+    });
+    return links;
+}
+
+Counters Client::port_counters(const Link& link) {
+    const Attributes reply = channel_.ask(port_request(RDMA_NLDEV_CMD_STAT_GET, link));
+    return decode_counters(reply.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS));
+}
+
+OptionalCounters Client::optional_counters(const Link& link) {
+    const Attributes reply = channel_.ask(port_request(RDMA_NLDEV_CMD_STAT_GET_STATUS, link));
+    const Attributes table = reply.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS).nested();
+    OptionalCounters counters;
+    table.for_each_entry(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY, [&](Attributes entry) {
+        const auto enabled = entry.get<uint8_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC);
+        if (!enabled) return;
+        counters.push_back({entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME).as<std::string>(),
+                            entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX).as<uint32_t>(),
+                            *enabled != 0});
+    });
+    return counters;
+}
+
+void Client::enable_optional_counters(const Link& link, std::span<const uint32_t> indexes) {
+    channel_.ask(
+        port_request(RDMA_NLDEV_CMD_STAT_SET, link)
+            .put_u32_table(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_INDEX, indexes));
+}
+
+AutoMode Client::auto_mode(const Link& link) {
+    // The attribute's presence asks for the mode; its value is ignored.
+    const Attributes reply =
+        channel_.ask(qp_request(RDMA_NLDEV_CMD_STAT_GET, link).put_u32(RDMA_NLDEV_ATTR_STAT_MODE, 0));
+    if (reply.require(RDMA_NLDEV_ATTR_STAT_MODE).as<uint32_t>() != RDMA_COUNTER_MODE_AUTO) return {};
+    const auto mask = reply.require(RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK).as<uint32_t>();
+    AutoMode mode{(mask & RDMA_COUNTER_MASK_QP_TYPE) != 0, (mask & RDMA_COUNTER_MASK_PID) != 0, std::nullopt};
+    if (const auto enabled = reply.get<uint8_t>(kOptionalCountersEnabled))
+        mode.optional_counters = *enabled != 0;
+    return mode;
+}
+
+void Client::set_auto_mode(const Link& link, const AutoMode& mode) {
+    uint32_t mask = 0;
+    if (mode.by_type) mask |= RDMA_COUNTER_MASK_QP_TYPE;
+    if (mode.by_pid) mask |= RDMA_COUNTER_MASK_PID;
+    Request request = qp_request(RDMA_NLDEV_CMD_STAT_SET, link);
+    request.put_u32(RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO)
+        .put_u32(RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mask);
+    // Absent means off, and kernels before 6.15 reject the attribute whatever its value.
+    if (mode.optional_counters.value_or(false)) request.put_u8(kOptionalCountersEnabled, 1);
+    channel_.ask(std::move(request));
+}
+
+CounterSets Client::counter_sets(const Link& link) {
+    CounterSets result;
+    result.cut_short =
+        !collect_table(channel_, qp_request(RDMA_NLDEV_CMD_STAT_GET, link), RDMA_NLDEV_ATTR_STAT_COUNTER,
+                       RDMA_NLDEV_ATTR_STAT_COUNTER_ENTRY, decode_counter_set, result.sets);
+    return result;
+}
+
+std::optional<CounterSet> Client::counter_set(const Link& link, uint32_t id) {
+    try {
+        return decode_counter_set(channel_.ask(
+            qp_request(RDMA_NLDEV_CMD_STAT_GET, link).put_u32(RDMA_NLDEV_ATTR_STAT_COUNTER_ID, id)));
+    } catch (const Refusal& refusal) {
+        // EAGAIN is the answer for a set on another port of the device.
+        if (refusal.code() == ENOENT || refusal.code() == EAGAIN) return std::nullopt;
+        throw;
+    }
+}
+
+uint32_t Client::bind(const Link& link, uint32_t qp, std::optional<uint32_t> set_id) {
+    Request request = qp_request(RDMA_NLDEV_CMD_STAT_SET, link);
+    request.put_u32(RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL)
+        .put_u32(RDMA_NLDEV_ATTR_RES_LQPN, qp);
+    if (set_id) request.put_u32(RDMA_NLDEV_ATTR_STAT_COUNTER_ID, *set_id);
+    return channel_.ask(std::move(request)).require(RDMA_NLDEV_ATTR_STAT_COUNTER_ID).as<uint32_t>();
+}
+
+void Client::unbind(const Link& link, uint32_t qp, uint32_t set_id) {
+    channel_.ask(qp_request(RDMA_NLDEV_CMD_STAT_DEL, link)
+                     .put_u32(RDMA_NLDEV_ATTR_STAT_COUNTER_ID, set_id)
+                     .put_u32(RDMA_NLDEV_ATTR_RES_LQPN, qp));
+}
+
+std::vector<QueuePair> Client::queue_pairs(const Link& link) {
+    std::vector<QueuePair> qps;
+    if (!collect_table(channel_, device_request(RDMA_NLDEV_CMD_RES_QP_GET, link), RDMA_NLDEV_ATTR_RES_QP,
+                       RDMA_NLDEV_ATTR_RES_QP_ENTRY, decode_queue_pair, qps)) {
+        throw Error("the kernel's list of QPs does not advance");
+    }
+    return qps;
+}
+
+std::vector<MemoryRegion> Client::memory_regions(const Link& link) {
+    Request request = device_request(RDMA_NLDEV_CMD_STAT_GET, link);
+    request.put_u32(RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_MR);
+    std::vector<MemoryRegion> regions;
+    if (!collect_table(channel_, request, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY,
+                       decode_memory_region, regions)) {
+        throw Error("the kernel's list of MRs does not advance");
+    }
+    return regions;
+}
+
+}  // namespace rdmastat::netlink

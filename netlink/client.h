@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "counters/counter.h"
+#include "counters/link.h"
+#include "counters/queue_pair.h"
+#include "netlink/channel.h"
+
+namespace rdmastat::netlink {
+
+struct CounterSets {
+    std::vector<CounterSet> sets;
+
+    // The kernel met a set that does not fit in a message. That one and all after it are missing.
+    bool cut_short = false;
+};
+
+// One typed function for each operation of RDMA netlink. A refusal is thrown as the kernel gave it.
+class Client {
+public:
+    explicit Client(Connector connector) : channel_(std::move(connector)) {}
+
+    std::vector<Link> links();
+
+    Counters port_counters(const Link& link);
+    OptionalCounters optional_counters(const Link& link);
+
+    // Disables those that are not listed.
+    void enable_optional_counters(const Link& link, std::span<const uint32_t> indexes);
+
+    AutoMode auto_mode(const Link& link);
+    void set_auto_mode(const Link& link, const AutoMode& mode);
+
+    CounterSets counter_sets(const Link& link);
+
+    // Absent if this port has no such set. Refused with EMSGSIZE above about 220 QPs.
+    std::optional<CounterSet> counter_set(const Link& link, uint32_t id);
+
+    // Returns the set's id. Without one, the kernel makes a new set.
+    uint32_t bind(const Link& link, uint32_t qp, std::optional<uint32_t> set_id);
+    void unbind(const Link& link, uint32_t qp, uint32_t set_id);
+
+    // These cover the link's whole device.
+    std::vector<QueuePair> queue_pairs(const Link& link);
+    std::vector<MemoryRegion> memory_regions(const Link& link);
+
+private:
+    Channel channel_;
+};
+
+}  // namespace rdmastat::netlink

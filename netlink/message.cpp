@@ -1,0 +1,82 @@
+#include "netlink/message.h"
+
+#include <libmnl/libmnl.h>
+#include <rdma/rdma_netlink.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace rdmastat::netlink {
+
+void throw_malformed(std::string_view what) { throw Error(cat("the kernel's reply is malformed: ", what)); }
+
+template <>
+std::string Attribute::as<std::string>() const {
+    const auto end = std::ranges::find(payload, std::byte{0});
+    if (end == payload.end()) throw_malformed("a string has no end");
+    return reinterpret_cast<const char*>(payload.data());
+}
+
+Attributes Attribute::nested() const { return Attributes(payload); }
+
+Attributes::Iterator& Attributes::Iterator::operator++() {
+    ended_ = rest_.empty();
+    if (ended_) return *this;
+    const auto* header = reinterpret_cast<const nlattr*>(rest_.data());
+    if (!mnl_attr_ok(header, static_cast<int>(rest_.size()))) throw_malformed("an attribute is truncated");
+    current_ = {mnl_attr_get_type(header), rest_.first(header->nla_len).subspan(sizeof(nlattr))};
+    rest_ = rest_.subspan(std::min<size_t>(NLMSG_ALIGN(header->nla_len), rest_.size()));
+    return *this;
+}
+
+std::optional<Attribute> Attributes::find(uint16_t type) const {
+    for (const Attribute& attribute : *this) {
+        if (attribute.type == type) return attribute;
+    }
+    return std::nullopt;
+}
+
+Attribute Attributes::require(uint16_t type) const {
+    const std::optional<Attribute> attribute = find(type);
+    if (!attribute) throw_malformed(cat("attribute ", type, " is missing"));
+    return *attribute;
+}
+
+Request::Request(uint16_t command) : buffer_(sizeof(nlmsghdr)) {
+    mnl_nlmsg_put_header(buffer_.data())->nlmsg_type =
+        static_cast<uint16_t>(RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command));
+}
+
+Request& Request::put_u8(uint16_t type, uint8_t value) {
+    mnl_attr_put_u8(grow(1), type, value);
+    return *this;
+}
+
+Request& Request::put_u32(uint16_t type, uint32_t value) {
+    mnl_attr_put_u32(grow(1), type, value);
+    return *this;
+}
+
+Request& Request::put_u32_table(uint16_t table_type, uint16_t entry_type, std::span<const uint32_t> values) {
+    nlmsghdr* message = grow(1 + values.size());
+    nlattr* table = mnl_attr_nest_start(message, table_type);
+    for (const uint32_t value : values) mnl_attr_put_u32(message, entry_type, value);
+    mnl_attr_nest_end(message, table);
+    return *this;
+}
+
+Bytes Request::seal(uint16_t flags, uint32_t sequence) {
+    header()->nlmsg_flags = flags;
+    header()->nlmsg_seq = sequence;
+    return Bytes(buffer_).first(header()->nlmsg_len);
+}
+
+nlmsghdr* Request::header() { return reinterpret_cast<nlmsghdr*>(buffer_.data()); }
+
+nlmsghdr* Request::grow(size_t attributes) {
+    buffer_.resize(header()->nlmsg_len + attributes * (sizeof(nlattr) + sizeof(uint32_t)));
+    return header();
+}
+
+}  // namespace rdmastat::netlink

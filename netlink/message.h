@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+
+struct nlmsghdr;
+
+namespace rdmastat::netlink {
+
+using Bytes = std::span<const std::byte>;
+
+[[noreturn]] void throw_malformed(std::string_view what);
+
+class Attributes;
+
+// One attribute of a reply. Every accessor checks the payload's size.
+struct Attribute {
+    uint16_t type = 0;
+    Bytes payload;
+
+    template <class Value>
+    Value as() const {
+        if (payload.size() != sizeof(Value)) throw_malformed("an attribute has the wrong size");
+        Value value;
+        std::memcpy(&value, payload.data(), sizeof value);
+        return value;
+    }
+    Attributes nested() const;
+};
+
+template <>
+std::string Attribute::as<std::string>() const;
+
+// A bounded view of a run of attributes, for range-for and look-ups. Unknown ones are simply never asked for.
+class Attributes {
+public:
+    class Iterator {
+    public:
+        explicit Iterator(Bytes rest) : rest_(rest) { ++*this; }
+        const Attribute& operator*() const { return current_; }
+        Iterator& operator++();
+        bool operator==(std::default_sentinel_t /*end*/) const { return ended_; }
+
+    private:
+        Bytes rest_;
+        Attribute current_;
+        bool ended_ = false;
+    };
+
+    explicit Attributes(Bytes bytes) : bytes_(bytes) {}
+
+    Iterator begin() const { return Iterator(bytes_); }
+    std::default_sentinel_t end() const { return {}; }
+    bool empty() const { return bytes_.empty(); }
+
+    std::optional<Attribute> find(uint16_t type) const;
+    Attribute require(uint16_t type) const;
+
+    template <class Value>
+    std::optional<Value> get(uint16_t type) const {
+        const std::optional<Attribute> attribute = find(type);
+        if (!attribute) return std::nullopt;
+        return attribute->as<Value>();
+    }
+
+    // Calls `visit` with the attributes of each `entry_type` in this table.
+    template <class Visit>
+    void for_each_entry(uint16_t entry_type, Visit visit) const {
+        for (const Attribute& attribute : *this) {
+            if (attribute.type == entry_type) visit(attribute.nested());
+        }
+    }
+
+private:
+    Bytes bytes_;
+};
+
+// A request to the kernel's RDMA device interface.
+class Request {
+public:
+    explicit Request(uint16_t command);
+
+    Request& put_u8(uint16_t type, uint8_t value);
+    Request& put_u32(uint16_t type, uint32_t value);
+    Request& put_u32_table(uint16_t table_type, uint16_t entry_type, std::span<const uint32_t> values);
+
+    Bytes seal(uint16_t flags, uint32_t sequence);
+
+private:
+    nlmsghdr* header();
+
+    // The header, with room behind the message for this many more attributes of up to four bytes.
+    nlmsghdr* grow(size_t attributes);
+
+    std::vector<std::byte> buffer_;
+};
+
+}  // namespace rdmastat::netlink

@@ -1,0 +1,1 @@
+rdmastat_library(output rdmastat_counters)

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace rdmastat::output {
+
+struct Format {
+    bool json = false;
+    bool pretty = false;
+    bool oneline = false;
+    bool details = false;
+};
+
+}  // namespace rdmastat::output

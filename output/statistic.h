@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counters/counter.h"
+#include "counters/link.h"
+#include "counters/queue_pair.h"
+#include "output/format.h"
+#include "output/json_array.h"
+#include "output/stream.h"
+
+namespace rdmastat::output {
+
+// The records of `rdma statistic`. Scripts depend on every byte of them: the spaces at the ends of lines, and
+// which records have an ifindex.
+class StatisticPrinter {
+public:
+    StatisticPrinter(Stream& stream, const Format& format)
+        : stream_(stream), format_(format), array_(stream, format.pretty) {}
+
+    void port_counters(const Link& link, const Counters& counters);
+    void name_list(const Link& link, std::string_view label, const std::vector<std::string>& names);
+    void auto_mode(const Link& link, const AutoMode& mode);
+    void counter_set(const Link& link, const CounterSet& set);
+    void binding(const Link& link, uint32_t set_id);
+    void memory_region(const Link& link, const MemoryRegion& region);
+    void finish();
+
+private:
+    std::string_view line_break() const;
+    std::string_view item_break() const;
+    void append_counters(std::string& text, const Counters& counters) const;
+
+    Stream& stream_;
+    Format format_;
+    JsonArray array_;
+};
+
+}  // namespace rdmastat::output

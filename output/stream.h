@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace rdmastat::output {
+
+// Buffered output that throws when it cannot write, so that a full disk is never a success.
+class Stream {
+public:
+    Stream(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
+
+    void write(std::string_view text);
+    void flush();
+    bool is_terminal() const;
+
+private:
+    int descriptor_;
+    std::string name_;
+    std::string buffer_;
+};
+
+}  // namespace rdmastat::output

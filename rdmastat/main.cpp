@@ -1,0 +1,18 @@
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "netlink/transport.h"
+#include "rdmastat/program.h"
+
+int main(int argc, char** argv) {
+    using namespace rdmastat;
+    occupy_standard_descriptors();
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    host::Machine machine(netlink::connect_to_kernel);
+    output::Stream out(STDOUT_FILENO, "standard output");
+    output::Stream err(STDERR_FILENO, "standard error");
+    return run_program(words, {machine, out, err});
+}
