@@ -1,0 +1,44 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <string_view>
+
+#include "netlink/transport.h"
+#include "tests/support/scratch.h"
+#include "tests/support/scripted_kernel.h"
+
+namespace rdmastat::test {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+struct Result {
+    int status;
+    std::string out;
+    std::string err;
+
+    bool operator==(const Result&) const = default;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Result& result);
+
+inline Result prints(std::string out) { return {0, std::move(out), ""}; }
+
+inline auto fails_with(const std::string& words, int status = 1) {
+    return AllOf(testing::Field(&Result::status, status), testing::Field(&Result::err, HasSubstr(words)));
+}
+
+// The whole program, on a scripted kernel, with sys/ and proc/ in a scratch folder.
+class ProgramTest : public testing::Test {
+protected:
+    Result run(std::string_view command_line);
+
+    ScriptedKernel kernel;
+    netlink::Connector connector = kernel.connector();
+    Scratch files;
+};
+
+}  // namespace rdmastat::test

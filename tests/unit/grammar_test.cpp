@@ -1,0 +1,138 @@
+#include <gmock/gmock.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/help.h"
+#include "commands/parser.h"
+#include "rdmastat/batch.h"
+#include "tests/support/property.h"
+#include "tests/support/scratch.h"
+
+namespace rdmastat::test {
+namespace {
+
+using commands::Invocation;
+using testing::HasSubstr;
+
+Invocation parse(const std::vector<std::string>& words) {
+    commands::Parser parser;
+    for (const std::string& word : words) parser.feed(word);
+    return parser.finish();
+}
+
+Invocation parse(std::string_view line) { return parse(split_words(line)); }
+
+std::string mistake_in(std::string_view line) {
+    try {
+        parse(line);
+        return "";
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+// Scripts depend on these, so no new word may take one over.
+TEST(Grammar, AbbreviationsKeepTheirMeaning) {
+    const std::pair<const char*, const char*> meanings[] = {
+        {"s", "show"},
+        {"l", "list"},
+        {"m", "mr"},
+        {"mo", "mode"},
+        {"mo s", "mode supported"},
+        {"s m", "show mr"},
+        {"se l a o x", "set"},
+        {"u l a o", "unset"},
+        {"q", "qp"},
+        {"q s", "qp show"},
+        {"q l", "qp list"},
+        {"q m", "qp mode"},
+        {"q se l a a o", "qp set"},
+        {"q b l a l 1", "qp bind"},
+        {"q u l a c 1", "qp unbind"},
+        {"st", ""},
+        {"stat s l a", "show"},
+    };
+    for (const auto& [line, path] : meanings) EXPECT_EQ(parse(line).path, path) << line;
+}
+
+TEST(Grammar, OptionsMayBeBundledOrLongAndStandAnywhere) {
+    for (const char* line :
+         {"-jp show", "show -j -p", "--json show --pretty", "-json -pretty", "--js --p", "-pj"}) {
+        const output::Format format = parse(line).options.format;
+        EXPECT_TRUE(format.json && format.pretty && !format.oneline) << line;
+    }
+    for (const char* line : {"-fb x", "-force -batch x", "--batch=x -f", "-fbx"}) {
+        EXPECT_EQ(parse(line).options.batch, "x") << line;
+        EXPECT_TRUE(parse(line).options.force) << line;
+    }
+    EXPECT_FALSE(parse("set link a optional-counters -j").options.format.json);
+}
+
+TEST(Grammar, MistakesNameTheWordAndWhatFits) {
+    EXPECT_THAT(mistake_in("qp frob"),
+                HasSubstr("'frob'; expected show, list, mode, set, bind, unbind or help"));
+    EXPECT_THAT(mistake_in("show link a extra"), HasSubstr("'extra'"));
+    EXPECT_THAT(mistake_in("qp show cntn 4-1"), HasSubstr("runs backwards"));
+    EXPECT_THAT(mistake_in("qp show cntn 4294967296"), HasSubstr("not a number"));
+    EXPECT_THAT(mistake_in("qp show qp-type xx"), HasSubstr("unknown QP type 'xx'"));
+    EXPECT_THAT(mistake_in("qp unbind link a"), HasSubstr("needs cntn N"));
+    EXPECT_THAT(mistake_in("set link a optional-counters x,+y"), HasSubstr("mixes"));
+    EXPECT_THAT(mistake_in("-x"), HasSubstr("unknown option '-x'"));
+    EXPECT_THAT(mistake_in("--jobs 0"), HasSubstr("from 1 to"));
+}
+
+TEST(Grammar, HelpFollowsEveryCommandAndDescribesIt) {
+    for (const commands::Command* command : commands::all_commands()) {
+        EXPECT_TRUE(parse(cat(command->path, " help")).options.help) << command->path;
+        EXPECT_THAT(commands::help_text(command->path),
+                    HasSubstr(cat(command->summary.empty() ? "\n        " : command->summary)));
+    }
+    EXPECT_TRUE(parse("qp bind link help").options.help);
+}
+
+// A line of the manual that starts with the program's name is an example.
+TEST(Grammar, TheManualsExamplesParse) {
+    size_t examples = 0;
+    const std::string manual = read_file(RDMASTAT_SOURCE_DIR "/man/rdmastat.8");
+    for (const std::string_view line : split(manual, '\n')) {
+        if (!line.starts_with("$ rdmastat") && !line.starts_with("# rdmastat")) continue;
+        const std::string_view words =
+            line.substr(0, line.find_first_of("|>")).substr(std::size("$ rdmastat") - 1);
+        EXPECT_EQ(mistake_in(words), "") << line;
+        ++examples;
+    }
+    EXPECT_GE(examples, 10U);
+}
+
+TEST(GrammarProperty, AnyWordsGiveACommandOrAnError) {
+    check_property([] {
+        commands::Parser parser;
+        for (int count = *rc::gen::inRange(0, 8); count > 0; --count) {
+            std::vector<std::string_view> words = parser.next_keywords();
+            words.insert(words.end(), {"a/1", "1-4", "", "-", "--", "-j", ","});
+            parser.feed(*rc::gen::inRange(0, 9) == 0 ? *rc::gen::arbitrary<std::string>()
+                                                     : std::string(*rc::gen::elementOf(words)));
+        }
+        try {
+            const Invocation& invocation = parser.finish();
+            RC_ASSERT(invocation.command != nullptr || invocation.options.help || invocation.options.version);
+        } catch (const Error& error) {
+            RC_ASSERT(*error.what() != '\0');
+        }
+    });
+}
+
+TEST(GrammarProperty, AnOptionChangesNothingElseWhereverItStands) {
+    check_property([] {
+        const char* line = *rc::gen::element("qp show link a cntn 1-4 pid 7", "qp set link a auto pid on",
+                                             "mo su link a", "show mr mrn 1");
+        std::vector<std::string> words = split_words(line);
+        words.insert(words.begin() + *rc::gen::inRange<ptrdiff_t>(0, std::ssize(words) + 1), "-j");
+        const Invocation invocation = parse(words);
+        RC_ASSERT(invocation.options.format.json);
+        RC_ASSERT(invocation.path == parse(line).path);
+    });
+}
+
+}  // namespace
+}  // namespace rdmastat::test
