@@ -9,7 +9,13 @@
 namespace rdmastat {
 
 std::span<const CatalogueRow> port_rows();
+std::span<const CatalogueRow> fabric_rows();
 std::span<const CatalogueRow> mlx5_rows();
+std::span<const CatalogueRow> rxe_rows();
+std::span<const CatalogueRow> bnxt_rows();
+std::span<const CatalogueRow> irdma_rows();
+std::span<const CatalogueRow> efa_rows();
+std::span<const CatalogueRow> netdev_rows();
 
 inline constexpr std::string_view kCableAdvice =
     "Reseat the cable and clean its connectors at both ends. If it still rises, replace the cable or "
@@ -44,5 +50,8 @@ inline constexpr std::string_view kCnpIgnoredAdvice =
     "Check that congestion control is enabled on this adapter for the priority that carries RoCE.";
 inline constexpr std::string_view kAdapterAdvice =
     "Read the kernel log for firmware, PCIe and IOMMU errors. If it recurs, update the firmware and driver.";
+inline constexpr std::string_view kCorrectedAdvice =
+    "No data is lost. If it rises much faster than on similar links, clean or replace the cable before it "
+    "gets worse.";
 
 }  // namespace rdmastat
