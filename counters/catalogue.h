@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What is known about counters. Rates, checks, `explain`, the exporter and the fabric all take it from here.
+namespace rdmastat {
+
+enum class Source : uint8_t {
+    kPort,    // The performance agent: sysfs counters/, or management datagrams.
+    kHw,      // The driver: netlink, or sysfs hw_counters/.
+    kNetdev,  // The ethtool statistics of the port's Ethernet interface.
+};
+
+enum class Kind : uint8_t {
+    kTraffic,
+    kEvent,  // Neither good nor bad in itself.
+    kCongestion,
+    kError,
+    kCriticalError,  // The link went down, lost its integrity or overran a buffer, or a QP ran out of
+                     // retries.
+    kGauge,          // A level, which may fall.
+};
+
+enum class Unit : uint8_t { kEvents, kPackets, kBytes, kWords /* of 4 bytes */, kTicks, kMicroseconds };
+
+// What a counter stands for in the vocabulary that is common to all drivers.
+enum class Role : uint8_t {
+    kNone,
+    kTxBytes,
+    kRxBytes,
+    kTxPackets,
+    kRxPackets,
+    kEcnMarks,
+    kCnpsSent,
+    kCnpsReceived,
+    kCnpsIgnored,
+    kRetransmissions,
+    kTransmitWait,
+    kPausesSent,
+    kPausesReceived,
+    kPauseTimeSent,
+    kPauseTimeReceived,
+};
+
+struct CatalogueRow {
+    std::string_view name;  // As the kernel spells it. Each # stands for a number, as in rx_prio#_pause.
+    std::string_view aliases = {};  // The spellings of perfquery and ibdiagnet, separated by spaces.
+    Kind kind = Kind::kEvent;
+    Unit unit = Unit::kEvents;
+
+    // The narrowest that it comes. Port counters stop at their maximum; the others wrap.
+    uint8_t bits = 64;
+
+    // Counters of one role and tier add up. Another tier counts the same things again, and tier 0 is
+    // preferred.
+    Role role = Role::kNone;
+    uint8_t tier = 0;
+
+    std::string_view meaning;
+    std::string_view advice = {};  // What to do when it rises.
+};
+
+struct CatalogueSection {
+    std::string_view origin;  // "mlx5"
+    Source source;
+    std::span<const CatalogueRow> rows;
+};
+
+// Where two drivers share a name, the earlier section's row describes it.
+std::span<const CatalogueSection> catalogue();
+
+// The row for a name as a source gives it, or none.
+const CatalogueRow* find_row(std::string_view name, Source source);
+
+struct CatalogueMatch {
+    const CatalogueSection* section;
+    const CatalogueRow* row;
+    std::string name;  // The kernel's spelling, with the numbers filled in.
+};
+
+// The rows that a person could mean, in any spelling and letter case.
+std::vector<CatalogueMatch> look_up(std::string_view typed);
+
+// "unknown counter 'x'; did you mean y?", choosing among the catalogue's spellings and `others`.
+std::string unknown_counter_message(std::string_view typed, const std::vector<std::string>& others = {});
+
+inline bool is_error(Kind kind) { return kind == Kind::kError || kind == Kind::kCriticalError; }
+std::string_view name_of(Kind kind);
+std::string_view name_of(Unit unit);
+std::string_view name_of(Source source);
+
+}  // namespace rdmastat
