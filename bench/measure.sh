@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# What the files in comparisons/ measure with. They run in the lab's guest.
+# shellcheck disable=SC2034 # bench/run exits with it.
+missed=0
+echo "Linux $(uname -r) under QEMU's software emulation, $(nproc) CPUs"
+
+# judge LABEL DETAIL VALUE TARGET: prints one row. The target is an upper limit.
+judge() {
+    local verdict=met
+    jq -en "$3 <= $4" >/dev/null || verdict=MISSED missed=1
+    printf '%-34s %-26s %6.2f  target %-5s %s\n' "$1" "$2" "$3" "$4" "$verdict"
+}
+
+# compare LABEL TARGET ROUNDS OURS THEIRS: the ratio of the two commands' median times.
+# They take turns, two runs at a time, so that noise from the host falls on both.
+compare() {
+    local round turns=() ours theirs ratio
+    for ((round = 0; round < $3; round++)); do turns+=("$4" "$5"); done
+    hyperfine --shell=none --style none --warmup 1 --runs 2 --export-json times.json "${turns[@]}" 2>hyperfine.log ||
+        { cat hyperfine.log && return 1; }
+    read -r ours theirs ratio < <(jq -r --arg ours "$4" --arg theirs "$5" '
+        def median($command): [.results[] | select(.command == $command).times[]] | sort
+            | (.[length / 2 - 1] + .[length / 2]) / 2 * 1000;
+        [median($ours), median($theirs)] | . + [.[0] / .[1]] | @tsv' times.json)
+    judge "$1" "$(printf '%.1f ms against %.1f ms' "$ours" "$theirs")" "$ratio" "$2"
+}
+
+# peak_memory LABEL TARGET_MB COMMAND...: its largest resident size, in millions of bytes.
+peak_memory() {
+    /usr/bin/time -f %M -o kibibytes "${@:3}" >/dev/null
+    judge "$1" 'peak memory, MB' "$(jq '. * 1024 / 1e6' kibibytes)" "$2"
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2034 # The scripts that source this file use the lists.
+# What the scripts share: Debian 12's package names, and building. Sourcing it enters the checkout.
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
+
+build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev)
+unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
+packaging_packages=(dpkg-dev file)
+manual_packages=(mandoc)
+lint_packages=(git clang-format clang-tidy shellcheck)
+bench_packages=(hyperfine time)
+# The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
+lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
+    ibverbs-utils iproute2 ethtool jq strace tmux bash-completion)
+
+# The programs that the build makes and the lab needs.
+programs=(rdmastat)
+built_programs=("${programs[@]/#/build/}")
+
+announce() { printf '\n== %s\n' "$*" >&2; }
+
+install_packages() {
+    local package missing=() as_root=()
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed ||
+            missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    announce "Installing ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# configure FOLDER [CMAKE_OPTION...]. RDMASTAT_WERROR=ON in the environment makes warnings errors.
+configure() {
+    # CMake reads this variable only for a new folder, so an existing one keeps its generator.
+    CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake --log-level=WARNING -B "$@" \
+        ${RDMASTAT_WERROR:+"-DRDMASTAT_WERROR=$RDMASTAT_WERROR"}
+}
+
+# Builds the release programs into build/, and none of the unit tests.
+build_programs() {
+    install_packages "${build_packages[@]}"
+    configure build
+    cmake --build build --parallel "$(nproc)" --target "${programs[@]}"
+}

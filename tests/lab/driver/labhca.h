@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+#ifndef LABHCA_H
+#define LABHCA_H
+
+#include <linux/module.h>
+#include <linux/netdevice.h>
+#include <rdma/ib_verbs.h>
+
+/* main.c */
+extern unsigned long long lab_step;
+int lab_query(struct ib_device* dev);
+void lab_equip(struct ib_device_ops* ops, bool hw_counters);
+
+/* faults.c: what a test planted, or `otherwise`. A place is a port's number or one of these two. */
+#define LAB_WHOLE_DEVICE 0
+#define LAB_SET(id) (0x10000 + (id))
+u64 lab_planted(const struct ib_device* dev, u32 place, const char* name, u64 otherwise);
+
+/* hw_counters.c */
+void lab_add_hw_counters(struct ib_device_ops* ops);
+bool lab_is_hw_counter(const char* name);
+
+/* port_counters.c */
+void lab_add_port_counters(struct ib_device_ops* ops);
+bool lab_is_port_counter(const char* name);
+
+/* devices.c */
+bool lab_is_verbless(const struct ib_device* dev);
+
+/* netdev.c */
+int lab_register_netdev_type(void);
+int lab_plant_ethtool(struct net_device* netdev, const char* name, u64 amount);
+
+#endif

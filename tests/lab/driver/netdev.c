@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/* The link type "labnet": a 100 Gb/s Ethernet interface with mlx5's ethtool statistics and no wire. */
+#include <linux/etherdevice.h>
+#include <linux/ethtool.h>
+#include <net/rtnetlink.h>
+
+#include "labhca.h"
+
+#define PAUSE(of) "rx_" of "_pause", "rx_" of "_pause_duration", "tx_" of "_pause", "tx_" of "_pause_duration"
+
+static const char names[][ETH_GSTRING_LEN] = {
+    "rx_crc_errors_phy",
+    "rx_discards_phy",
+    "rx_pcs_symbol_err_phy",
+    "rx_corrected_bits_phy",
+    "outbound_pci_stalled_rd",
+    "outbound_pci_stalled_wr",
+    PAUSE("prio0"),
+    PAUSE("prio1"),
+    PAUSE("prio2"),
+    PAUSE("prio3"),
+    PAUSE("prio4"),
+    PAUSE("prio5"),
+    PAUSE("prio6"),
+    PAUSE("prio7"),
+    PAUSE("global"),
+};
+
+struct lab_netdev {
+    u64 statistics[ARRAY_SIZE(names)];
+};
+
+static int get_sset_count(struct net_device* netdev, int set) {
+    return set == ETH_SS_STATS ? ARRAY_SIZE(names) : -EOPNOTSUPP;
+}
+
+static void get_strings(struct net_device* netdev, u32 set, u8* strings) {
+    if (set == ETH_SS_STATS) memcpy(strings, names, sizeof(names));
+}
+
+static void get_ethtool_stats(struct net_device* netdev, struct ethtool_stats* header, u64* values) {
+    const struct lab_netdev* lab = netdev_priv(netdev);
+
+    memcpy(values, lab->statistics, sizeof(lab->statistics));
+}
+
+static int get_link_ksettings(struct net_device* netdev, struct ethtool_link_ksettings* settings) {
+    settings->base.speed = SPEED_100000;
+    settings->base.duplex = DUPLEX_FULL;
+    return 0;
+}
+
+static const struct ethtool_ops ethtool_ops = {
+    .get_link = ethtool_op_get_link,
+    .get_link_ksettings = get_link_ksettings,
+    .get_sset_count = get_sset_count,
+    .get_strings = get_strings,
+    .get_ethtool_stats = get_ethtool_stats,
+};
+
+int lab_plant_ethtool(struct net_device* netdev, const char* name, u64 amount) {
+    struct lab_netdev* lab = netdev_priv(netdev);
+
+    if (netdev->ethtool_ops != &ethtool_ops) return -EINVAL;
+    for (int i = 0; i < ARRAY_SIZE(names); i++) {
+        if (strcmp(names[i], name)) continue;
+        lab->statistics[i] += amount;
+        return 0;
+    }
+    return -EINVAL;
+}
+
+static netdev_tx_t discard(struct sk_buff* skb, struct net_device* netdev) {
+    dev_kfree_skb_any(skb);
+    return NETDEV_TX_OK;
+}
+
+static const struct net_device_ops netdev_ops = {.ndo_start_xmit = discard};
+
+static void setup(struct net_device* netdev) {
+    ether_setup(netdev);
+    eth_hw_addr_random(netdev);
+    netdev->netdev_ops = &netdev_ops;
+    netdev->ethtool_ops = &ethtool_ops;
+    netdev->flags |= IFF_NOARP;
+    netdev->priv_flags |= IFF_NO_QUEUE;
+    netdev->needs_free_netdev = true;
+}
+
+static struct rtnl_link_ops link_ops = {
+    .kind = "labnet",
+    .priv_size = sizeof(struct lab_netdev),
+    .setup = setup,
+};
+
+int lab_register_netdev_type(void) { return rtnl_link_register(&link_ops); }
