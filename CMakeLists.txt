@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(rdmastat VERSION 1.0.0 DESCRIPTION "Counters, rates and health of InfiniBand and RoCE networks" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the unit tests, if GoogleTest and RapidCheck are installed" ON)
@@ -13,12 +13,14 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
+rdmastat_dependency(ncurses ncursesw)
 
 # A folder includes only from those above it in this list.
 add_subdirectory(base)
 add_subdirectory(counters)
 add_subdirectory(netlink)
 add_subdirectory(host)
+add_subdirectory(files)
 add_subdirectory(output)
 add_subdirectory(commands)
 add_subdirectory(rdmastat "${PROJECT_BINARY_DIR}/program")  # build/rdmastat is the program itself.

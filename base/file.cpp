@@ -1,11 +1,13 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace rdmastat {
 
@@ -28,6 +30,24 @@ bool InputFile::read_more(std::string& text) {
     return size > 0;
 }
 
+std::string InputFile::read_all(size_t most_bytes) {
+    struct stat status {};
+    fstat(descriptor_.get(), &status);
+    const auto known_size = static_cast<size_t>(status.st_size);
+    std::string text;
+    while (std::max(known_size, text.size()) <= most_bytes) {
+        text.reserve(known_size);
+        // No text has a NUL, so there is no use in reading an endless device further.
+        const size_t checked = text.size();
+        if (!read_more(text) || text.find('\0', checked) != std::string::npos) return text;
+    }
+    throw Error(cat(name_, " is larger than the limit of ", most_bytes >> 20, " MiB"));
+}
+
+void throw_if_out_of_resources(int code, const std::string& path) {
+    if (code == EMFILE || code == ENFILE || code == ENOMEM) throw SystemError("cannot open " + path, code);
+}
+
 void write_all(int descriptor, std::string_view text, const std::string& name) {
     while (!text.empty()) {
         const ssize_t size = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()));
@@ -36,10 +56,13 @@ void write_all(int descriptor, std::string_view text, const std::string& name) {
     }
 }
 
-std::optional<std::string> read_attribute(const std::string& path) {
+std::optional<std::string> read_attribute(const std::string& path, int folder) {
     // Without O_NONBLOCK a FIFO in a copied tree would block for ever.
-    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!file) return std::nullopt;
+    const Descriptor file(openat(folder, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!file) {
+        throw_if_out_of_resources(errno, path);
+        return std::nullopt;
+    }
     char page[4096];
     const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), page, sizeof page));
     if (size < 0) return std::nullopt;

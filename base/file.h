@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fcntl.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -35,6 +37,9 @@ public:
     // Appends what one read gives. False at the end of the file.
     bool read_more(std::string& text);
 
+    // Refuses a larger file, without reading it if its size is known.
+    std::string read_all(size_t most_bytes);
+
 private:
     std::string name_;
     Descriptor descriptor_;
@@ -43,7 +48,10 @@ private:
 void write_all(int descriptor, std::string_view text, const std::string& name);
 
 // A one-line file of sysfs or procfs without its newline. Absent if it is missing or the read fails.
-std::optional<std::string> read_attribute(const std::string& path);
+std::optional<std::string> read_attribute(const std::string& path, int folder = AT_FDCWD);
+
+// A file that we lack the descriptors or memory to open must not pass for one that is missing.
+void throw_if_out_of_resources(int code, const std::string& path);
 
 bool exists(const std::string& path);
 

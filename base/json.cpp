@@ -19,11 +19,18 @@ Json Json::object() {
 
 Json Json::array() { return Json(Node::array()); }
 
+Json Json::exact(uint64_t number) {
+    return Json(number > kLargestExact ? Node(std::to_string(number)) : Node(number));
+}
+
 std::string Json::text(bool pretty) const {
     return node_->dump(pretty ? 4 : -1, ' ', /*ensure_ascii=*/true, Node::error_handler_t::replace);
 }
 
 Json::Node& Json::member(std::string_view key) { return (*node_)[key]; }
+Json::Node& Json::new_member(std::string_view key) {
+    return node_->get_ref<Node::object_t&>().emplace_back(key, nullptr).second;
+}
 Json::Node& Json::element() { return node_->emplace_back(); }
 
 void Json::store(Node& node, Node&& value) { node = std::move(value); }

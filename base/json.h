@@ -18,6 +18,12 @@ public:
     static Json object();
     static Json array();
 
+    // jq and JavaScript round what is larger than this.
+    static constexpr uint64_t kLargestExact = uint64_t{1} << 53;
+
+    // A number that survives them: one that is larger becomes a string of digits.
+    static Json exact(uint64_t number);
+
     Json(Json&& other) noexcept;
     Json& operator=(Json&& other) noexcept;
     ~Json();
@@ -33,7 +39,14 @@ public:
         return *this;
     }
 
-    // The same for keys that are always there: an empty optional is null.
+    // For a key that is known not to be there. It takes no search, so a long object is built in linear time.
+    template <class Value>
+    Json& set_new(std::string_view key, Value&& value) {
+        assign(new_member(key), std::forward<Value>(value));
+        return *this;
+    }
+
+    // For keys that are always there: an empty optional is null.
     template <class Value>
     Json& set_or_null(std::string_view key, const std::optional<Value>& value) {
         member(key);
@@ -54,6 +67,7 @@ private:
 
     explicit Json(Node node);
     Node& member(std::string_view key);
+    Node& new_member(std::string_view key);
     Node& element();
 
     template <class Value>

@@ -26,10 +26,7 @@ std::optional<std::string> LineReader::next() {
     std::string line = pending_.substr(start_, end - start_);
     after_carriage_return_ = end < pending_.size() && pending_[end] == '\r';
     start_ = std::min(end + 1, pending_.size());
-    if (line.find('\0') != std::string::npos) {
-        throw Error(position() +
-                    ": the file holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8");
-    }
+    if (line.find('\0') != std::string::npos) throw Error(cat(position(), ": ", kHoldsNulBytes));
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     return line;

@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <clocale>
+#include <cmath>
+#include <cstring>
 #include <cwchar>
 #include <cwctype>
 
 namespace rdmastat {
 namespace {
+
+constexpr size_t kLongestDouble = 400;
 
 // Not tolower(): keywords and counter names must not depend on the locale.
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
@@ -18,8 +22,13 @@ bool is_plain(char c) { return c >= ' ' && c <= '~'; }
 // The C library calls these printable, but they reverse the text that follows them.
 bool changes_direction(wchar_t c) { return (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069); }
 
-// The bytes of the first character, or 0 if the user's locale cannot print it.
-size_t printable_prefix(std::string_view text) {
+struct Character {
+    size_t bytes;  // 0 if the user's locale cannot print it.
+    size_t columns;
+};
+
+Character first_character(std::string_view text) {
+    if (is_plain(text.front())) return {1, 1};
     // Loaded here and not in main(), because most runs never meet anything but ASCII.
     static const locale_t users_locale = newlocale(LC_CTYPE_MASK, "", nullptr);
     const locale_t previous = uselocale(users_locale);
@@ -27,11 +36,41 @@ size_t printable_prefix(std::string_view text) {
     std::mbstate_t state{};
     const size_t length = std::mbrtowc(&character, text.data(), text.size(), &state);
     const bool shown = length <= text.size() && std::iswprint(static_cast<wint_t>(character)) != 0;
+    const int columns = std::max(wcwidth(character), 0);
     uselocale(previous);
-    return shown && !changes_direction(character) ? length : 0;
+    if (!shown || changes_direction(character)) return {0, 1};
+    return {length, static_cast<size_t>(columns)};
 }
 
 }  // namespace
+
+std::optional<double> to_real(std::string_view text) {
+    double number = 0;
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, number);
+    if (error != std::errc{} || stop != end || !std::isfinite(number) || std::signbit(number))
+        return std::nullopt;
+    return number;
+}
+
+std::string fixed(double number, int decimals) {
+    char digits[kLongestDouble];
+    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed, decimals).ptr};
+}
+
+std::string shortest(double number) {
+    char digits[kLongestDouble];
+    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed).ptr};
+}
+
+bool is_naturally_before(const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+}
+
+void sort_unique(std::vector<std::string>& words) {
+    std::ranges::sort(words);
+    words.erase(std::unique(words.begin(), words.end()), words.end());
+}
 
 std::string_view trim(std::string_view text) {
     constexpr std::string_view kSpace = " \t\r\n";
@@ -73,13 +112,34 @@ std::string printable(std::string_view text) {
     constexpr std::string_view kHex = "0123456789abcdef";
     std::string result;
     while (!text.empty()) {
-        const size_t length = is_plain(text.front()) ? 1 : printable_prefix(text);
+        const size_t length = first_character(text).bytes;
         const auto byte = static_cast<unsigned char>(text.front());
         if (length == 0) append(result, "\\x", kHex[byte / 16], kHex[byte % 16]);
         result += text.substr(0, length);
         text.remove_prefix(std::max<size_t>(length, 1));
     }
     return result;
+}
+
+size_t columns_of(std::string_view text) {
+    size_t columns = 0;
+    while (!text.empty()) {
+        const Character character = first_character(text);
+        columns += character.columns;
+        text.remove_prefix(std::max<size_t>(character.bytes, 1));
+    }
+    return columns;
+}
+
+std::string_view clip(std::string_view text, size_t columns) {
+    size_t end = 0;
+    while (end < text.size()) {
+        const Character character = first_character(text.substr(end));
+        if (character.columns > columns) break;
+        columns -= character.columns;
+        end += std::max<size_t>(character.bytes, 1);
+    }
+    return text.substr(0, end);
 }
 
 std::string quote(std::string_view word) {

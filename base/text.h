@@ -54,6 +54,27 @@ std::optional<Number> to_number(std::string_view text, int base = 10) {
     return number;
 }
 
+template <std::unsigned_integral Number>
+std::optional<Number> to_decimal_or_hex(std::string_view text) {
+    return text.starts_with("0x") || text.starts_with("0X") ? to_number<Number>(text.substr(2), 16)
+                                                            : to_number<Number>(text);
+}
+
+// The whole of `text` as a finite number that is not negative.
+std::optional<double> to_real(std::string_view text);
+
+// With so many decimals, or with as few as tell it from every other number.
+std::string fixed(double number, int decimals);
+std::string shortest(double number);
+
+inline constexpr std::string_view kHoldsNulBytes =
+    "the file holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8";
+
+// mlx5_2 comes before mlx5_10.
+bool is_naturally_before(const std::string& a, const std::string& b);
+
+void sort_unique(std::vector<std::string>& words);
+
 std::string_view trim(std::string_view text);
 
 // The trimmed pieces between separators, empty ones included.
@@ -69,6 +90,10 @@ bool matches_glob(const std::string& glob, const std::string& text);
 
 // `text` with each byte that a terminal could act on written as \xNN.
 std::string printable(std::string_view text);
+
+// For text that is printable: the terminal columns that it takes, and its start that fits in so many.
+size_t columns_of(std::string_view text);
+std::string_view clip(std::string_view text, size_t columns);
 
 // Somebody's word inside a message: in quotes, and shortened if it is very long.
 std::string quote(std::string_view word);

@@ -29,6 +29,23 @@ if(RDMASTAT_SANITIZE)
   add_link_options(-fsanitize=${RDMASTAT_SANITIZE})
 endif()
 
+# rdmastat_dependency(TARGET MODULE): a pkg-config module. Each shared library slows the start of every
+# command, so with RDMASTAT_STATIC_RUNTIME an archive is taken where the system has one.
+function(rdmastat_dependency target module)
+  pkg_check_modules(${target} REQUIRED ${module})
+  add_library(${target} INTERFACE)
+  target_include_directories(${target} SYSTEM INTERFACE ${${target}_INCLUDE_DIRS})
+  foreach(name IN LISTS ${target}_LIBRARIES)
+    set(names ${name})
+    if(RDMASTAT_STATIC_RUNTIME)
+      list(PREPEND names lib${name}.a)
+    endif()
+    unset(path)
+    find_library(path NAMES ${names} HINTS ${${target}_LIBRARY_DIRS} REQUIRED NO_CACHE)
+    target_link_libraries(${target} INTERFACE "${path}")
+  endforeach()
+endfunction()
+
 # rdmastat_library(NAME LIBRARY...): the sources of this folder as the library rdmastat_NAME.
 function(rdmastat_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "commands/parameters.h"
 #include "commands/parser.h"
+#include "counters/catalogue.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -29,6 +30,15 @@ Words optional_counter_names(host::Machine& machine, const Arguments& arguments)
     return names;
 }
 
+Words counter_names() {
+    Words names;
+    for (const CatalogueSection& section : catalogue()) {
+        for (const CatalogueRow& row : section.rows)
+            names.emplace_back(row.name.substr(0, row.name.find('#')));
+    }
+    return names;
+}
+
 Words values_for(const Word& word, host::Machine& machine, const Arguments& arguments) {
     try {
         switch (word.offer) {
@@ -38,6 +48,7 @@ Words values_for(const Word& word, host::Machine& machine, const Arguments& argu
             }
             case Offer::kLinks: return link_names(machine);
             case Offer::kOptionalCounters: return optional_counter_names(machine, arguments);
+            case Offer::kCounters: return counter_names();
             default: return {};
         }
     } catch (const Error&) {
@@ -80,8 +91,7 @@ std::vector<std::string> complete(std::span<const std::string> words, host::Mach
     std::erase_if(candidates, [&](const std::string& word) {
         return !word.starts_with(typed) || !is_safe_in_shell(word);
     });
-    std::ranges::sort(candidates);
-    candidates.erase(std::unique(candidates.begin(), candidates.end()), candidates.end());
+    sort_unique(candidates);
     return candidates;
 }
 

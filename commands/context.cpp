@@ -1,5 +1,6 @@
 #include "commands/context.h"
 
+#include "base/saving.h"
 #include "base/text.h"
 
 namespace rdmastat::commands {
@@ -13,6 +14,17 @@ void complain(Environment& environment, std::string_view message) {
     }
 }
 
+void Context::notify(std::string_view message) {
+    out.flush();
+    complain(*this, message);
+}
+
 void Context::report(const Link& link, std::string_view problem) { report(cat(link.name(), ": ", problem)); }
+
+void save_or_print(Context& context, const std::string& path, std::string_view text) {
+    if (path != "-") return save_file(path, text);
+    context.out.write(text);
+    context.out.flush();
+}
 
 }  // namespace rdmastat::commands

@@ -36,9 +36,21 @@ public:
 
     const std::vector<std::string>& problems() const { return problems_; }
 
+    // For commands that run for long, and for what is no failure: says it at once, and leaves the status
+    // alone.
+    void notify(std::string_view message);
+
+    // The exit status, in place of the one that problems would give.
+    void set_status(int status) { status_ = status; }
+    std::optional<int> status() const { return status_; }
+
 private:
     const Options& options_;
     std::vector<std::string> problems_;
+    std::optional<int> status_;
 };
+
+// "-" is standard output.
+void save_or_print(Context& context, const std::string& path, std::string_view text);
 
 }  // namespace rdmastat::commands

@@ -13,5 +13,11 @@ std::span<const Command> qp_mode_commands();
 std::span<const Command> qp_bind_commands();
 std::span<const Command> mr_commands();
 std::span<const Command> optional_counter_commands();
+std::span<const Command> port_commands();
+std::span<const Command> watch_commands();
+std::span<const Command> top_commands();
+std::span<const Command> snapshot_commands();
+std::span<const Command> run_commands();
+std::span<const Command> explain_commands();
 
 }  // namespace rdmastat::commands

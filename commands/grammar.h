@@ -23,6 +23,7 @@ struct Syntax {
     std::string_view synonym = {};
     bool value_is_optional = false;
     bool value_may_start_with_dash = false;
+    bool list_may_span_words = false;  // As in "a=1, b=2" without quotes.
 };
 
 // A keyword that stands alone, and the base of those with a value.
@@ -99,11 +100,18 @@ private:
     std::vector<Given> given_;
 };
 
+// The options that only some commands take.
+enum Takes : unsigned { kTakesSysfs = 1, kTakesCsv = 2, kTakesYes = 4 };
+
+// The keyword of a parameter that takes all remaining words as they are.
+inline constexpr std::string_view kRest = "--";
+
 struct Command {
     std::string_view path;  // "qp show". A command that runs when a word is left out has the shorter path.
     std::span<const Slot> slots;
     void (*run)(Context&, const Arguments&);
     std::string_view summary = {};  // A row without one is another spelling, and help leaves it out.
+    unsigned takes = 0;
     int failure_status = 1;
 };
 

@@ -27,6 +27,9 @@ std::string usage_of(const Command& command) {
         if (line.size() + 1 + part.size() > kWidth) append(text, std::exchange(line, "   "), '\n');
         append(line, ' ', part);
     }
+    for (const Option& option : all_options()) {
+        if ((option.only_for & command.takes & ~kTakesSysfs) != 0) append(line, " [--", option.name, ']');
+    }
     return cat(text, line, "\n        ", command.summary, '\n');
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "commands/grammar.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -34,6 +35,9 @@ constexpr Option kOptions[] = {
     {'V', "version", "", "print the version", [](Options& o, Value) { o.version = true; }},
     {'h', "help", "", "print help", [](Options& o, Value) { o.help = true; }},
     {0, "jobs", "N", "read at most N slow ports at once (16)", set_jobs},
+    {0, "sysfs", "DIR", "take devices and counters from DIR/class/infiniband alone",
+     [](Options& o, Value folder) { o.sysfs = folder; }, kTakesSysfs},
+    {0, "csv", "", "print CSV", [](Options& o, Value) { o.format.csv = true; }, kTakesCsv},
 };
 
 template <class Predicate>
@@ -60,13 +64,18 @@ const Option* by_name(std::string_view name) {
 const Option* apply(const Option& option, std::optional<std::string_view> value, Options& options) {
     if (option.value.empty() && value) throw Error(cat("--", option.name, " takes no value"));
     if (!option.value.empty() && !value) return &option;
-    option.apply(options, value.value_or(""));
+    apply_option(option, value.value_or(""), options);
     return nullptr;
 }
 
 }  // namespace
 
 std::span<const Option> all_options() { return kOptions; }
+
+void apply_option(const Option& option, std::string_view value, Options& options) {
+    option.apply(options, value);
+    options.restricted |= option.only_for;
+}
 
 const Option* apply_option_word(std::string_view word, Options& options) {
     if (word.starts_with("--")) {

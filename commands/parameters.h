@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/clock.h"
 #include "commands/grammar.h"
 #include "counters/link.h"
 
@@ -11,6 +12,13 @@
 namespace rdmastat::commands {
 
 uint32_t parse_number(std::string_view text);
+
+uint32_t parse_count(std::string_view text);
+std::string parse_text(std::string_view text);
+std::string parse_file_name(std::string_view text);
+
+// Seconds from 0.01 to a day.
+Nanoseconds parse_interval(std::string_view text);
 
 // The first of "a|b|c" that `text` abbreviates.
 std::string_view parse_choice(std::string_view text, std::string_view choices);
@@ -27,6 +35,16 @@ inline constexpr Parameter<LinkPatterns> kListedLink{{.keyword = "link",
                                                       .value_is_optional = true},
                                                      parse_link_patterns};
 
+inline constexpr Parameter<LinkPatterns> kExclude{
+    {.keyword = "exclude", .value = "GLOB", .offer = Offer::kLinks}, parse_link_patterns};
+inline constexpr Parameter<Nanoseconds> kInterval{{.keyword = "interval", .value = "SECONDS"},
+                                                  parse_interval};
+inline constexpr Parameter<uint32_t> kCount{{.keyword = "count", .value = "N"}, parse_count};
+inline constexpr Parameter<std::string> kFile{{.value = "FILE", .offer = Offer::kFiles}, parse_file_name};
+
+inline constexpr Nanoseconds kDefaultInterval = std::chrono::seconds(1);
+inline constexpr Slot kLinksSlot{&kLink, Use::kRepeatable};
+inline constexpr Slot kExcludeSlot{&kExclude, Use::kRepeatable};
 inline constexpr Slot kListingSlots[] = {{&kListedLink}};
 
 LinkSelection selection_of(const Arguments& arguments);

@@ -52,7 +52,7 @@ const Invocation& Parser::finish() {
     if (invocation_.options.help || invocation_.options.version) return invocation_;
     if (pending_option_ != nullptr)
         throw Error(cat("--", pending_option_->name, " needs ", pending_option_->value));
-    if (pending_word_ != nullptr && !pending_word_->value_is_optional) {
+    if (pending_word_ != nullptr && !pending_word_->value_is_optional && !list_is_open_) {
         throw Error(cat(quote(pending_word_->keyword), " needs ", pending_word_->value));
     }
     if (invocation_.command == nullptr || !half_keyword_.empty())
@@ -62,12 +62,37 @@ const Invocation& Parser::finish() {
             throw Error(cat(quote(invocation_.path), " needs ", usage_of(*slot.word)));
         }
     }
+    if (!invocation_.options.batch) require_fitting_options();
     return invocation_;
 }
 
+void Parser::require_fitting_options() const {
+    const Options& options = invocation_.options;
+    for (const Option& option : all_options()) {
+        if ((option.only_for & options.restricted & ~invocation_.command->takes) != 0) {
+            throw Error(cat(quote(invocation_.path.empty() ? "show" : invocation_.path), " does not take --",
+                            option.name));
+        }
+    }
+    if (options.format.json && options.format.csv) throw Error("choose one of -j and --csv");
+}
+
 void Parser::take(std::string_view word) {
+    if (rest_ != nullptr) return invocation_.arguments.add(*rest_, word);
     if (const Option* option = std::exchange(pending_option_, nullptr))
-        return option->apply(invocation_.options, word);
+        return apply_option(*option, word, invocation_.options);
+    if (word == kRest && (rest_ = open_word(kRest)) != nullptr) return;
+
+    // A keyword that another tool spells as an option, such as -P, may have its value attached.
+    if (const Word* flag = word.starts_with('-') && !options_ended_ ? open_word(word.substr(0, 2)) : nullptr;
+        flag != nullptr && flag->keyword != kRest) {
+        if (pending_word_ != nullptr && !list_is_open_)
+            throw Error(cat(quote(pending_word_->keyword), " needs ", pending_word_->value));
+        pending_word_ = flag;
+        list_is_open_ = false;
+        if (word.size() > 2) take_value(word.substr(2));
+        return;
+    }
 
     const bool dash_is_value =
         options_ended_ || (pending_word_ != nullptr && pending_word_->value_may_start_with_dash);
@@ -77,6 +102,7 @@ void Parser::take(std::string_view word) {
         return;
     }
     if (word == kHelp && !options_ended_) return take_keyword(kHelp);
+    if (std::exchange(list_is_open_, false) && open_word(word) != nullptr) pending_word_ = nullptr;
     if (pending_word_ != nullptr) return take_value(word);
 
     // A file or a node may be called anything, so only a keyword in full comes before a value that stands
@@ -100,6 +126,8 @@ void Parser::take_value(std::string_view word) {
         throw Error(cat(parameter.keyword, ": ", error.what()));
     }
     invocation_.arguments.add(parameter, word);
+    list_is_open_ = parameter.list_may_span_words && word.ends_with(',');
+    if (list_is_open_) pending_word_ = &parameter;
 }
 
 void Parser::take_keyword(std::string_view keyword) {
@@ -111,8 +139,7 @@ void Parser::take_keyword(std::string_view keyword) {
     if (std::ranges::count(subcommands(), keyword) > 0) return descend(keyword);
 
     const std::string phrase(trim(cat(std::exchange(half_keyword_, {}), ' ', keyword)));
-    for (const Word* word : open_words()) {
-        if (word->keyword != phrase && word->synonym != phrase) continue;
+    if (const Word* word = open_word(phrase)) {
         if (word->value.empty() || word->value_is_optional) invocation_.arguments.add(*word);
         if (!word->value.empty()) pending_word_ = word;
         return;
@@ -138,7 +165,7 @@ void Parser::descend(std::string_view word) {
 }
 
 std::vector<std::string_view> Parser::next_keywords() const {
-    if (pending_word_ != nullptr || pending_option_ != nullptr) return {};
+    if (pending_word_ != nullptr || pending_option_ != nullptr || rest_ != nullptr) return {};
     std::vector<std::string_view> keywords = subcommands();
     for (const Word* word : open_words()) add_once(keywords, word_after(half_keyword_, word->keyword));
     for (const Word* word : open_words()) add_once(keywords, word_after(half_keyword_, word->synonym));
@@ -148,6 +175,7 @@ std::vector<std::string_view> Parser::next_keywords() const {
 }
 
 const Word* Parser::next_value() const {
+    if (rest_ != nullptr) return rest_;
     if (pending_word_ != nullptr || !half_keyword_.empty()) return pending_word_;
     for (const Word* word : open_words()) {
         if (word->keyword.empty()) return word;
@@ -173,9 +201,16 @@ std::vector<const Word*> Parser::open_words() const {
     return words;
 }
 
+const Word* Parser::open_word(std::string_view keyword) const {
+    for (const Word* word : open_words()) {
+        if (!keyword.empty() && (word->keyword == keyword || word->synonym == keyword)) return word;
+    }
+    return nullptr;
+}
+
 std::string Parser::expectation() const {
     std::vector<std::string_view> words = next_keywords();
-    if (words.size() == 1) return "expected nothing more, or help";
+    if (words.size() <= 1) return "expected nothing more, or help";
     words.pop_back();
     return cat("expected ", join(words, ", "), " or ", kHelp);
 }

@@ -48,12 +48,16 @@ private:
 
     std::vector<std::string_view> subcommands() const;
     std::vector<const Word*> open_words() const;
+    const Word* open_word(std::string_view keyword) const;
+    void require_fitting_options() const;
     std::string expectation() const;
 
     Invocation invocation_;
     const Option* pending_option_ = nullptr;
     const Word* pending_word_ = nullptr;
     std::string_view half_keyword_;  // "expect" of "expect ports".
+    const Word* rest_ = nullptr;
+    bool list_is_open_ = false;
     bool at_start_ = true;
     bool options_ended_ = false;
     std::optional<std::string> mistake_;

@@ -53,8 +53,11 @@ LinkPatterns parse_link_patterns(std::string_view text) {
 
 bool LinkSelection::contains(const Link& link) const {
     const auto matches = [&](const LinkPattern& pattern) { return pattern.matches(link); };
-    return (wanted.empty() || std::ranges::any_of(wanted, matches)) &&
-           std::ranges::none_of(excluded, matches);
+    return (wanted.empty() || std::ranges::any_of(wanted, matches)) && !excludes(link);
+}
+
+bool LinkSelection::excludes(const Link& link) const {
+    return std::ranges::any_of(excluded, [&](const LinkPattern& pattern) { return pattern.matches(link); });
 }
 
 bool LinkSelection::names(const Link& link) const {

@@ -39,6 +39,7 @@ struct LinkSelection {
     LinkPatterns excluded = {};
 
     bool contains(const Link& link) const;
+    bool excludes(const Link& link) const;
 
     // Whether the user typed this device's name. What a listing passes over is then an error.
     bool names(const Link& link) const;

@@ -5,6 +5,8 @@
 
 #include "counters/link.h"
 #include "counters/queue_pair.h"
+#include "counters/set_change.h"
+#include "host/machine.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
@@ -18,5 +20,14 @@ inline constexpr std::string_view kCounterSetTooLarge =
 // The port's sets that pass the filter, with their owners' names.
 netlink::CounterSets read_counter_sets(netlink::Client& rdma, const Link& link,
                                        const CounterSetFilter& filter, const std::string& procfs);
+
+struct SetSamples {
+    std::vector<SetSample> samples;
+    bool cut_short = false;
+};
+
+// The same, with the time of the reading.
+SetSamples sample_counter_sets(netlink::Client& rdma, const Link& link, const CounterSetFilter& filter,
+                               const Machine& machine);
 
 }  // namespace rdmastat::host

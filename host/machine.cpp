@@ -2,8 +2,8 @@
 
 namespace rdmastat::host {
 
-Machine::Machine(netlink::Connector connector, std::string sysfs, std::string procfs)
-    : connector_(std::move(connector)), sysfs_(std::move(sysfs)), procfs_(std::move(procfs)) {
+Machine::Machine(netlink::Connector connector, Clock& clock, std::string sysfs, std::string procfs)
+    : connector_(std::move(connector)), clock_(clock), sysfs_(std::move(sysfs)), procfs_(std::move(procfs)) {
     clients_.emplace_back(connector_);
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "counters/link.h"
@@ -25,8 +26,10 @@ class Machine {
 public:
     static constexpr size_t kDefaultJobs = 16;
 
-    explicit Machine(netlink::Connector connector, std::string sysfs = "/sys", std::string procfs = "/proc");
+    Machine(netlink::Connector connector, Clock& clock, std::string sysfs = "/sys",
+            std::string procfs = "/proc");
 
+    Clock& clock() const { return clock_; }
     const std::string& sysfs() const { return sysfs_; }
     const std::string& procfs() const { return procfs_; }
     netlink::Client& rdma() { return clients_.front(); }
@@ -53,6 +56,7 @@ public:
 
 private:
     netlink::Connector connector_;
+    Clock& clock_;
     std::string sysfs_;
     std::string procfs_;
     std::deque<netlink::Client> clients_;

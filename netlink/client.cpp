@@ -70,6 +70,13 @@ MemoryRegion decode_memory_region(Attributes entry) {
             table ? decode_counters(*table) : Counters{}};
 }
 
+void for_each_status(Channel& channel, const Link& link, const std::function<void(Attributes)>& visit) {
+    const Attributes reply = channel.ask(port_request(RDMA_NLDEV_CMD_STAT_GET_STATUS, link));
+    reply.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)
+        .nested()
+        .for_each_entry(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY, visit);
+}
+
 // Fills `items` from a dump, and starts again if the kernel says that its list changed meanwhile.
 // Returns whether `visit` let the dump reach its end.
 template <class Item>
@@ -122,11 +129,22 @@ Counters Client::port_counters(const Link& link) {
     return decode_counters(reply.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS));
 }
 
+std::optional<std::string> Client::netdev(const Link& link) {
+    return channel_.ask(port_request(RDMA_NLDEV_CMD_PORT_GET, link))
+        .get<std::string>(RDMA_NLDEV_ATTR_NDEV_NAME);
+}
+
+std::vector<std::string> Client::hw_counter_names(const Link& link) {
+    std::vector<std::string> names;
+    for_each_status(channel_, link, [&](Attributes entry) {
+        names.push_back(entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME).as<std::string>());
+    });
+    return names;
+}
+
 OptionalCounters Client::optional_counters(const Link& link) {
-    const Attributes reply = channel_.ask(port_request(RDMA_NLDEV_CMD_STAT_GET_STATUS, link));
-    const Attributes table = reply.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTERS).nested();
     OptionalCounters counters;
-    table.for_each_entry(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY, [&](Attributes entry) {
+    for_each_status(channel_, link, [&](Attributes entry) {
         const auto enabled = entry.get<uint8_t>(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC);
         if (!enabled) return;
         counters.push_back({entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME).as<std::string>(),

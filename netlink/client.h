@@ -25,7 +25,11 @@ public:
 
     std::vector<Link> links();
 
+    // Absent if the port has none, or it is in another network namespace.
+    std::optional<std::string> netdev(const Link& link);
+
     Counters port_counters(const Link& link);
+    std::vector<std::string> hw_counter_names(const Link& link);
     OptionalCounters optional_counters(const Link& link);
 
     // Disables those that are not listed.

@@ -1,1 +1,1 @@
-rdmastat_library(output rdmastat_counters)
+rdmastat_library(output rdmastat_counters ncurses)

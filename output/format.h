@@ -7,6 +7,7 @@ struct Format {
     bool pretty = false;
     bool oneline = false;
     bool details = false;
+    bool csv = false;
 };
 
 }  // namespace rdmastat::output

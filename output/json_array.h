@@ -19,4 +19,11 @@ private:
     bool started_ = false;
 };
 
+template <class Range, class ToJson>
+void write_json_array(Stream& stream, bool pretty, const Range& items, ToJson to_json) {
+    JsonArray array(stream, pretty);
+    for (const auto& item : items) array.add(to_json(item));
+    array.finish();
+}
+
 }  // namespace rdmastat::output

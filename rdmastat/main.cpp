@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
     using namespace rdmastat;
     occupy_standard_descriptors();
     const std::vector<std::string> words(argv + 1, argv + argc);
-    host::Machine machine(netlink::connect_to_kernel);
+    Clock clock;
+    host::Machine machine(netlink::connect_to_kernel, clock);
     output::Stream out(STDOUT_FILENO, "standard output");
     output::Stream err(STDERR_FILENO, "standard error");
     return run_program(words, {machine, out, err});

@@ -41,7 +41,8 @@ int run_command(commands::Parser& parser, Environment& environment, std::string_
     succeeded &= attempt(environment, position, [&] { environment.out.flush(); });
     for (const std::string& problem : context.problems())
         commands::complain(environment, cat(position, problem));
-    if (succeeded && context.problems().empty()) return 0;
+    if (context.status().value_or(0) != 0 && succeeded) return *context.status();
+    if (succeeded && (context.status() || context.problems().empty())) return 0;
     return invocation.command != nullptr ? invocation.command->failure_status : 1;
 }
 

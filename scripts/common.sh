@@ -3,7 +3,7 @@
 # What the scripts share: Debian 12's package names, and building. Sourcing it enters the checkout.
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
-build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev)
+build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file)
 manual_packages=(mandoc)
@@ -11,7 +11,7 @@ lint_packages=(git clang-format clang-tidy shellcheck)
 bench_packages=(hyperfine time)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
-    ibverbs-utils iproute2 ethtool jq strace tmux bash-completion)
+    ibverbs-utils procps iproute2 ethtool jq strace tmux bash-completion)
 
 # The programs that the build makes and the lab needs.
 programs=(rdmastat)

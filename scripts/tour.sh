@@ -29,5 +29,16 @@ read -r pid _ <<<"$(hold lab0 rc:3)"
 say "Process $pid owns three queue pairs. Give them a counter set of their own."
 demonstrate "rdmastat -d qp bind link lab0/1 pid $pid"
 
+say 'How much traffic? Each step of the test driver sends 10^9 bytes and adds errors.'
+demonstrate 'rdmastat port link lab0 | sed -n 1,12p'
+(for step in 1 2 3; do sleep 0.8 && lab step "$step"; done) &
+demonstrate 'rdmastat watch count 3 link lab0'
+wait
+demonstrate 'rdmastat explain SymbolErrorCounter'
+
+say 'What moved since a snapshot, and while a command ran? rdmastat top shows it on a full screen.'
+demonstrate 'rdmastat snapshot before.json; pingpong rxe0 50 >/dev/null; rdmastat diff before.json link rxe0'
+demonstrate "rdmastat run link rxe0 -- bash -c 'source /boot/prelude.sh; pingpong rxe0 20 >/dev/null'"
+
 say 'Every listing is also JSON.'
 demonstrate "rdmastat -j qp show | jq -c '.[] | {ifname, cntn, lqpn, rx_write_requests}'"

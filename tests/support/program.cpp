@@ -12,12 +12,21 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
     return stream << "status " << result.status << "\nout: " << result.out << "\nerr: " << result.err;
 }
 
+bool ScriptedClock::sleep_until(Nanoseconds deadline, int /*wake*/) {
+    now = std::max(now, deadline);
+    if (meanwhile.empty()) return true;
+    const std::function<void()> happening = std::move(meanwhile.front());
+    meanwhile.pop_front();
+    happening();
+    return true;
+}
+
 Result ProgramTest::run(std::string_view command_line) {
     const Descriptor out_file(open(files.write("stdout", "").c_str(), O_WRONLY | O_CLOEXEC));
     const Descriptor err_file(open(files.write("stderr", "").c_str(), O_WRONLY | O_CLOEXEC));
     output::Stream out(out_file.get(), "standard output");
     output::Stream err(err_file.get(), "standard error");
-    host::Machine machine(connector, files.path("sys"), files.path("proc"));
+    host::Machine machine(connector, clock, files.path("sys"), files.path("proc"));
     const int status = run_program(split_words(command_line), {machine, out, err});
     return {status, read_file(files.path("stdout")), read_file(files.path("stderr"))};
 }

@@ -2,9 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <deque>
+#include <functional>
 #include <string>
 #include <string_view>
 
+#include "base/clock.h"
 #include "netlink/transport.h"
 #include "tests/support/scratch.h"
 #include "tests/support/scripted_kernel.h"
@@ -31,6 +34,17 @@ inline auto fails_with(const std::string& words, int status = 1) {
     return AllOf(testing::Field(&Result::status, status), testing::Field(&Result::err, HasSubstr(words)));
 }
 
+// Time that passes only in sleep. Each sleep runs the next of the things that were to happen meanwhile.
+class ScriptedClock final : public Clock {
+public:
+    Nanoseconds uptime() const override { return now; }
+    double calendar_time() const override { return 1.7e9 + in_seconds(now); }
+    bool sleep_until(Nanoseconds deadline, int wake) override;
+
+    Nanoseconds now = std::chrono::seconds(100);
+    std::deque<std::function<void()>> meanwhile;
+};
+
 // The whole program, on a scripted kernel, with sys/ and proc/ in a scratch folder.
 class ProgramTest : public testing::Test {
 protected:
@@ -39,6 +53,7 @@ protected:
     ScriptedKernel kernel;
     netlink::Connector connector = kernel.connector();
     Scratch files;
+    ScriptedClock clock;
 };
 
 }  // namespace rdmastat::test

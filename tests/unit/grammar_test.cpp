@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "base/folder.h"
 #include "base/text.h"
 #include "commands/help.h"
 #include "commands/parser.h"
@@ -93,9 +94,11 @@ TEST(Grammar, HelpFollowsEveryCommandAndDescribesIt) {
 // A line of the manual that starts with the program's name is an example.
 TEST(Grammar, TheManualsExamplesParse) {
     size_t examples = 0;
-    const std::string manual = read_file(RDMASTAT_SOURCE_DIR "/man/rdmastat.8");
+    std::string manual;
+    for (const std::string& name : Folder(RDMASTAT_SOURCE_DIR "/man").names())
+        manual += read_file(RDMASTAT_SOURCE_DIR "/man/" + name);
     for (const std::string_view line : split(manual, '\n')) {
-        if (!line.starts_with("$ rdmastat") && !line.starts_with("# rdmastat")) continue;
+        if (!line.starts_with("$ rdmastat ") && !line.starts_with("# rdmastat ")) continue;
         const std::string_view words =
             line.substr(0, line.find_first_of("|>")).substr(std::size("$ rdmastat") - 1);
         EXPECT_EQ(mistake_in(words), "") << line;

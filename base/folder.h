@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+
+namespace rdmastat {
+
+// An open folder of sysfs or procfs. It stays the same folder through a rename, and spares each file a long
+// path walk. One that could not be opened is false, and empty.
+class Folder {
+public:
+    explicit Folder(const std::string& path);
+    Folder(const Folder& parent, const std::string& path);
+
+    explicit operator bool() const { return static_cast<bool>(descriptor_); }
+
+    // Why it could not be opened.
+    int error() const { return error_; }
+
+    // In natural order.
+    std::vector<std::string> names() const;
+
+    bool has(const std::string& path) const;
+    std::optional<uint64_t> inode_of_folder(const std::string& path) const;
+    std::optional<std::string> read(const std::string& path) const {
+        return read_attribute(path, descriptor_.get());
+    }
+
+private:
+    Folder(int parent, const std::string& path);
+
+    Descriptor descriptor_;
+    int error_;
+};
+
+}  // namespace rdmastat

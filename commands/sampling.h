@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "commands/context.h"
+#include "commands/grammar.h"
+#include "counters/comparison.h"
+#include "host/sampler.h"
+
+// What the commands that take snapshots of this machine have in common.
+namespace rdmastat::commands {
+
+// By `link`, `exclude` and --sysfs.
+host::LinkTracker tracker_for(Context& context, const Arguments& arguments);
+host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope);
+
+// A snapshot that can be compared with a saved one. Throws if there can be none.
+Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,
+                      const std::string& file);
+
+// All that the port and its driver count, and of the interface what the catalogue knows.
+bool is_of_general_interest(const CounterKey& key);
+
+void report_failures(Context& context, const Snapshot& snapshot);
+
+// Says which ports came, went or were renamed, and reports those that failed.
+std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& pairs, double time);
+
+// As `diff` and `run` print it.
+std::string changes_text(const std::vector<PortChange>& changes, const output::Format& format);
+
+}  // namespace rdmastat::commands

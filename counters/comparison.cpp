@@ -1,0 +1,138 @@
+#include "counters/comparison.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+using Identity = std::optional<std::string> (*)(const PortSample&);
+
+std::optional<std::string> by_index(const PortSample& port) {
+    return port.ifindex ? std::optional(cat(*port.ifindex)) : std::nullopt;
+}
+
+std::optional<std::string> by_guid(const PortSample& port) {
+    // Virtual functions often have a GUID of zero.
+    const std::optional<std::string>& guid = port.info.node_guid;
+    return guid && guid->find_first_not_of("0:") != std::string::npos ? guid : std::nullopt;
+}
+
+std::optional<std::string> by_guid_and_name(const PortSample& port) {
+    return cat(by_guid(port).value_or(""), '/', port.link.device);
+}
+
+std::optional<std::string> by_name(const PortSample& port) { return port.link.device; }
+
+// The position of each port whose identity no other shares.
+std::unordered_map<std::string, std::optional<size_t>> positions_by(Identity identity,
+                                                                    const std::vector<PortSample>& ports) {
+    std::unordered_map<std::string, std::optional<size_t>> positions;
+    for (size_t i = 0; i < ports.size(); ++i) {
+        const std::optional<std::string> key = identity(ports[i]);
+        if (!key) continue;
+        const auto [entry, is_new] = positions.emplace(cat(*key, '/', ports[i].link.port), i);
+        if (!is_new) entry->second.reset();
+    }
+    return positions;
+}
+
+bool are_different_adapters(const PortSample& a, const PortSample& b) {
+    return by_guid(a) && by_guid(b) && by_guid(a) != by_guid(b);
+}
+
+bool was_reloaded(const PortPair& pair) {
+    return pair.before->ifindex && pair.after->ifindex && pair.before->ifindex != pair.after->ifindex;
+}
+
+bool gave_nothing(const PortSample* port) {
+    return port == nullptr || (port->readings.empty() && !port->failure.empty());
+}
+
+}  // namespace
+
+std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after) {
+    std::vector<PortPair> pairs;
+    pairs.reserve(after.ports.size());
+    for (const PortSample& port : after.ports) pairs.push_back({nullptr, &port});
+    std::vector<bool> paired(before.ports.size());
+
+    for (const Identity identity : {by_index, by_guid_and_name, by_guid, by_name}) {
+        if (std::ranges::count(paired, false) == 0) break;
+        const auto earlier = positions_by(identity, before.ports);
+        for (const auto& [key, position] : positions_by(identity, after.ports)) {
+            const auto found = earlier.find(key);
+            if (!position || pairs[*position].before != nullptr || found == earlier.end()) continue;
+            if (!found->second || paired[*found->second]) continue;
+            const PortSample& candidate = before.ports[*found->second];
+            if (identity == by_name && are_different_adapters(candidate, after.ports[*position])) continue;
+            pairs[*position].before = &candidate;
+            paired[*found->second] = true;
+        }
+    }
+    for (size_t i = 0; i < paired.size(); ++i) {
+        if (!paired[i]) pairs.push_back({&before.ports[i], nullptr});
+    }
+    return pairs;
+}
+
+std::vector<PortPair> selected_pairs(const Snapshot& before, const Snapshot& after,
+                                     const LinkSelection& selection) {
+    std::vector<Link> links;
+    std::vector<PortPair> selected;
+    for (const PortPair& pair : pair_ports(before, after)) {
+        const Link& latest = pair.latest().link;
+        const Link& earliest = pair.before != nullptr ? pair.before->link : latest;
+        links.push_back(latest);
+        if (earliest.device != latest.device) links.push_back(earliest);
+        if (selection.excludes(earliest) || selection.excludes(latest)) continue;
+        if (selection.contains(earliest) || selection.contains(latest)) selected.push_back(pair);
+    }
+    selection.require_matches(links);
+    return selected;
+}
+
+std::optional<std::string> describe_event(const PortPair& pair) {
+    const std::string name = pair.latest().link.name();
+    if (pair.before == nullptr) return name + " has appeared";
+    if (pair.after == nullptr) return name + " has gone";
+    if (was_reloaded(pair)) return name + " was removed and added again";
+    if (pair.before->link.device != pair.after->link.device)
+        return cat(pair.before->link.name(), " is now ", name);
+    return std::nullopt;
+}
+
+std::optional<PortChange> change_of(const PortPair& pair, double time) {
+    if (gave_nothing(pair.before) || gave_nothing(pair.after)) return std::nullopt;
+    const PortSample& before = *pair.before;
+    const PortSample& after = *pair.after;
+    std::vector<std::string> unreadable = before.unreadable;
+    unreadable.insert(unreadable.end(), after.unreadable.begin(), after.unreadable.end());
+    sort_unique(unreadable);
+    return PortChange{after.link, time,
+                      difference(before.readings, after.readings, in_seconds(after.uptime - before.uptime),
+                                 was_reloaded(pair) ? Continuity::kRestarted : Continuity::kUnbroken),
+                      after.info, std::move(unreadable)};
+}
+
+void require_comparable(const Snapshot& before, const std::string& before_name, const Snapshot& after,
+                        const std::string& after_name) {
+    if (before.origin.host != after.origin.host) {
+        throw Error(cat(before_name, " is from another host, ", quote(before.origin.host), " and not ",
+                        quote(after.origin.host), ", so the counters cannot be subtracted"));
+    }
+    if (before.origin.boot_id != after.origin.boot_id) {
+        throw Error(cat("the host rebooted between ", before_name, " and ", after_name,
+                        ", so the counters cannot be subtracted; take a new snapshot"));
+    }
+    for (const auto& [earlier, later] : pair_ports(before, after)) {
+        if (earlier != nullptr && later != nullptr && later->uptime < earlier->uptime) {
+            throw Error(cat(before_name, " is later than ", after_name, "; name the earlier one first"));
+        }
+    }
+}
+
+}  // namespace rdmastat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counters/difference.h"
+#include "counters/snapshot.h"
+
+// Two snapshots of one machine, port by port.
+namespace rdmastat {
+
+// One side is null for a port that appeared or vanished.
+struct PortPair {
+    const PortSample* before;
+    const PortSample* after;
+
+    const PortSample& latest() const { return after != nullptr ? *after : *before; }
+};
+
+// Follows renames. The order is that of `after`, and then come the ports that vanished.
+std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after);
+
+// Those that the selection has under either name. Throws if something that was asked for is on neither side.
+std::vector<PortPair> selected_pairs(const Snapshot& before, const Snapshot& after,
+                                     const LinkSelection& selection);
+
+// "mlx5_0/1 has gone", if anything but counting happened to the port.
+std::optional<std::string> describe_event(const PortPair& pair);
+
+struct PortChange {
+    Link link;
+    double time = 0;  // Of the end, in seconds since 1970.
+    Difference difference;
+    PortInfo info = {};
+
+    // Counters that one end or both could not read.
+    std::vector<std::string> unreadable = {};
+};
+
+// Absent unless both sides gave something.
+std::optional<PortChange> change_of(const PortPair& pair, double time);
+
+// Throws if the counters of the two cannot be subtracted: another host, a reboot, or the wrong order.
+void require_comparable(const Snapshot& before, const std::string& before_name, const Snapshot& after,
+                        const std::string& after_name);
+
+}  // namespace rdmastat

@@ -1,0 +1,68 @@
+#include "counters/reading.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/text.h"
+#include "counters/totals.h"
+
+namespace rdmastat {
+namespace {
+
+// sysfs does not say how wide a counter is, but the data and packet counters are widened together.
+bool proves_extended(const Counter& counter) {
+    const CatalogueRow* row = find_row(counter.name, Source::kPort);
+    return row != nullptr && is_traffic(row->role) && counter.value > UINT32_MAX;
+}
+
+Reading reading_of(Counter counter, Source source, bool extended) {
+    Reading reading{CounterKey::of(std::move(counter.name), source), counter.value};
+    if (reading.row != nullptr) reading.bits = reading.row->bits;
+    if (source == Source::kPort &&
+        (reading.value > reading.maximum() || (extended && is_traffic(reading.role()))))
+        reading.bits = 64;
+    return reading;
+}
+
+}  // namespace
+
+CounterKey CounterKey::of(std::string name, Source source) {
+    const CatalogueRow* row = find_row(name, source);
+    return {std::move(name), source, row};
+}
+
+std::string_view Reading::name_at_source() const {
+    return std::string_view(name).substr(is_qualified ? name_of(source).size() + 1 : 0);
+}
+
+Readings readings_of(RawCounters raw) {
+    const bool extended = raw.extended || std::ranges::any_of(raw.port, proves_extended);
+    Readings readings;
+    // The set points into the readings, so they must not move.
+    readings.reserve(raw.port.size() + raw.hw.size() + raw.netdev.size());
+    std::unordered_set<std::string_view> taken(readings.capacity());
+    const auto add = [&](Counters& counters, Source source) {
+        for (Counter& counter : counters) {
+            Reading& reading = readings.emplace_back(reading_of(std::move(counter), source, extended));
+            // An interface's own tx_bytes leaves out RDMA, so it must not pass for the port's.
+            reading.is_qualified = taken.contains(reading.name) ||
+                                   (source == Source::kNetdev && traffic_role_named(reading.name));
+            if (reading.is_qualified) reading.name = cat(name_of(source), '_', reading.name);
+            if (!taken.insert(reading.name).second) readings.pop_back();
+        }
+    };
+    add(raw.port, Source::kPort);
+    add(raw.hw, Source::kHw);
+    add(raw.netdev, Source::kNetdev);
+    return readings;
+}
+
+std::vector<std::string> saturated_names(const Readings& readings) {
+    std::vector<std::string> names;
+    for (const Reading& reading : readings) {
+        if (reading.is_saturated()) names.push_back(reading.name);
+    }
+    return names;
+}
+
+}  // namespace rdmastat

@@ -1,0 +1,44 @@
+#include "counters/set_change.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace rdmastat {
+namespace {
+
+// The driver gives a freed id to the next set. One of auto mode keeps its group while its QPs come and go;
+// one that was bound by hand is known only by its QPs.
+bool is_same_set(const CounterSet& before, const CounterSet& after) {
+    if (before.qp_type != after.qp_type || before.owner.pid != after.owner.pid) return false;
+    if (after.qp_type || after.owner.pid || after.qps.empty()) return true;
+    return std::ranges::find_first_of(before.qps, after.qps) != before.qps.end();
+}
+
+}  // namespace
+
+std::vector<SetChange> set_changes(const std::vector<SetSample>& before, const std::vector<SetSample>& after,
+                                   double time) {
+    const auto key_of = [](const SetSample& sample) {
+        return std::tuple(sample.link.device_index, sample.link.port, sample.set.id);
+    };
+    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, const SetSample*> earlier;
+    for (const SetSample& sample : before) earlier.emplace(key_of(sample), &sample);
+
+    std::vector<SetChange> changes;
+    for (const SetSample& sample : after) {
+        const auto found = earlier.find(key_of(sample));
+        if (found == earlier.end()) continue;
+        const SetSample& first = *found->second;
+        changes.push_back(
+            {sample.set,
+             {sample.link, time,
+              difference(
+                  readings_of({.hw = first.set.counters}), readings_of({.hw = sample.set.counters}),
+                  in_seconds(sample.uptime - first.uptime),
+                  is_same_set(first.set, sample.set) ? Continuity::kUnbroken : Continuity::kRestarted)}});
+    }
+    return changes;
+}
+
+}  // namespace rdmastat

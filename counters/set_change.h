@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "counters/comparison.h"
+#include "counters/queue_pair.h"
+
+namespace rdmastat {
+
+struct SetSample {
+    Link link;
+    Nanoseconds uptime{};
+    CounterSet set;
+};
+
+struct SetChange {
+    CounterSet set;  // At the end.
+    PortChange change;
+};
+
+// One for each set of `after` that `before` has too.
+std::vector<SetChange> set_changes(const std::vector<SetSample>& before, const std::vector<SetSample>& after,
+                                   double time);
+
+}  // namespace rdmastat

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/clock.h"
+#include "counters/link.h"
+#include "counters/reading.h"
+
+namespace rdmastat {
+
+// What a port says about itself. Whatever it does not say, or was not asked, is absent.
+struct PortInfo {
+    using Text = std::optional<std::string>;
+
+    Text state;       // "ACTIVE"
+    Text phys_state;  // "LinkUp"
+    Text link_layer;
+    std::optional<double> rate_gbps;
+    Text width;  // "4X"
+    Text speed;  // "HDR"
+    std::optional<uint32_t> lid;
+    std::optional<uint32_t> lmc;
+    std::optional<uint32_t> sm_lid;
+    Text node_guid;
+    Text port_guid;
+    Text sys_image_guid;
+    Text node_description;
+    Text model;
+    Text board_id;
+    Text firmware;
+    Text capability_mask;
+    Text netdev;
+
+    // Calls visit(key, member) for each, with the key that JSON has for it.
+    template <class Self, class Visit>
+    static void for_each_field(Self& info, Visit visit) {
+        visit("state", info.state);
+        visit("phys_state", info.phys_state);
+        visit("link_layer", info.link_layer);
+        visit("rate_gbps", info.rate_gbps);
+        visit("width", info.width);
+        visit("speed", info.speed);
+        visit("lid", info.lid);
+        visit("lmc", info.lmc);
+        visit("sm_lid", info.sm_lid);
+        visit("node_guid", info.node_guid);
+        visit("port_guid", info.port_guid);
+        visit("sys_image_guid", info.sys_image_guid);
+        visit("node_desc", info.node_description);
+        visit("hca_type", info.model);
+        visit("board_id", info.board_id);
+        visit("fw_ver", info.firmware);
+        visit("cap_mask", info.capability_mask);
+        visit("netdev", info.netdev);
+    }
+};
+
+inline constexpr std::string_view kPortCountersHidden =
+    "the port counters are unavailable: sysfs does not show them here, as in a container; give the host's "
+    "/sys with --sysfs";
+
+struct PortSample {
+    Link link;
+    std::optional<uint32_t> ifindex;  // Absent when the devices come from sysfs alone.
+    PortInfo info;
+    Nanoseconds uptime{};  // The middle of this port's own reads.
+    Readings readings;
+
+    // Port and hw counters that are listed but gave an error or no number.
+    std::vector<std::string> unreadable;
+    bool port_counters_hidden = false;
+
+    // Why some or all of the readings are missing. Empty if nothing failed.
+    std::string failure;
+};
+
+// When and where counters were read.
+struct Origin {
+    std::string host;
+    std::optional<std::string> boot_id;
+    double time = 0;  // Seconds since 1970.
+};
+
+struct Snapshot {
+    Origin origin;
+    std::vector<PortSample> ports;
+};
+
+}  // namespace rdmastat

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "counters/difference.h"
+
+// Amounts in the vocabulary that is common to all drivers. Absent if the port has no counter for them.
+namespace rdmastat {
+
+struct NamedRole {
+    std::string_view name;
+    Role role;
+};
+
+inline constexpr NamedRole kTrafficRoles[] = {
+    {"tx_bytes", Role::kTxBytes},
+    {"rx_bytes", Role::kRxBytes},
+    {"tx_packets", Role::kTxPackets},
+    {"rx_packets", Role::kRxPackets},
+};
+
+bool is_traffic(Role role);
+std::optional<Role> traffic_role_named(std::string_view name);
+
+// Words of data are turned into bytes.
+std::optional<Amount> total_of(const Difference& difference, Role role);
+std::optional<double> rate_of(const Difference& difference, Role role);
+
+// The same since the counters began. Absent too if it is saturated or more than 64 bits hold.
+std::optional<uint64_t> total_of(const Readings& readings, Role role);
+
+std::optional<Amount> total_errors(const Difference& difference);
+
+// ECN marks, CNPs and pause frames.
+std::optional<Amount> total_congestion_events(const Difference& difference);
+
+// The share of the line rate, from 0 to 1, that the busier direction uses.
+std::optional<double> utilisation(const Difference& difference, std::optional<double> rate_gbps);
+
+inline double in_gbps(double bytes_per_second) { return bytes_per_second * 8 / 1e9; }
+
+}  // namespace rdmastat

@@ -1,0 +1,1 @@
+rdmastat_library(files rdmastat_counters)

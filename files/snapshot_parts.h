@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/json.h"
+#include "base/json_input.h"
+#include "counters/snapshot.h"
+
+// What the snapshots of a host and of a fabric have in common. docs/formats.md describes both.
+namespace rdmastat::files {
+
+enum class SnapshotKind { kHost, kFabric };
+
+// A document with the format, version and origin set.
+Json start_snapshot(SnapshotKind kind, const Origin& origin);
+
+// Checks the format and version, and calls read(document, origin). Errors are given `name` in front.
+void read_snapshot(std::string_view text, const std::string& name, SnapshotKind kind,
+                   const std::function<void(const JsonInput&, Origin)>& read);
+
+Json counters_json(const Readings& readings, Source source);
+Counters counters_in(const JsonInput& parent, std::string_view key);
+
+Nanoseconds uptime_in(const JsonInput& parent);
+
+}  // namespace rdmastat::files

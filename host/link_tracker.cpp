@@ -1,0 +1,55 @@
+#include "host/link_tracker.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "host/sysfs.h"
+
+namespace rdmastat::host {
+
+std::vector<Link> LinkTracker::present(netlink::Client& rdma) const {
+    if (!sources_.sysfs_only) return rdma.links();
+    return links_in_sysfs(sources_.sysfs, [&](const std::string& device) {
+        return std::ranges::any_of(selection_.excluded, [&](const LinkPattern& pattern) {
+            return !pattern.port && pattern.matches_device(device);
+        });
+    });
+}
+
+std::vector<Link> LinkTracker::select(const std::vector<Link>& present) {
+    decltype(known_) known;
+    std::vector<Link> selected;
+    for (const Link& link : present) {
+        Verdict verdict = selection_.contains(link) ? Verdict::kWanted : Verdict::kUnwanted;
+        if (selection_.excludes(link)) verdict = Verdict::kExcluded;
+
+        const std::pair key(link.device_index, link.port);
+        if (const auto found = known_.find(key); found != known_.end()) {
+            // In a copied tree a new folder may get an old one's inode, but then the old name is still there.
+            const Memory& memory = found->second;
+            const bool is_same_device = !sources_.sysfs_only || memory.device == link.device ||
+                                        std::ranges::count(present, memory.device, &Link::device) == 0;
+            if (is_same_device) verdict = std::max(verdict, memory.verdict);
+        }
+        known.emplace(key, Memory{link.device, verdict});
+        if (verdict == Verdict::kWanted) selected.push_back(link);
+    }
+    known_ = std::move(known);
+    return selected;
+}
+
+std::vector<Link> LinkTracker::current(netlink::Client& rdma) { return select(present(rdma)); }
+
+std::vector<Link> LinkTracker::first(netlink::Client& rdma) {
+    const std::vector<Link> all = present(rdma);
+    if (all.empty())
+        throw Error(sources_.sysfs_only
+                        ? cat("there are no RDMA devices in ", sources_.sysfs, "/class/infiniband")
+                        : "there are no RDMA devices");
+    selection_.require_matches(all);
+    std::vector<Link> selected = select(all);
+    if (selected.empty()) throw Error("every RDMA port is excluded");
+    return selected;
+}
+
+}  // namespace rdmastat::host

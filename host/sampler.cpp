@@ -1,0 +1,63 @@
+#include "host/sampler.h"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+
+namespace rdmastat::host {
+namespace {
+
+bool is_incomplete(const PortSample& port) {
+    return !port.failure.empty() || port.port_counters_hidden || !port.unreadable.empty() ||
+           !port.info.link_layer;
+}
+
+}  // namespace
+
+Origin origin_of(const Machine& machine) {
+    utsname names{};
+    uname(&names);
+    return {names.nodename, read_attribute(machine.procfs() + "/sys/kernel/random/boot_id"),
+            machine.clock().calendar_time()};
+}
+
+Snapshot Sampler::next_after(const Snapshot& saved) {
+    std::vector<Link> links;
+    for (const PortSample& port : saved.ports) {
+        if (port.ifindex && !links_.sources().sysfs_only) links.push_back(port.link);
+    }
+    links_.remember(links);
+    return next();
+}
+
+Snapshot Sampler::sample(const std::vector<Link>& links) {
+    Snapshot snapshot{origin_of(machine_), {}};
+    const auto read = [&](netlink::Client& rdma, const Link& link) {
+        return read_port(rdma, link, links_.sources(), scope_, machine_.clock());
+    };
+    for (Outcome<PortSample>& outcome : machine_.read_each(links, jobs_, read))
+        snapshot.ports.push_back(std::move(outcome.value.value()));
+    if (std::ranges::any_of(snapshot.ports, is_incomplete)) reconsider(snapshot.ports);
+    return snapshot;
+}
+
+// A device that is removed or renamed between the listing and the reading has not failed.
+void Sampler::reconsider(std::vector<PortSample>& ports) {
+    const std::vector<Link> links = links_.current(machine_.rdma());
+    std::vector<PortSample> kept;
+    for (PortSample& port : ports) {
+        if (is_incomplete(port) && std::ranges::count(links, port.link) == 0) {
+            const auto renamed = std::ranges::find_if(links, [&](const Link& link) {
+                return link.device_index == port.link.device_index && link.port == port.link.port;
+            });
+            if (renamed == links.end()) continue;
+            port = read_port(machine_.rdma(), *renamed, links_.sources(), scope_, machine_.clock());
+        }
+        kept.push_back(std::move(port));
+    }
+    ports = std::move(kept);
+}
+
+}  // namespace rdmastat::host

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "counters/comparison.h"
+#include "counters/set_change.h"
+
+// What moved between two samples.
+namespace rdmastat::output {
+
+// The changes with tx_bytes and its like in front, which stand in for a driver's counters of those names.
+std::vector<Change> with_totals(const Difference& difference);
+
+// Sets delta, rate, saturated and reset.
+void add_difference(Json& json, const Difference& difference);
+
+Json change_json(const PortChange& change);
+Json change_json(const SetChange& change);
+
+// Sets pid and comm, as far as they are known.
+void add_owner(Json& json, const Owner& owner);
+
+// "saturated: a, b; reset: c", or nothing.
+std::string marks_text(const PortChange& change);
+
+// Indented lines for the traffic and for each counter that moved or cannot tell.
+std::string movement_text(const Difference& difference);
+
+// That for each port, under its name.
+std::string report_text(const std::vector<PortChange>& changes);
+
+}  // namespace rdmastat::output

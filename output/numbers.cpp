@@ -1,0 +1,68 @@
+#include "output/numbers.h"
+
+#include <cmath>
+#include <ctime>
+
+#include "base/text.h"
+#include "counters/totals.h"
+
+namespace rdmastat::output {
+namespace {
+
+// Three significant digits, and the SI prefix that goes with them.
+std::pair<std::string, std::string_view> in_three_digits(double number) {
+    constexpr std::string_view kPrefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    size_t prefix = 0;
+    for (; number >= 999.5 && prefix + 1 < std::size(kPrefixes); ++prefix) number /= 1000;
+    const bool is_whole = prefix == 0 && number == std::floor(number);
+    return {decimal_text(number, is_whole || number >= 99.95 ? 0
+                                 : number >= 9.995           ? 1
+                                                             : 2),
+            kPrefixes[prefix]};
+}
+
+std::string name_of(Movement movement) { return movement == Movement::kSaturated ? "saturated" : "reset"; }
+
+}  // namespace
+
+std::string scaled(double number) {
+    const auto [digits, prefix] = in_three_digits(number);
+    return cat(digits, prefix);
+}
+
+std::string bytes_text(double bytes) {
+    const auto [digits, prefix] = in_three_digits(bytes);
+    return cat(digits, ' ', prefix, 'B');
+}
+
+std::string decimal_text(std::optional<double> number, int decimals) {
+    if (!number) return std::string(kAbsent);
+    const double least = std::pow(10, -decimals);
+    return *number > 0 && *number <= least / 2 ? '<' + fixed(least, decimals) : fixed(*number, decimals);
+}
+
+std::string amount_text(const std::optional<Amount>& amount) {
+    if (!amount) return std::string(kAbsent);
+    if (amount->is_exact()) return cat(amount->delta);
+    return amount->delta > 0 ? cat(amount->delta, '+') : name_of(amount->movement);
+}
+
+std::string rate_text(const Difference& difference, const std::optional<Amount>& amount,
+                      std::string (*format)(double)) {
+    if (amount && !amount->is_exact()) return name_of(amount->movement);
+    const std::optional<double> rate = amount ? difference.rate_of(*amount) : std::nullopt;
+    return rate ? format(*rate) : std::string(kAbsent);
+}
+
+std::string gbps_text(double bytes_per_second) { return decimal_text(in_gbps(bytes_per_second), 3); }
+
+std::string clock_text(double time, bool with_fraction) {
+    const auto seconds = static_cast<time_t>(time);
+    tm parts{};
+    localtime_r(&seconds, &parts);
+    char text[16];
+    const std::string_view whole(text, strftime(text, sizeof text, "%H:%M:%S", &parts));
+    return cat(whole, with_fraction ? fixed(time - std::floor(time), 3).substr(1) : "");
+}
+
+}  // namespace rdmastat::output

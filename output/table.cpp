@@ -1,0 +1,81 @@
+#include "output/table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/text.h"
+
+namespace rdmastat::output {
+namespace {
+
+std::string csv_cell(std::string_view text) {
+    std::string cell = printable(text);
+    if (trim(cell).find_first_of("=+-@") == 0) cell.insert(0, 1, '\'');
+    // Where the decimal mark is a comma, spreadsheets split at semicolons.
+    if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+    std::string quoted = "\"";
+    for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+    return quoted + '"';
+}
+
+}  // namespace
+
+std::string padded(std::string_view text, size_t width, Align align) {
+    const std::string padding(width - std::min(width, columns_of(text)), ' ');
+    return align == Align::kLeft ? cat(text, padding) : cat(padding, text);
+}
+
+Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {
+    for (Column& column : columns_) column.width = std::max(column.width, column.title.size());
+}
+
+void Table::add(Row row) {
+    // One very long cell must not pad all other rows to its width.
+    constexpr size_t kWidestColumn = 80;
+    for (size_t i = 0; i < row.size(); ++i) {
+        row[i] = printable(row[i]);
+        columns_.at(i).width = std::max(columns_.at(i).width, std::min(columns_of(row[i]), kWidestColumn));
+    }
+    rows_.push_back(std::move(row));
+}
+
+std::string Table::line(const Row& row) const {
+    std::string text;
+    for (size_t i = 0; i < row.size(); ++i)
+        append(text, i == 0 ? "" : "  ", padded(row[i], columns_[i].width, columns_[i].align));
+    text.erase(text.find_last_not_of(' ') + 1);
+    return text + '\n';
+}
+
+std::string Table::titles() const {
+    Row titles;
+    for (const Column& column : columns_) titles.emplace_back(column.title);
+    return line(titles);
+}
+
+std::string Table::take_rows(std::string_view indent) {
+    std::string text;
+    for (const Row& row : std::exchange(rows_, {})) append(text, indent, line(row));
+    return text;
+}
+
+std::string Table::take_all() { return titles() + take_rows(); }
+
+std::string csv_line(const Row& cells) { return join(cells, ",", csv_cell) + '\n'; }
+
+std::vector<std::string> wrap(std::string_view text, size_t width) {
+    std::vector<std::string> lines(1);
+    for (const std::string_view word : split(text, ' ')) {
+        if (!lines.back().empty() && lines.back().size() + 1 + word.size() > width) lines.emplace_back();
+        append(lines.back(), lines.back().empty() ? "" : " ", word);
+    }
+    return lines;
+}
+
+std::string paragraph(std::string_view text, std::string_view indent) {
+    constexpr size_t kWidth = 80;
+    return join(wrap(printable(text), kWidth - indent.size()), "",
+                [&](const std::string& line) { return cat(indent, line, '\n'); });
+}
+
+}  // namespace rdmastat::output

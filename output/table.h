@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rdmastat::output {
+
+enum class Align { kLeft, kRight };
+
+struct Column {
+    std::string_view title;
+    Align align = Align::kLeft;
+    size_t width = 0;  // The least.
+};
+
+using Row = std::vector<std::string>;
+
+// Printable `text`, padded to `width` columns.
+std::string padded(std::string_view text, size_t width, Align align = Align::kLeft);
+
+// Aligned columns whose cells may hold anybody's text. Columns only widen, so batches of rows line up.
+class Table {
+public:
+    explicit Table(std::vector<Column> columns);
+
+    // Cells that are left out at the end are empty.
+    void add(Row row);
+    bool empty() const { return rows_.empty(); }
+
+    std::string titles() const;
+
+    // The rows that were added since the last call.
+    std::string take_rows(std::string_view indent = "");
+
+    std::string take_all();
+
+private:
+    std::string line(const Row& row) const;
+
+    std::vector<Column> columns_;
+    std::vector<Row> rows_;
+};
+
+// A line of RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csv_line(const Row& cells);
+
+std::vector<std::string> wrap(std::string_view text, size_t width);
+
+// `text` in lines of at most 80 columns that start with `indent`.
+std::string paragraph(std::string_view text, std::string_view indent = "");
+
+}  // namespace rdmastat::output
