@@ -72,11 +72,10 @@ void sort_unique(std::vector<std::string>& words) {
     words.erase(std::unique(words.begin(), words.end()), words.end());
 }
 
-std::string_view trim(std::string_view text) {
-    constexpr std::string_view kSpace = " \t\r\n";
-    const size_t first = text.find_first_not_of(kSpace);
+std::string_view trim(std::string_view text, std::string_view unwanted) {
+    const size_t first = text.find_first_not_of(unwanted);
     if (first == std::string_view::npos) return {};
-    return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+    return text.substr(first, text.find_last_not_of(unwanted) - first + 1);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -92,6 +91,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 std::string lower_case(std::string_view text) {
     std::string result(text);
     std::ranges::transform(result, result.begin(), lower);
+    return result;
+}
+
+std::string upper_case(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
     return result;
 }
 
@@ -145,6 +150,17 @@ std::string_view clip(std::string_view text, size_t columns) {
 std::string quote(std::string_view word) {
     constexpr size_t kLongest = 80;
     return cat('\'', word.substr(0, kLongest), word.size() > kLongest ? "...'" : "'");
+}
+
+std::string shell_word(std::string_view word) {
+    const auto is_safe = [](char c) {
+        return (lower(c) >= 'a' && lower(c) <= 'z') ||
+               std::string_view("0123456789_-+./,").find(c) != std::string_view::npos;
+    };
+    if (!word.empty() && std::ranges::all_of(word, is_safe)) return std::string(word);
+    std::string quoted = "'";
+    for (const char c : word) append(quoted, c == '\'' ? "'\\'" : "", c);
+    return quoted + '\'';
 }
 
 std::string plural(size_t count, std::string_view noun) {

@@ -75,12 +75,13 @@ bool is_naturally_before(const std::string& a, const std::string& b);
 
 void sort_unique(std::vector<std::string>& words);
 
-std::string_view trim(std::string_view text);
+std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r\n");
 
 // The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
 // Whether `typed` is `word` or a beginning of it, in any letter case.
@@ -97,6 +98,9 @@ std::string_view clip(std::string_view text, size_t columns);
 
 // Somebody's word inside a message: in quotes, and shortened if it is very long.
 std::string quote(std::string_view word);
+
+// One word of a command that the user may paste into a shell.
+std::string shell_word(std::string_view word);
 
 // "1 port", "2 ports".
 std::string plural(size_t count, std::string_view noun);

@@ -30,3 +30,22 @@ peak_memory() {
     /usr/bin/time -f %M -o kibibytes "${@:3}" >/dev/null
     judge "$1" 'peak memory, MB' "$(jq '. * 1024 / 1e6' kibibytes)" "$2"
 }
+
+# footprint PID: its resident memory in kB, and the fewest descriptors that it has in a few looks.
+footprint() {
+    local open fewest=1000000
+    for _ in {1..20}; do
+        open=("/proc/$1/fd"/*)
+        fewest=$((${#open[@]} < fewest ? ${#open[@]} : fewest))
+        sleep 0.003
+    done
+    echo "$(awk '/^VmRSS/ { print $2 }' "/proc/$1/status") $fewest"
+}
+
+# judge_growth LABEL PID MEMORY DESCRIPTORS: compares with an earlier footprint.
+judge_growth() {
+    local memory descriptors
+    read -r memory descriptors < <(footprint "$2")
+    judge "$1" "$memory kB after $3 kB" "$(jq -n "$memory / $3")" 1.05
+    judge "$1" "$descriptors descriptors after $4" "$(jq -n "$descriptors / $4")" 1.0
+}

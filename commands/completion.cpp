@@ -1,8 +1,6 @@
 #include "commands/completion.h"
 
 #include <algorithm>
-#include <cctype>
-#include <cstring>
 
 #include "base/text.h"
 #include "commands/parameters.h"
@@ -57,12 +55,6 @@ Words values_for(const Word& word, host::Machine& machine, const Arguments& argu
     }
 }
 
-// The shell puts a candidate on the command line as it is, and a device may be called anything.
-bool is_safe_in_shell(std::string_view word) {
-    return std::ranges::all_of(
-        word, [](unsigned char c) { return std::isalnum(c) != 0 || std::strchr("_-+./,", c) != nullptr; });
-}
-
 }  // namespace
 
 std::vector<std::string> complete(std::span<const std::string> words, host::Machine& machine) {
@@ -89,7 +81,8 @@ std::vector<std::string> complete(std::span<const std::string> words, host::Mach
         }
     }
     std::erase_if(candidates, [&](const std::string& word) {
-        return !word.starts_with(typed) || !is_safe_in_shell(word);
+        // The shell puts a candidate on the command line as it is, and a device may be called anything.
+        return !word.starts_with(typed) || shell_word(word) != word;
     });
     sort_unique(candidates);
     return candidates;

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "commands/options.h"
@@ -35,6 +36,8 @@ public:
     void report(const Link& link, std::string_view problem);
 
     const std::vector<std::string>& problems() const { return problems_; }
+
+    std::vector<std::string> take_problems() { return std::exchange(problems_, {}); }
 
     // For commands that run for long, and for what is no failure: says it at once, and leaves the status
     // alone.

@@ -19,5 +19,8 @@ std::span<const Command> top_commands();
 std::span<const Command> snapshot_commands();
 std::span<const Command> run_commands();
 std::span<const Command> explain_commands();
+std::span<const Command> check_commands();
+std::span<const Command> congestion_commands();
+std::span<const Command> ps_commands();
 
 }  // namespace rdmastat::commands

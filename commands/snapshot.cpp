@@ -26,6 +26,8 @@ void diff(Context& context, const Arguments& arguments) {
                : sample_since(context, arguments, {.info = host::Scope::Info::kIdentity}, before, first);
     if (second) require_comparable(before, first, after, *second);
     const std::vector<PortPair> pairs = selected_pairs(before, after, selection_of(arguments));
+    if (const std::optional<std::string> missing = missing_link(pairs, selection_of(arguments)))
+        throw Error(*missing);
     if (pairs.empty()) throw Error("there are no ports to compare");
     context.out.write(changes_text(compare(context, pairs, after.origin.time), context.format()));
 }

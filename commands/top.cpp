@@ -9,6 +9,8 @@
 #include "commands/follower.h"
 #include "commands/parameters.h"
 #include "commands/sampling.h"
+#include "host/usage.h"
+#include "output/consumers.h"
 #include "output/numbers.h"
 #include "output/terminal.h"
 #include "output/top_view.h"
@@ -38,6 +40,43 @@ void advance(Follower& follower, TopModel& model, output::TopView& view) {
     take_news(follower, model);
 }
 
+// Reads the processes of one port, and only while they are shown: a list of QPs can be long.
+class ProcessWatch {
+public:
+    explicit ProcessWatch(Context& context) : context_(context) {}
+
+    void update(const Snapshot& snapshot, const std::string& selected, TopModel& model, bool is_new_sample) {
+        const auto port = std::ranges::find(snapshot.ports, selected,
+                                            [](const PortSample& sample) { return sample.link.name(); });
+        if (port == snapshot.ports.end()) return link_.reset();
+        if (port->link == link_ && !is_new_sample) return;
+        try {
+            model.processes = describe(port->link);
+        } catch (const Error& error) {
+            model.processes = printable(error.what()) + '\n';
+            link_.reset();
+        }
+    }
+
+private:
+    std::string describe(const Link& link) {
+        if (context_.options().sysfs) throw Error("Processes need netlink, which --sysfs leaves out.");
+        DeviceUsage usage = host::read_usage(context_.machine.rdma(), {link}, context_.machine);
+        const std::vector<Consumer> consumers =
+            consumers_of(usage, link == link_ ? &sets_ : nullptr, Grouping::kByProcess);
+        link_ = link;
+        sets_ = std::move(usage.sets);
+        if (consumers.empty()) return "No process has a QP on this port.\n";
+        const char* footer = usage.cut_short.empty() ? "" : "Some counter sets are too large to read.\n";
+        return output::consumers_text(consumers, Grouping::kByProcess) +
+               (sets_.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") + footer;
+    }
+
+    Context& context_;
+    std::optional<Link> link_;
+    std::vector<SetSample> sets_;
+};
+
 // Returns at a key, a change of size or the deadline. False if a signal or a lost terminal ends the program.
 bool wait_for_input(Nanoseconds left, const HeldSignals& signals) {
     // ncurses notes a change of size in a handler, which may run just before the wait begins.
@@ -63,13 +102,16 @@ void top(Context& context, const Arguments& arguments) {
     const HeldSignals signals;
     output::Terminal terminal;
     output::TopView view;
+    ProcessWatch processes(context);
     for (Nanoseconds due = ticker.next(); !view.wants_to_quit();) {
         terminal.show(view.draw(model, terminal.canvas()));
         if (!wait_for_input(due - clock.uptime(), signals)) return;
         while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
-        if (clock.uptime() < due || view.wants_to_quit()) continue;
-        advance(follower, model, view);
-        due = ticker.next();
+        const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
+        if (is_due) advance(follower, model, view);
+        processes.update(follower.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
+                         is_due);
+        if (is_due) due = ticker.next();
     }
 }
 

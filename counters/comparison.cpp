@@ -81,18 +81,33 @@ std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after) 
 
 std::vector<PortPair> selected_pairs(const Snapshot& before, const Snapshot& after,
                                      const LinkSelection& selection) {
-    std::vector<Link> links;
-    std::vector<PortPair> selected;
-    for (const PortPair& pair : pair_ports(before, after)) {
-        const Link& latest = pair.latest().link;
-        const Link& earliest = pair.before != nullptr ? pair.before->link : latest;
-        links.push_back(latest);
-        if (earliest.device != latest.device) links.push_back(earliest);
-        if (selection.excludes(earliest) || selection.excludes(latest)) continue;
-        if (selection.contains(earliest) || selection.contains(latest)) selected.push_back(pair);
+    std::vector<PortPair> pairs = pair_ports(before, after);
+    std::erase_if(pairs, [&](const PortPair& pair) {
+        const Link& first = pair.earliest().link;
+        const Link& last = pair.latest().link;
+        return selection.excludes(first) || selection.excludes(last) ||
+               !(selection.contains(first) || selection.contains(last));
+    });
+    return pairs;
+}
+
+std::optional<std::string> missing_link(const std::vector<PortPair>& pairs, const LinkSelection& selection) {
+    for (const LinkPattern& pattern : selection.wanted) {
+        const auto matches = [&](const PortPair& pair) {
+            return pattern.matches(pair.earliest().link) || pattern.matches(pair.latest().link);
+        };
+        if (std::ranges::none_of(pairs, matches))
+            return cat("no such link ", quote(pattern.text()),
+                       selection.excluded.empty() ? "" : ", or it is excluded");
     }
-    selection.require_matches(links);
-    return selected;
+    return std::nullopt;
+}
+
+std::vector<std::string> unreadable_in(const PortPair& pair) {
+    std::vector<std::string> names = pair.earliest().unreadable;
+    std::ranges::copy(pair.latest().unreadable, std::back_inserter(names));
+    sort_unique(names);
+    return names;
 }
 
 std::optional<std::string> describe_event(const PortPair& pair) {
@@ -109,13 +124,11 @@ std::optional<PortChange> change_of(const PortPair& pair, double time) {
     if (gave_nothing(pair.before) || gave_nothing(pair.after)) return std::nullopt;
     const PortSample& before = *pair.before;
     const PortSample& after = *pair.after;
-    std::vector<std::string> unreadable = before.unreadable;
-    unreadable.insert(unreadable.end(), after.unreadable.begin(), after.unreadable.end());
-    sort_unique(unreadable);
+
     return PortChange{after.link, time,
                       difference(before.readings, after.readings, in_seconds(after.uptime - before.uptime),
                                  was_reloaded(pair) ? Continuity::kRestarted : Continuity::kUnbroken),
-                      after.info, std::move(unreadable)};
+                      after.info, unreadable_in(pair)};
 }
 
 void require_comparable(const Snapshot& before, const std::string& before_name, const Snapshot& after,

@@ -15,15 +15,22 @@ struct PortPair {
     const PortSample* before;
     const PortSample* after;
 
+    const PortSample& earliest() const { return before != nullptr ? *before : *after; }
     const PortSample& latest() const { return after != nullptr ? *after : *before; }
 };
 
 // Follows renames. The order is that of `after`, and then come the ports that vanished.
 std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after);
 
-// Those that the selection has under either name. Throws if something that was asked for is on neither side.
+// Those that the selection has under either name.
 std::vector<PortPair> selected_pairs(const Snapshot& before, const Snapshot& after,
                                      const LinkSelection& selection);
+
+// A message, if something that was asked for is on neither side.
+std::optional<std::string> missing_link(const std::vector<PortPair>& pairs, const LinkSelection& selection);
+
+// Counters that one side or both could not read.
+std::vector<std::string> unreadable_in(const PortPair& pair);
 
 // "mlx5_0/1 has gone", if anything but counting happened to the port.
 std::optional<std::string> describe_event(const PortPair& pair);
@@ -34,7 +41,6 @@ struct PortChange {
     Difference difference;
     PortInfo info = {};
 
-    // Counters that one end or both could not read.
     std::vector<std::string> unreadable = {};
 };
 

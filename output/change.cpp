@@ -17,7 +17,6 @@ Json start_json(const PortChange& change) {
     return json;
 }
 
-std::string per_second(double rate) { return scaled(rate) + "/s"; }
 std::string with_gbps(double rate) { return gbps_text(rate) + " Gb/s"; }
 
 std::string remark_on(const Change& change) {
@@ -103,12 +102,15 @@ std::string movement_text(const Difference& difference) {
     return table.take_rows("  ");
 }
 
+std::string heading_text(const PortChange& change) {
+    return cat(
+        printable(change.link.name()), " in ", decimal_text(change.difference.seconds, 3), " s\n",
+        change.unreadable.empty() ? "" : paragraph("unreadable: " + join(change.unreadable, ", "), "  "));
+}
+
 std::string report_text(const std::vector<PortChange>& changes) {
     return join(changes, "\n", [](const PortChange& change) {
-        return cat(
-            printable(change.link.name()), " in ", decimal_text(change.difference.seconds, 3), " s\n",
-            movement_text(change.difference),
-            change.unreadable.empty() ? "" : paragraph("unreadable: " + join(change.unreadable, ", "), "  "));
+        return heading_text(change) + movement_text(change.difference);
     });
 }
 

@@ -25,6 +25,9 @@ void add_owner(Json& json, const Owner& owner);
 // "saturated: a, b; reset: c", or nothing.
 std::string marks_text(const PortChange& change);
 
+// "mlx5_0/1 in 1.000 s", and a line for what could not be read.
+std::string heading_text(const PortChange& change);
+
 // Indented lines for the traffic and for each counter that moved or cannot tell.
 std::string movement_text(const Difference& difference);
 

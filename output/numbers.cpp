@@ -30,6 +30,8 @@ std::string scaled(double number) {
     return cat(digits, prefix);
 }
 
+std::string per_second(double rate) { return scaled(rate) + "/s"; }
+
 std::string bytes_text(double bytes) {
     const auto [digits, prefix] = in_three_digits(bytes);
     return cat(digits, ' ', prefix, 'B');

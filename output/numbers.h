@@ -14,6 +14,8 @@ inline constexpr std::string_view kAbsent = "-";
 // "0", "0.25", "950", "1.25M".
 std::string scaled(double number);
 
+std::string per_second(double rate);
+
 // "1.25 GB".
 std::string bytes_text(double bytes);
 

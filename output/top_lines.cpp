@@ -162,4 +162,17 @@ Pane counter_pane(const TopPort& port, const Canvas& canvas) {
     return pane;
 }
 
+Pane process_pane(const TopPort& port, std::string_view table) {
+    Pane pane{port.name + "  processes", "", {}};
+    for (size_t end = 0; (end = table.find('\n')) != std::string_view::npos; table.remove_prefix(end + 1)) {
+        std::string line = cat(' ', table.substr(0, end));
+        if (pane.titles.empty()) {
+            pane.titles = std::move(line);
+        } else {
+            pane.lines.push_back({{std::move(line)}});
+        }
+    }
+    return pane;
+}
+
 }  // namespace rdmastat::output

@@ -18,12 +18,13 @@ Line heading(std::string_view text, const Canvas& canvas) {
     return {{padded(printable(text), canvas.width), Style::kHeading}};
 }
 
-Line keys_line(const Canvas& canvas, bool zoomed) {
+Line keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
     const std::pair<std::string_view, std::string_view> keys[] = {
         {"q", "quit"},
         {canvas.unicode ? "↑↓" : "j/k", zoomed ? "scroll" : "select"},
         {"s", "sort"},
         {"r", "reverse"},
+        {"p", shows_processes ? "counters" : "processes"},
         {"Enter", zoomed ? "back" : "zoom"},
     };
     Line line;
@@ -47,6 +48,7 @@ void TopView::press(Key key) {
     if (is('q') || is('Q')) quit_ = true;
     if (is('r')) reversed_ = !reversed_;
     if (is('s')) order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % kOrderNames.size());
+    if (is('p')) shows_processes_ = !shows_processes_;
     if (is('\n')) zoomed_ = !zoomed_;
     // Whoever sorts wants to see the top of the list.
     if (is('r') || is('s')) pending_move_ = -kAllTheWay;
@@ -85,6 +87,11 @@ size_t TopView::settle_selection(const std::vector<const TopPort*>& ports) {
     return index;
 }
 
+const std::string& TopView::selection_in(const TopModel& model) {
+    if (!model.ports.empty()) settle_selection(sorted(model));
+    return selected_;
+}
+
 void TopView::draw_pane(const Pane& pane, size_t height, const Canvas& canvas, Screen& screen) {
     if (height < 3) return;
     const auto room = static_cast<ptrdiff_t>(height - 2);
@@ -121,7 +128,9 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
                               ports.size() - rows);
         for (size_t i = first_row_; i < first_row_ + rows; ++i)
             screen.push_back(list.line(*ports[i], i == selected));
-        draw_pane(counter_pane(*ports[selected], canvas), room - rows, canvas, screen);
+        draw_pane(shows_processes_ ? process_pane(*ports[selected], model.processes)
+                                   : counter_pane(*ports[selected], canvas),
+                  room - rows, canvas, screen);
     }
 
     const std::string shown = rows < ports.size() ? cat(first_row_ + 1, '-', first_row_ + rows, " of ") : "";
@@ -132,7 +141,7 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
                        reversed_ ? ", reversed" : ""))}};
     screen.resize(canvas.height - 2);
     screen.push_back({{' ' + printable(model.news), Style::kWarning}});
-    screen.push_back(keys_line(canvas, zoomed_));
+    screen.push_back(keys_line(canvas, zoomed_, shows_processes_));
     return screen;
 }
 

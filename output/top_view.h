@@ -15,6 +15,11 @@ public:
     void press(Key key);
     bool wants_to_quit() const { return quit_; }
 
+    bool shows_processes() const { return shows_processes_; }
+
+    // The name of the selected port, once the keys so far have had their effect.
+    const std::string& selection_in(const TopModel& model);
+
     // The selection stays on a port that is renamed.
     void follow_rename(const std::string& from, const std::string& to);
 
@@ -30,6 +35,7 @@ private:
     Order order_ = Order::kName;
     bool reversed_ = false;
     bool zoomed_ = false;
+    bool shows_processes_ = false;
     bool quit_ = false;
     std::string selected_;
     ptrdiff_t pending_move_ = 0;

@@ -40,5 +40,12 @@ say 'What moved since a snapshot, and while a command ran? rdmastat top shows it
 demonstrate 'rdmastat snapshot before.json; pingpong rxe0 50 >/dev/null; rdmastat diff before.json link rxe0'
 demonstrate "rdmastat run link rxe0 -- bash -c 'source /boot/prelude.sh; pingpong rxe0 20 >/dev/null'"
 
+say 'Is the node healthy, why is it slow, and who uses it? The test driver plants a link flap and pause frames.'
+plant lab0 link_downed 1
+demonstrate 'rdmastat check since before.json || echo "exit status $?"'
+(sleep 1 && plant lab0 rx_prio3_pause 800 && plant lab0 rx_prio3_pause_duration 400000) &
+demonstrate 'rdmastat congestion link lab0 interval 2'
+demonstrate 'rdmastat ps'
+
 say 'Every listing is also JSON.'
 demonstrate "rdmastat -j qp show | jq -c '.[] | {ifname, cntn, lqpn, rx_write_requests}'"

@@ -46,8 +46,20 @@ kill -TERM "$(pgrep -x -P "$(terminal display -p '#{pane_pid}')" rdmastat)"
 shows "ended with 143 $(<settings)"
 equal 'the normal screen and the cursor are back' '0 1' "$(terminal display -p '#{alternate_on} #{cursor_flag}')"
 
+roce lab0
+read -r pid _ <<<"$(hold lab0 rc:2 name:solver)"
+rdmastat qp bind link lab0/1 pid "$pid"
+start rdmastat top link lab0
+shows 'p processes'
+plant lab0 rx_prio3_pause 9
+shows 'rx_prio3_pause'
+terminal send-keys p
+shows "$pid*solver*nothing moved"
+terminal send-keys q
+shows 'ended with 0'
+
 for n in {1..127}; do lab add "dual$n"; done
-start rdmastat top
+start rdmastat top exclude lab0
 shows 'of 256 ports'
 terminal send-keys End
 shows '>dual127/2'

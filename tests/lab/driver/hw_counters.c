@@ -32,7 +32,7 @@ static const struct rdma_stat_desc descs[] = {
     {"rp_cnp_handled"},
     {"np_ecn_marked_roce_packets"},
     {"np_cnp_sent"},
-    {"rx_icrc_encapsulated"},
+    {"req_transport_retries_exceeded"},
     {"cc_rx_ce_pkts", IB_STAT_FLAG_OPTIONAL},
     {"cc_rx_cnp_pkts", IB_STAT_FLAG_OPTIONAL},
     {"cc_tx_cnp_pkts", IB_STAT_FLAG_OPTIONAL},

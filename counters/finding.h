@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace rdmastat {
+
+// From the least to the most urgent. Not knowing is worse than a warning, since anything may hide behind it.
+enum class Severity : uint8_t { kOk, kWarning, kUnknown, kCritical };
+
+std::string_view name_of(Severity severity);
+
+// As for monitoring plugins.
+int exit_status_of(Severity severity);
+
+// A port of this host, or a node or port of the fabric. Empty for the whole.
+struct Place {
+    std::optional<std::string> ifname = std::nullopt;
+    std::optional<uint32_t> port = std::nullopt;
+    std::optional<std::string> node = std::nullopt;
+    std::optional<std::string> guid = std::nullopt;
+    std::optional<std::string> peer = std::nullopt;
+
+    std::string text() const;
+};
+
+using Quantity = std::variant<uint64_t, double>;
+
+struct Finding {
+    Severity severity;
+    std::string_view check;
+    Place place;
+    std::string message;
+    std::string advice = {};
+    std::optional<std::string> counter = std::nullopt;
+    std::optional<Quantity> value = std::nullopt;
+    std::optional<Quantity> limit = std::nullopt;
+};
+
+using Findings = std::vector<Finding>;
+
+Severity worst_of(const Findings& findings);
+
+}  // namespace rdmastat

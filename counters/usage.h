@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counters/set_change.h"
+
+// Who uses a device, and which counters are theirs.
+namespace rdmastat {
+
+// All but the pid are absent for a process that has just ended, and that too in another pid namespace.
+struct Process {
+    std::optional<uint32_t> pid;
+    std::optional<std::string> command;
+    std::optional<std::string> user;
+    std::optional<std::string> job;
+};
+
+struct DeviceUsage {
+    std::vector<Link> links;     // Its selected ports.
+    std::vector<QueuePair> qps;  // Of processes, on those ports or on none yet.
+    std::vector<SetSample> sets;
+    std::map<uint32_t, Process> processes;
+    std::vector<Link> cut_short;  // Ports with a set that the kernel cannot send.
+};
+
+// The counters of one or more sets.
+struct Tally {
+    Counters counters;
+    std::optional<Difference> moved;  // If there was an earlier sample.
+};
+
+struct SharedSet {
+    uint32_t id = 0;
+    std::vector<uint32_t> pids;
+    Tally tally;
+};
+
+// A process, or the processes of a job, on one port.
+struct Consumer {
+    std::string device;
+    std::optional<uint32_t> port;  // Absent for QPs that have none yet.
+    Process process;               // For a job, what its processes have in common.
+    std::vector<uint32_t> pids;
+    std::map<std::pair<std::string, std::string>, size_t> qps_by_type_and_state;
+    size_t qps = 0;
+    size_t bound_qps = 0;
+    std::vector<uint32_t> own_sets;
+    Tally tally;  // Of those.
+
+    // Sets that count for others too, and so are credited to nobody.
+    std::vector<SharedSet> shared_sets;
+
+    std::string link_name() const;
+};
+
+enum class Grouping { kByProcess, kByJob };
+
+// `earlier` has the sets of an earlier sample, or is null.
+std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<SetSample>* earlier,
+                                   Grouping grouping);
+
+}  // namespace rdmastat

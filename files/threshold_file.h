@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "counters/limit.h"
+
+namespace rdmastat::files {
+
+// Reads the Name=value lines of ibqueryerrors. "-" is standard input.
+Limits load_thresholds(const std::string& path);
+
+}  // namespace rdmastat::files

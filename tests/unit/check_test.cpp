@@ -1,0 +1,178 @@
+#include <filesystem>
+
+#include "base/text.h"
+#include "tests/support/sysfs.h"
+
+namespace rdmastat::test {
+namespace {
+
+class Check : public SysfsTest {
+protected:
+    void SetUp() override { add("a"); }
+
+    void add(const std::string& device) {
+        add_device(device, {{"symbol_error", 7},
+                            {"link_downed", 2},
+                            {"port_xmit_data", 5},
+                            {"port_xmit_wait", 0},
+                            {"local_link_integrity_errors", 0},
+                            {"excessive_buffer_overrun_errors", 0}});
+        set_hw_counters(device,
+                        {{"req_transport_retries_exceeded", 0}, {"np_cnp_sent", 0}, {"vendor_thing", 4}});
+        files.write(cat("sys/class/infiniband/", device, "/board_id"), "MT_1\n");
+    }
+    void meanwhile(const std::string& file, const std::string& text) {
+        clock.meanwhile.emplace_back([=, this] { set_file("a", file, text); });
+    }
+
+    // The exit status and the checks that fired.
+    std::string verdict(const std::string& words = "") {
+        const Result result = view("-j check " + words);
+        return std::string(trim(cat(result.status, ' ', column(result.out, "/findings", "check"))));
+    }
+    std::string with_file(const std::string& text) {
+        return "interval 0 thresholds " + files.write("limits", text);
+    }
+};
+
+TEST_F(Check, OldErrorsTrafficAndCongestionRaiseNothing) {
+    meanwhile("counters/port_xmit_data", "4294967295");
+    EXPECT_EQ(view("check"), prints("OK: no findings; 1 of 1 port active\n"));
+    meanwhile("hw_counters/np_cnp_sent", "900");
+    EXPECT_EQ(view("-j check"), prints("{\"status\":\"ok\",\"findings\":[]}\n"));
+}
+
+TEST_F(Check, RisingErrorsAreWarningsOrCritical) {
+    for (const char* file :
+         {"counters/link_downed", "counters/local_link_integrity_errors",
+          "counters/excessive_buffer_overrun_errors", "hw_counters/req_transport_retries_exceeded"}) {
+        meanwhile(file, "3");
+        EXPECT_EQ(verdict(), "2 increase") << file;
+        EXPECT_EQ(verdict(), "0") << file;
+    }
+    meanwhile("counters/symbol_error", "9");
+    EXPECT_THAT(
+        view("-j check").out,
+        HasSubstr(
+            R"({"status":"warning","findings":[{"severity":"warning","check":"increase","ifname":"a","port":1,"counter":"symbol_error","value":2,"limit":0,"message":"symbol_error rose by 2 in 1.0 s")"));
+}
+
+TEST_F(Check, IncreaseOverridesALimit) {
+    uint64_t errors = 7;
+    for (const auto& [limit, expected] : {std::pair{"symbol_error=20", "0"},
+                                          {"symbol_error=19", "1 increase"},
+                                          {"SymbolErrorCounter=2/s", "0"},
+                                          {"symbol_error=119/min", "1 increase"},
+                                          {"all=7200/h", "0"},
+                                          {"all=99,symbol_error=1", "1 increase"}}) {
+        meanwhile("counters/symbol_error", cat(errors += 20));
+        EXPECT_EQ(verdict(cat("interval 10 increase ", limit)), expected) << limit;
+    }
+    meanwhile("hw_counters/vendor_thing", "6");
+    EXPECT_EQ(verdict("increase VENDOR_THING=1"), "1 increase");
+}
+
+TEST_F(Check, ASaturatedCounterDoesNotPassByStandingStill) {
+    set_counters("a", {{"link_downed", 255},
+                       {"port_xmit_discards", 65535},
+                       {"excessive_buffer_overrun_errors", 15},
+                       {"port_xmit_wait", 4294967295}});
+    EXPECT_EQ(verdict(), "1 saturated saturated saturated saturated");
+    EXPECT_EQ(verdict("ignore PortXmit*,port_xmit_*,link_downed,excessive_buffer_errors"), "0");
+}
+
+TEST_F(Check, AResetHidesErrors) {
+    meanwhile("counters/symbol_error", "0");
+    EXPECT_EQ(verdict(), "1 reset");
+}
+
+TEST_F(Check, StatesAreJudged) {
+    meanwhile("state", "1: DOWN");
+    EXPECT_EQ(verdict(), "2 link-down");
+    set_counters("a", {{"symbol_error", 65535}});
+    EXPECT_EQ(verdict(), "0");
+    EXPECT_EQ(verdict("expect ports 1"), "2 expect-ports");
+    EXPECT_EQ(verdict("expect rate 1"), "2 expect-ports");
+    meanwhile("counters/link_downed", "3");
+    EXPECT_EQ(verdict(), "2 increase");
+    set_file("a", "state", "2: INIT");
+    EXPECT_EQ(verdict("ignore symbol_error"), "1 link-state");
+}
+
+TEST_F(Check, APortIsComparedWithItsOwnModelOnly) {
+    add("b");
+    EXPECT_EQ(verdict("expect ports 2 expect rate 100"), "0");
+    set_file("b", "rate", "25 Gb/sec (1X EDR)");
+    EXPECT_EQ(verdict(), "1 slow-port");
+    files.write("sys/class/infiniband/b/board_id", "MT_2\n");
+    EXPECT_EQ(verdict(), "0");
+    EXPECT_EQ(verdict("expect rate 100"), "2 expect-rate");
+}
+
+TEST_F(Check, WhatCannotBeReadIsNeverOk) {
+    EXPECT_EQ(verdict("link b"), "3 no-ports no-ports");
+    EXPECT_EQ(verdict("exclude a expect ports 1"), "2 expect-ports no-ports");
+    EXPECT_EQ(verdict("threshold out_of_buffer=0"), "3 absent");
+    clock.meanwhile.emplace_back([&] { add("b"); });
+    EXPECT_EQ(verdict(), "3 unreadable");
+    clock.meanwhile.emplace_back([&] { std::filesystem::remove_all(folder_of("b")); });
+    EXPECT_EQ(verdict(), "2 vanished");
+    set_file("a", "counters/symbol_error", "");
+    EXPECT_EQ(verdict(), "3 unreadable");
+
+    kernel.has_devices({});
+    EXPECT_EQ(run("check"), (Result{3, "UNKNOWN: there are no RDMA ports to check\n", ""}));
+}
+
+TEST_F(Check, UsageErrorsAreUnknown) {
+    EXPECT_THAT(view("check threshold SymbolErrorCountr=1"),
+                fails_with("did you mean SymbolErrorCounter", 3));
+    EXPECT_THAT(view("check threshold symbol_error"), fails_with("NAME=N", 3));
+    EXPECT_THAT(view("check increase symbol_error=1/day"), fails_with("N/s, N/min or N/h", 3));
+    EXPECT_THAT(view("check interval 0 increase all"), fails_with("two samples", 3));
+    EXPECT_THAT(view("check interval 1 since x"), fails_with("choose one", 3));
+    EXPECT_THAT(view("check --frob"), fails_with("unknown option", 3));
+    EXPECT_THAT(view("check expect"), fails_with("expected ports, rate", 3));
+    EXPECT_EQ(verdict("since /no/such"), "3 error");
+}
+
+TEST_F(Check, AThresholdIsExceededNotReached) {
+    EXPECT_EQ(verdict("interval 0 threshold symbol_error=7"), "0");
+    EXPECT_EQ(verdict("interval 0 threshold all=7"), "0");
+    EXPECT_EQ(verdict("interval 0 -P symbol_error=7 -P all"), "2 threshold");
+    for (const char* words :
+         {"threshold all", "-P all=1", "-Pall", "-P SYMBOL_ERROR_COUNTER=6 -P link_down_counter=1",
+          "threshold 'SymbolErrorCounter=6, LinkDownedCounter=1'"}) {
+        EXPECT_EQ(verdict(cat("interval 0 ", words)), "2 threshold threshold") << words;
+    }
+    EXPECT_TRUE(clock.now == std::chrono::seconds(100)) << "interval 0 does not sleep";
+}
+
+TEST_F(Check, ThresholdFilesAreReadAsPeopleSaveThem) {
+    for (const char* text : {"SymbolErrorCounter=6\nLinkDownedCounter=2\n",
+                             "\xEF\xBB\xBF# limits\r\n\r\n symbolerrorcounter = 6 # cable\r\nlink_downed=2",
+                             "symbol_error\t6\rlink_downed 2\r",
+                             "\"symbol_error\";\"6\";\n;;\nlink_downed: 0x2\nSymbolErrorCounter,6\n"}) {
+        EXPECT_EQ(verdict(with_file(text)), "2 threshold") << text;
+    }
+    EXPECT_EQ(verdict(with_file("symbol_error=6") + " threshold symbol_error=7"), "0");
+    EXPECT_THAT(view("check " + with_file("\nsymbol_error=1,000")),
+                fails_with("limits:2: '1,000' for 'symbol_error' is not a whole number", 3));
+    EXPECT_THAT(view("check " + with_file("symbol_error=1\nSymbolErrorCounter=2")),
+                fails_with("already has another threshold", 3));
+    EXPECT_THAT(view("check " + with_file("# nothing")), fails_with("holds no thresholds", 3));
+    EXPECT_THAT(view("check " + with_file(std::string(10'001, '\n'))), fails_with("limit of 10000 lines", 3));
+}
+
+TEST_F(Check, SinceJudgesAWholeJob) {
+    const std::string file = files.path("prolog.json");
+    view("snapshot " + file);
+    clock.now += std::chrono::hours(2);
+    EXPECT_EQ(verdict("since " + file), "0");
+    set_counters("a", {{"symbol_error", 27}});
+    EXPECT_EQ(verdict("increase symbol_error=10/h since " + file), "0");
+    EXPECT_EQ(verdict("increase symbol_error=9/h since " + file), "1 increase");
+}
+
+}  // namespace
+}  // namespace rdmastat::test
