@@ -58,6 +58,12 @@ std::string fixed(double number, int decimals) {
     return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed, decimals).ptr};
 }
 
+std::string hex(uint64_t number, size_t digits) {
+    char text[16];
+    const std::string_view plain(text, std::to_chars(text, std::end(text), number, 16).ptr);
+    return cat(std::string(digits - std::min(digits, plain.size()), '0'), plain);
+}
+
 std::string shortest(double number) {
     char digits[kLongestDouble];
     return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed).ptr};
@@ -114,12 +120,12 @@ bool matches_glob(const std::string& glob, const std::string& text) {
 
 std::string printable(std::string_view text) {
     if (std::ranges::all_of(text, is_plain)) return std::string(text);
-    constexpr std::string_view kHex = "0123456789abcdef";
+
     std::string result;
     while (!text.empty()) {
         const size_t length = first_character(text).bytes;
         const auto byte = static_cast<unsigned char>(text.front());
-        if (length == 0) append(result, "\\x", kHex[byte / 16], kHex[byte % 16]);
+        if (length == 0) append(result, "\\x", hex(byte, 2));
         result += text.substr(0, length);
         text.remove_prefix(std::max<size_t>(length, 1));
     }

@@ -67,6 +67,9 @@ std::optional<double> to_real(std::string_view text);
 std::string fixed(double number, int decimals);
 std::string shortest(double number);
 
+// In lower case, with zeros in front up to so many digits.
+std::string hex(uint64_t number, size_t digits);
+
 inline constexpr std::string_view kHoldsNulBytes =
     "the file holds NUL bytes, as UTF-16 and binary files do; save it as UTF-8";
 

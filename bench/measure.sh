@@ -8,21 +8,24 @@ echo "Linux $(uname -r) under QEMU's software emulation, $(nproc) CPUs"
 judge() {
     local verdict=met
     jq -en "$3 <= $4" >/dev/null || verdict=MISSED missed=1
-    printf '%-34s %-26s %6.2f  target %-5s %s\n' "$1" "$2" "$3" "$4" "$verdict"
+    printf '%-34s %-30s %6.2f  target %-5s %s\n' "$1" "$2" "$3" "$4" "$verdict"
 }
+
+# judge_times LABEL OURS_MS THEIRS_MS TARGET
+judge_times() { judge "$1" "$(printf '%.1f ms against %.1f ms' "$2" "$3")" "$(jq -n "$2 / $3")" "$4"; }
 
 # compare LABEL TARGET ROUNDS OURS THEIRS: the ratio of the two commands' median times.
 # They take turns, two runs at a time, so that noise from the host falls on both.
 compare() {
-    local round turns=() ours theirs ratio
+    local round turns=() ours theirs
     for ((round = 0; round < $3; round++)); do turns+=("$4" "$5"); done
     hyperfine --shell=none --style none --warmup 1 --runs 2 --export-json times.json "${turns[@]}" 2>hyperfine.log ||
         { cat hyperfine.log && return 1; }
-    read -r ours theirs ratio < <(jq -r --arg ours "$4" --arg theirs "$5" '
+    read -r ours theirs < <(jq -r --arg ours "$4" --arg theirs "$5" '
         def median($command): [.results[] | select(.command == $command).times[]] | sort
             | (.[length / 2 - 1] + .[length / 2]) / 2 * 1000;
-        [median($ours), median($theirs)] | . + [.[0] / .[1]] | @tsv' times.json)
-    judge "$1" "$(printf '%.1f ms against %.1f ms' "$ours" "$theirs")" "$ratio" "$2"
+        [median($ours), median($theirs)] | @tsv' times.json)
+    judge_times "$1" "$ours" "$theirs" "$2"
 }
 
 # peak_memory LABEL TARGET_MB COMMAND...: its largest resident size, in millions of bytes.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/clock.h"
+#include "base/values.h"
 #include "commands/grammar.h"
 #include "counters/link.h"
 
@@ -11,14 +11,8 @@
 // them.
 namespace rdmastat::commands {
 
-uint32_t parse_number(std::string_view text);
-
-uint32_t parse_count(std::string_view text);
 std::string parse_text(std::string_view text);
 std::string parse_file_name(std::string_view text);
-
-// Seconds from 0.01 to a day.
-Nanoseconds parse_interval(std::string_view text);
 
 // The first of "a|b|c" that `text` abbreviates.
 std::string_view parse_choice(std::string_view text, std::string_view choices);

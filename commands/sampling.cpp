@@ -24,10 +24,6 @@ Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope 
     return now;
 }
 
-bool is_of_general_interest(const CounterKey& key) {
-    return key.source != Source::kNetdev || key.row != nullptr;
-}
-
 void report_failures(Context& context, const Snapshot& snapshot) {
     for (const PortSample& port : snapshot.ports) {
         if (!port.failure.empty()) context.report(port.link, port.failure);

@@ -18,9 +18,6 @@ host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Sc
 Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,
                       const std::string& file);
 
-// All that the port and its driver count, and of the interface what the catalogue knows.
-bool is_of_general_interest(const CounterKey& key);
-
 void report_failures(Context& context, const Snapshot& snapshot);
 
 // Says which ports came, went or were renamed, and reports those that failed.

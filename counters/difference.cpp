@@ -89,8 +89,9 @@ Difference difference(const Readings& before, const Readings& after, double seco
     Difference result{seconds, {}};
     result.changes.reserve(pairs.size());
     for (const Pair& pair : pairs) {
-        result.changes.push_back(
-            {static_cast<const CounterKey&>(pair.after), amount_of(pair), pair.after.value});
+        const Amount amount = amount_of(pair);
+        result.changes.push_back({static_cast<const CounterKey&>(pair.after), amount,
+                                  fell(pair) && amount.is_exact() ? pair.after.maximum() + 1 : 0});
     }
     return result;
 }

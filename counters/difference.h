@@ -27,7 +27,7 @@ struct Amount {
 
 struct Change : CounterKey {
     Amount amount;
-    uint64_t value = 0;  // At the end.
+    uint64_t lost_in_wrap = 0;
 };
 
 struct Difference {

@@ -5,17 +5,13 @@
 #include <tuple>
 
 namespace rdmastat {
-namespace {
-
-// The driver gives a freed id to the next set. One of auto mode keeps its group while its QPs come and go;
-// one that was bound by hand is known only by its QPs.
+// A set of auto mode keeps its group while its QPs come and go; one that was bound by hand is known only by
+// its QPs.
 bool is_same_set(const CounterSet& before, const CounterSet& after) {
     if (before.qp_type != after.qp_type || before.owner.pid != after.owner.pid) return false;
     if (after.qp_type || after.owner.pid || after.qps.empty()) return true;
     return std::ranges::find_first_of(before.qps, after.qps) != before.qps.end();
 }
-
-}  // namespace
 
 std::vector<SetChange> set_changes(const std::vector<SetSample>& before, const std::vector<SetSample>& after,
                                    double time) {

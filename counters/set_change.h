@@ -18,6 +18,9 @@ struct SetChange {
     PortChange change;
 };
 
+// For two sets with one id, which the driver gives away again once a set is freed.
+bool is_same_set(const CounterSet& before, const CounterSet& after);
+
 // One for each set of `after` that `before` has too.
 std::vector<SetChange> set_changes(const std::vector<SetSample>& before, const std::vector<SetSample>& after,
                                    double time);

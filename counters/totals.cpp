@@ -11,10 +11,21 @@ void add_to(std::optional<Amount>& sum, const Amount& amount) {
     *sum += amount;
 }
 
-template <class Counters, class AmountOf>
-std::optional<Amount> combine(const Counters& counters, Role role, AmountOf amount_of) {
+using Tiers = std::array<std::optional<Amount>, 2>;
+
+Amount amount_of(const Change& change) { return change.amount; }
+Amount amount_of(const Reading& reading) {
+    return {reading.value, reading.is_saturated() ? Movement::kSaturated : Movement::kCounted};
+}
+
+std::optional<uint64_t> if_exact(const std::optional<Amount>& amount) {
+    return amount && amount->is_exact() ? std::optional(amount->delta) : std::nullopt;
+}
+
+template <class Counters>
+Tiers tiers_of(const Counters& counters, Role role) {
     constexpr uint64_t kBytesPerWord = 4;
-    std::array<std::optional<Amount>, 2> tiers;
+    Tiers tiers;
     for (const auto& counter : counters) {
         if (counter.role() != role) continue;
         Amount amount = amount_of(counter);
@@ -24,6 +35,10 @@ std::optional<Amount> combine(const Counters& counters, Role role, AmountOf amou
         }
         add_to(tiers.at(counter.row->tier), amount);
     }
+    return tiers;
+}
+
+std::optional<Amount> best_of(const Tiers& tiers, Role role) {
     const auto& [first, second] = tiers;
     if (!first || !second) return first ? first : second;
     if (is_traffic(role)) return !first->is_exact() && second->is_exact() ? second : first;
@@ -42,7 +57,7 @@ std::optional<Role> traffic_role_named(std::string_view name) {
 }
 
 std::optional<Amount> total_of(const Difference& difference, Role role) {
-    return combine(difference.changes, role, [](const Change& change) { return change.amount; });
+    return best_of(tiers_of(difference.changes, role), role);
 }
 
 std::optional<double> rate_of(const Difference& difference, Role role) {
@@ -51,10 +66,12 @@ std::optional<double> rate_of(const Difference& difference, Role role) {
 }
 
 std::optional<uint64_t> total_of(const Readings& readings, Role role) {
-    const std::optional<Amount> total = combine(readings, role, [](const Reading& reading) {
-        return Amount{reading.value, reading.is_saturated() ? Movement::kSaturated : Movement::kCounted};
-    });
-    return total && total->is_exact() ? std::optional(total->delta) : std::nullopt;
+    return if_exact(best_of(tiers_of(readings, role), role));
+}
+
+std::optional<uint64_t> steady_total_of(const Readings& readings, Role role) {
+    const auto [first, second] = tiers_of(readings, role);
+    return if_exact(first ? first : second);
 }
 
 std::optional<Amount> total_errors(const Difference& difference) {

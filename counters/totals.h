@@ -30,6 +30,10 @@ std::optional<double> rate_of(const Difference& difference, Role role);
 // The same since the counters began. Absent too if it is saturated or more than 64 bits hold.
 std::optional<uint64_t> total_of(const Readings& readings, Role role);
 
+// The same, but always from the preferred counters that the port has, so that it never jumps to another
+// count.
+std::optional<uint64_t> steady_total_of(const Readings& readings, Role role);
+
 std::optional<Amount> total_errors(const Difference& difference);
 
 // ECN marks, CNPs and pause frames.

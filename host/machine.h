@@ -29,6 +29,7 @@ public:
     Machine(netlink::Connector connector, Clock& clock, std::string sysfs = "/sys",
             std::string procfs = "/proc");
 
+    const netlink::Connector& connector() const { return connector_; }
     Clock& clock() const { return clock_; }
     const std::string& sysfs() const { return sysfs_; }
     const std::string& procfs() const { return procfs_; }

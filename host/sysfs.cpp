@@ -83,6 +83,7 @@ PortInfo SysfsPort::info(Scope::Info depth) const {
     parse_rate(text_in(port_, "rate").value_or(""), info);
     info.model = text_in(device_, "hca_type");
     info.board_id = text_in(device_, "board_id");
+    info.firmware = text_in(device_, "fw_ver");
     if (depth == Scope::Info::kStatus) return info;
 
     // Ethernet has no subnet manager, and its ports show a LID of zero.
@@ -97,7 +98,7 @@ PortInfo SysfsPort::info(Scope::Info depth) const {
     info.capability_mask = text_in(port_, "cap_mask");
     info.sys_image_guid = text_in(device_, "sys_image_guid");
     info.node_description = text_in(device_, "node_desc");
-    info.firmware = text_in(device_, "fw_ver");
+
     info.netdev = netdev();
     return info;
 }

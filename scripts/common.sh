@@ -3,7 +3,7 @@
 # What the scripts share: Debian 12's package names, and building. Sourcing it enters the checkout.
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
-build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev)
+build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev prometheus-cpp-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file)
 manual_packages=(mandoc)
@@ -11,10 +11,10 @@ lint_packages=(git clang-format clang-tidy shellcheck)
 bench_packages=(hyperfine time)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
-    ibverbs-utils procps iproute2 ethtool jq strace tmux bash-completion)
+    ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion)
 
 # The programs that the build makes and the lab needs.
-programs=(rdmastat)
+programs=(rdmastat rdmastat-exporter)
 built_programs=("${programs[@]/#/build/}")
 
 announce() { printf '\n== %s\n' "$*" >&2; }
@@ -31,6 +31,18 @@ install_packages() {
     "${as_root[@]}" apt-get -qq update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# unpack_package NAME: prints a folder with that Debian package's files. Installing a server would start it.
+unpack_package() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/rdmastat/packages/$1 download
+    if [[ ! -d $folder ]]; then
+        download=$(mktemp -d) && chmod 755 "$download"
+        (cd "$download" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1") >&2 || return
+        dpkg-deb --extract "$download"/*.deb "$download/files"
+        mkdir -p "${folder%/*}" && mv "$download/files" "$folder" && rm -r "$download"
+    fi
+    echo "$folder"
 }
 
 # configure FOLDER [CMAKE_OPTION...]. RDMASTAT_WERROR=ON in the environment makes warnings errors.

@@ -24,7 +24,11 @@ start rdmastat top
 shows '3 ports by name*>dual0/1*ACTIVE*dual0/2*DOWN*q quit'
 lab step 1
 shows '█*symbol_error*Minor signal errors'
-contains 'errors are red' $'\e[31m' "$(terminal capture-pane -pe)"
+is_red_while_rising() {
+    plant dual0 symbol_error 1
+    screen=$(terminal capture-pane -pe) && [[ $screen == *$'\e[31m'*'!'* ]]
+}
+succeeds await is_red_while_rising
 terminal send-keys r
 shows 'reversed*>old0/1'
 terminal resize-window -x 140 -y 50

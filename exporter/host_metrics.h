@@ -1,0 +1,11 @@
+#pragma once
+
+#include "exporter/metric_set.h"
+#include "exporter/scraper.h"
+
+namespace rdmastat::exporter {
+
+// rdmastat-exporter(8) lists them.
+void add_host_metrics(const Scrape& scrape, const Settings& settings, MetricSet& metrics);
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,86 @@
+#include <malloc.h>
+#include <prometheus/exposer.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "base/saving.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "exporter/service.h"
+
+namespace rdmastat::exporter {
+namespace {
+
+void log_line(const std::string& message) {
+    std::fputs(cat("rdmastat-exporter: ", printable(message), '\n').c_str(), stderr);
+}
+
+void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
+
+std::shared_ptr<Service> start_service(const Settings& settings) {
+    static Clock clock;
+    return std::make_shared<Service>(std::make_shared<host::Machine>(netlink::connect_to_kernel, clock),
+                                     settings, log_line);
+}
+
+int scrape_once(const Settings& settings) {
+    const bool to_file = settings.output.value_or("-") != "-";
+    if (to_file) require_savable(*settings.output);
+    const Service::Answer answer = start_service(settings)->answer();
+    const std::string text = exposition_text(answer.families);
+    to_file ? save_file(*settings.output, text) : print(text);
+    return answer.is_complete ? 0 : 1;
+}
+
+std::unique_ptr<prometheus::Exposer> listen_on(const std::string& address) {
+    // Each connection has a thread until its request is in, so slow clients meet many threads and little
+    // patience.
+    try {
+        return std::make_unique<prometheus::Exposer>(
+            std::vector<std::string>{"listening_ports", address, "num_threads", "64", "request_timeout_ms",
+                                     "2000", "enable_keep_alive", "no", "tcp_nodelay", "1"});
+    } catch (const std::runtime_error&) {
+        throw Error(cat("cannot listen on ", address,
+                        ": the port is in use or needs privilege, or the address is not this host's"));
+    }
+}
+
+int serve(const Settings& settings) {
+    // Before any thread starts, so that they all inherit it.
+    HeldSignals signals;
+    const std::shared_ptr<Service> service = start_service(settings);
+    const std::unique_ptr<prometheus::Exposer> server = listen_on(settings.listen);
+    server->RegisterCollectable(service);
+    log_line(cat("serving http://", settings.listen.substr(0, settings.listen.rfind(':') + 1),
+                 server->GetListeningPorts().at(0), "/metrics"));
+    while (signals.take().number == SIGPIPE) {
+    }
+    service->stop();
+    return 0;
+}
+
+int run(const std::vector<std::string>& words) {
+    try {
+        const Settings settings = parse_settings(words);
+        if (!settings.help && !settings.version)
+            return settings.once ? scrape_once(settings) : serve(settings);
+        print(settings.help ? usage() : "rdmastat-exporter " RDMASTAT_VERSION "\n");
+        return 0;
+    } catch (const std::exception& error) {
+        log_line(error.what());
+        return 1;
+    }
+}
+
+}  // namespace
+}  // namespace rdmastat::exporter
+
+int main(int argc, char** argv) {
+    rdmastat::occupy_standard_descriptors();
+    // Scrapes land on any of many threads, and each arena would keep the memory of a whole one.
+    mallopt(M_ARENA_MAX, 1);
+    // A thread may still wait for a device, and must not wake among destroyed statics.
+    std::quick_exit(rdmastat::exporter::run({argv + 1, argv + argc}));
+}

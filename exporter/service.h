@@ -1,0 +1,36 @@
+#pragma once
+
+#include <prometheus/collectable.h>
+
+#include <memory>
+#include <string>
+
+#include "exporter/metric_set.h"
+#include "exporter/scraper.h"
+
+namespace rdmastat::exporter {
+
+// All that the exporter has to say, for the server and for --once.
+class Service final : public prometheus::Collectable {
+public:
+    struct Answer {
+        Families families;
+        bool is_complete;
+    };
+
+    Service(std::shared_ptr<const host::Machine> machine, const Settings& settings, const Log& log);
+
+    Answer answer() const;
+    Families Collect() const override { return answer().families; }
+
+    // Ends the scrapes that are waiting.
+    void stop() { scraper_->stop(); }
+
+private:
+    Settings settings_;
+    std::unique_ptr<Scraper> scraper_;
+};
+
+std::string exposition_text(const Families& families);
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/clock.h"
+#include "counters/link.h"
+
+namespace rdmastat::exporter {
+
+struct Settings {
+    std::string listen = "127.0.0.1:9879";
+    bool once = false;
+    std::optional<std::string> output;
+    LinkSelection selection;
+    std::optional<std::string> sysfs;
+    Nanoseconds timeout = std::chrono::seconds(5);
+    bool processes = false;
+    size_t most_processes = 100;
+    bool help = false;
+    bool version = false;
+};
+
+// Throws at the first mistake.
+Settings parse_settings(std::span<const std::string> words);
+
+std::string usage();
+
+}  // namespace rdmastat::exporter
