@@ -56,15 +56,21 @@ void write_all(int descriptor, std::string_view text, const std::string& name) {
     }
 }
 
-std::optional<std::string> read_attribute(const std::string& path, int folder) {
+Descriptor open_attribute(const std::string& path, int folder) {
     // Without O_NONBLOCK a FIFO in a copied tree would block for ever.
-    const Descriptor file(openat(folder, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!file) {
-        throw_if_out_of_resources(errno, path);
-        return std::nullopt;
-    }
+    Descriptor file(openat(folder, path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (!file) throw_if_out_of_resources(errno, path);
+    return file;
+}
+
+std::optional<std::string> read_attribute(const std::string& path, int folder) {
+    return read_attribute(open_attribute(path, folder));
+}
+
+std::optional<std::string> read_attribute(const Descriptor& file) {
+    if (!file) return std::nullopt;
     char page[4096];
-    const ssize_t size = TEMP_FAILURE_RETRY(read(file.get(), page, sizeof page));
+    const ssize_t size = TEMP_FAILURE_RETRY(pread(file.get(), page, sizeof page, 0));
     if (size < 0) return std::nullopt;
     std::string text(page, static_cast<size_t>(size));
     if (text.ends_with('\n')) text.pop_back();

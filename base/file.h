@@ -50,6 +50,10 @@ void write_all(int descriptor, std::string_view text, const std::string& name);
 // A one-line file of sysfs or procfs without its newline. Absent if it is missing or the read fails.
 std::optional<std::string> read_attribute(const std::string& path, int folder = AT_FDCWD);
 
+// The same in two steps. sysfs makes the text anew for each read from the start.
+Descriptor open_attribute(const std::string& path, int folder);
+std::optional<std::string> read_attribute(const Descriptor& file);
+
 // A file that we lack the descriptors or memory to open must not pass for one that is missing.
 void throw_if_out_of_resources(int code, const std::string& path);
 

@@ -13,14 +13,23 @@
 
 namespace rdmastat {
 
-Folder::Folder(int parent, const std::string& path)
+Folder::Folder(int parent, const std::string& path, Files files)
     : descriptor_(openat(parent, path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)),
-      error_(descriptor_ ? 0 : errno) {
+      error_(descriptor_ ? 0 : errno),
+      files_(files) {
     throw_if_out_of_resources(error_, path);
 }
 
-Folder::Folder(const std::string& path) : Folder(AT_FDCWD, path) {}
-Folder::Folder(const Folder& parent, const std::string& path) : Folder(parent.descriptor_.get(), path) {}
+Folder::Folder(const std::string& path, Files files) : Folder(AT_FDCWD, path, files) {}
+Folder::Folder(const Folder& parent, const std::string& path)
+    : Folder(parent.descriptor_.get(), path, parent.files_) {}
+
+std::optional<std::string> Folder::read(const std::string& path) const {
+    if (files_ == Files::kClosedAfterUse) return read_attribute(path, descriptor_.get());
+    auto found = kept_.find(path);
+    if (found == kept_.end()) found = kept_.emplace(path, open_attribute(path, descriptor_.get())).first;
+    return read_attribute(found->second);
+}
 
 std::vector<std::string> Folder::names() const {
     std::vector<std::string> names;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "base/file.h"
@@ -12,7 +13,11 @@ namespace rdmastat {
 // path walk. One that could not be opened is false, and empty.
 class Folder {
 public:
-    explicit Folder(const std::string& path);
+    // Opening a sysfs file costs several times what reading it does. One that is kept open does not hold up
+    // the removal of its device.
+    enum class Files { kClosedAfterUse, kKeptOpen };
+
+    explicit Folder(const std::string& path, Files files = Files::kClosedAfterUse);
     Folder(const Folder& parent, const std::string& path);
 
     explicit operator bool() const { return static_cast<bool>(descriptor_); }
@@ -25,15 +30,15 @@ public:
 
     bool has(const std::string& path) const;
     std::optional<uint64_t> inode_of_folder(const std::string& path) const;
-    std::optional<std::string> read(const std::string& path) const {
-        return read_attribute(path, descriptor_.get());
-    }
+    std::optional<std::string> read(const std::string& path) const;
 
 private:
-    Folder(int parent, const std::string& path);
+    Folder(int parent, const std::string& path, Files files);
 
     Descriptor descriptor_;
     int error_;
+    Files files_;
+    mutable std::unordered_map<std::string, Descriptor> kept_;
 };
 
 }  // namespace rdmastat

@@ -20,7 +20,7 @@ void run(Context& context, const Arguments& arguments) {
     const std::optional<std::string> output = arguments.get(kOutput);
     if (output && output != "-") require_savable(*output);
     host::Sampler sampler = sampler_for(
-        context, arguments, {.info = host::Scope::Info::kIdentity, .wants = is_of_general_interest});
+        context, arguments, {.info = host::Scope::Info::kIdentity, .known_netdev_only = true});
     const Snapshot before = sampler.first();
 
     HeldSignals signals{SIGCHLD, SIGUSR1, SIGUSR2};

@@ -32,7 +32,7 @@ Scope scope_for(const CounterGlobs& globs, const output::Format& format) {
                     globs, [](const CounterGlob& glob) { return glob.may_need(Source::kNetdev); }),
                 .wants = [globs](const CounterKey& key) { return is_needed(globs, key); }};
     }
-    if (format.json) return {.info = Scope::Info::kIdentity, .wants = is_of_general_interest};
+    if (format.json) return {.info = Scope::Info::kIdentity, .known_netdev_only = true};
     return {.wants = [](const CounterKey& key) { return key.role() != Role::kNone || is_error(key.kind()); }};
 }
 

@@ -1,6 +1,7 @@
 #include "counters/reading.h"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_set>
 
 #include "base/text.h"
@@ -40,7 +41,8 @@ Readings readings_of(RawCounters raw) {
     Readings readings;
     // The set points into the readings, so they must not move.
     readings.reserve(raw.port.size() + raw.hw.size() + raw.netdev.size());
-    std::unordered_set<std::string_view> taken(readings.capacity());
+    std::pmr::monotonic_buffer_resource memory(readings.capacity() * 64 + 1);
+    std::pmr::unordered_set<std::string_view> taken(readings.capacity(), &memory);
     const auto add = [&](Counters& counters, Source source) {
         for (Counter& counter : counters) {
             Reading& reading = readings.emplace_back(reading_of(std::move(counter), source, extended));

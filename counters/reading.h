@@ -23,11 +23,6 @@ struct CounterKey {
     Unit unit() const { return row != nullptr ? row->unit : Unit::kEvents; }
 };
 
-// All that the port and its driver count, and of the interface what the catalogue knows.
-inline bool is_of_general_interest(const CounterKey& key) {
-    return key.source != Source::kNetdev || key.row != nullptr;
-}
-
 struct Reading : CounterKey {
     uint64_t value = 0;
     uint8_t bits = 64;

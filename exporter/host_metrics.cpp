@@ -88,17 +88,12 @@ void add_netdev_counter(const Reading& reading, const Labels& place, MetricSet& 
 
 void add_counters(const PortReport& port, const Labels& place, MetricSet& metrics) {
     const Readings& readings = port.sample.readings;
-    std::vector<std::string_view> names;
-    for (const Reading& reading : readings) {
-        if (reading.source != Source::kNetdev) names.push_back(reading.name);
-    }
-    const std::vector<std::string> stems = metric_stems(names);
-    auto stem = stems.begin();
+    std::vector<MetricSet::Counted> counters;
     for (const Reading& reading : readings) {
         if (reading.source == Source::kNetdev) {
             add_netdev_counter(reading, place, metrics);
         } else {
-            metrics.add_counter("rdma_", *stem++, reading.row, place, reading.value);
+            counters.push_back({reading.name, reading.row, reading.value});
         }
         if (reading.is_saturated()) {
             metrics.add("rdma_counter_saturated",
@@ -106,6 +101,7 @@ void add_counters(const PortReport& port, const Labels& place, MetricSet& metric
                         extended(place, {label("counter", reading.name)}), 1);
         }
     }
+    metrics.add_counters("rdma_", counters, place);
     for (const RoleMetric& metric : kRoleMetrics) {
         if (const std::optional<uint64_t> total = steady_total_of(readings, metric.role))
             metrics.add(metric.name, metric.help, place, static_cast<double>(*total));
@@ -123,12 +119,9 @@ void add_counters(const PortReport& port, const Labels& place, MetricSet& metric
 }
 
 void add_totals(std::string_view prefix, const Totals& totals, const Labels& labels, MetricSet& metrics) {
-    std::vector<std::string_view> names;
-    for (const auto& [name, value] : totals) names.push_back(name);
-    const std::vector<std::string> stems = metric_stems(names);
-    auto stem = stems.begin();
-    for (const auto& [name, value] : totals)
-        metrics.add_counter(prefix, *stem++, find_row(name, Source::kHw), labels, value);
+    std::vector<MetricSet::Counted> counters;
+    for (const auto& [name, value] : totals) counters.push_back({name, find_row(name, Source::kHw), value});
+    metrics.add_counters(prefix, counters, labels);
 }
 
 // Those with counters come first, then the order of ports and pids, which changes little from scrape to

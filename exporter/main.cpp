@@ -1,5 +1,6 @@
 #include <malloc.h>
 #include <prometheus/exposer.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -47,7 +48,16 @@ std::unique_ptr<prometheus::Exposer> listen_on(const std::string& address) {
     }
 }
 
+// The usual soft limit protects programs that call select(). This one does not, and keeps sysfs files open.
+void allow_many_descriptors() {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int serve(const Settings& settings) {
+    allow_many_descriptors();
     // Before any thread starts, so that they all inherit it.
     HeldSignals signals;
     const std::shared_ptr<Service> service = start_service(settings);
@@ -81,6 +91,9 @@ int main(int argc, char** argv) {
     rdmastat::occupy_standard_descriptors();
     // Scrapes land on any of many threads, and each arena would keep the memory of a whole one.
     mallopt(M_ARENA_MAX, 1);
+    // Memory that went back to the kernel after each scrape would have to be faulted in for the next.
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
     // A thread may still wait for a device, and must not wake among destroyed statics.
     std::quick_exit(rdmastat::exporter::run({argv + 1, argv + argc}));
 }

@@ -33,6 +33,8 @@ uint32_t stable_hash(std::string_view text) {
 }
 
 void add_series(prometheus::MetricFamily& family, Labels labels, double value) {
+    constexpr size_t kUsualSeries = 16;
+    family.metric.reserve(kUsualSeries);
     prometheus::ClientMetric& metric = family.metric.emplace_back();
     metric.label = std::move(labels);
     metric.counter.value = metric.gauge.value = value;
@@ -75,29 +77,45 @@ std::vector<std::string> metric_stems(const std::vector<std::string_view>& names
     return stems;
 }
 
-prometheus::MetricFamily& MetricSet::family(const std::string& name) {
+size_t MetricSet::family(const std::string& name, std::string_view help) {
+    using prometheus::MetricType;
     const auto [entry, is_new] = positions_.try_emplace(name, families_.size());
     if (is_new)
         families_.push_back(
-            {name,
-             "",
-             name.ends_with(kTotal) ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge,
-             {}});
-    return families_[entry->second];
+            {name, std::string(help), name.ends_with(kTotal) ? MetricType::Counter : MetricType::Gauge, {}});
+    return entry->second;
 }
 
 void MetricSet::add(const std::string& name, std::string_view help, Labels labels, double value) {
-    prometheus::MetricFamily& found = family(name);
-    if (found.help.empty()) found.help = help;
-    add_series(found, std::move(labels), value);
+    const size_t position = family(name, help);
+    add_series(families_[position], std::move(labels), value);
 }
 
-void MetricSet::add_counter(std::string_view prefix, std::string_view stem, const CatalogueRow* row,
-                            const Labels& labels, uint64_t value) {
-    const bool is_gauge = row != nullptr && row->kind == Kind::kGauge;
-    add(cat(prefix, stem, is_gauge ? "" : kTotal),
-        row != nullptr ? row->meaning : "A counter of the driver that is not in rdmastat's catalogue.",
-        labels, static_cast<double>(value));
+const MetricSet::Layout& MetricSet::layout_of(std::string_view prefix, const std::vector<Counted>& counters) {
+    for (const Layout& layout : layouts_) {
+        if (layout.prefix == prefix &&
+            std::ranges::equal(layout.names, counters, std::equal_to{}, {}, &Counted::name))
+            return layout;
+    }
+    Layout& layout = layouts_.emplace_back();
+    layout.prefix = prefix;
+    for (const Counted& counter : counters) layout.names.emplace_back(counter.name);
+    const std::vector<std::string> stems = metric_stems({layout.names.begin(), layout.names.end()});
+    for (size_t i = 0; i < counters.size(); ++i) {
+        const CatalogueRow* row = counters[i].row;
+        const bool is_gauge = row != nullptr && row->kind == Kind::kGauge;
+        layout.families.push_back(family(
+            cat(prefix, stems[i], is_gauge ? "" : kTotal),
+            row != nullptr ? row->meaning : "A counter of the driver that is not in rdmastat's catalogue."));
+    }
+    return layout;
+}
+
+void MetricSet::add_counters(std::string_view prefix, const std::vector<Counted>& counters,
+                             const Labels& labels) {
+    const Layout& layout = layout_of(prefix, counters);
+    for (size_t i = 0; i < counters.size(); ++i)
+        add_series(families_[layout.families[i]], labels, static_cast<double>(counters[i].value));
 }
 
 }  // namespace rdmastat::exporter

@@ -29,16 +29,30 @@ public:
     // A name that ends in _total is a counter, and any other a gauge.
     void add(const std::string& name, std::string_view help, Labels labels, double value);
 
-    // A driver's counter as PREFIXSTEM_total, with the catalogue's meaning as its help.
-    void add_counter(std::string_view prefix, std::string_view stem, const CatalogueRow* row,
-                     const Labels& labels, uint64_t value);
+    struct Counted {
+        std::string_view name;
+        const CatalogueRow* row;
+        uint64_t value;
+    };
+
+    // One port's counters as PREFIXSTEM_total, each with the catalogue's meaning as its help.
+    void add_counters(std::string_view prefix, const std::vector<Counted>& counters, const Labels& labels);
 
     Families take() { return std::move(families_); }
 
 private:
-    prometheus::MetricFamily& family(const std::string& name);
+    // The families of a list of counters. Most ports have the same list, so it is worked out once.
+    struct Layout {
+        std::string prefix;
+        std::vector<std::string> names;
+        std::vector<size_t> families;
+    };
+
+    size_t family(const std::string& name, std::string_view help);
+    const Layout& layout_of(std::string_view prefix, const std::vector<Counted>& counters);
 
     Families families_;
+    std::vector<Layout> layouts_;
     std::unordered_map<std::string, size_t> positions_;
 };
 

@@ -7,22 +7,35 @@
 
 namespace rdmastat::exporter {
 
-PortReport PortTracker::read(netlink::Client& rdma, const Link& link, const host::Sources& sources,
-                             const host::Machine& machine, bool with_processes) {
-    static const host::Scope kScope{.wants = is_of_general_interest};
+PortSample PortTracker::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan,
+                                    const Clock& clock) {
+    static const host::Scope kScope{.known_netdev_only = true};
+    if (!plan.keeps_files_open || opened_as_ != link.device) files_.reset();
+    if (plan.keeps_files_open && !files_) files_.emplace(plan.sources.sysfs, link, Folder::Files::kKeptOpen);
+    opened_as_ = link.device;
+    PortSample sample = host::read_port(rdma, link, plan.sources, kScope, clock, files_ ? &*files_ : nullptr);
+    // The files may have been opened while the device came or went.
+    if (!sample.failure.empty() || !sample.unreadable.empty() || sample.port_counters_hidden ||
+        !sample.info.state)
+        files_.reset();
+    return sample;
+}
+
+PortReport PortTracker::read(netlink::Client& rdma, const Link& link, const Plan& plan,
+                             const host::Machine& machine) {
     PortReport report;
-    PortSample& sample = report.sample = host::read_port(rdma, link, sources, kScope, machine.clock());
+    PortSample& sample = report.sample = read_sample(rdma, link, plan, machine.clock());
     for (const Change& change : odometer_.advance(sample.readings, sample.uptime).changes) {
         if (is_error(change.kind()))
             report.errors[change.kind()] = errors_[change.kind()] += change.amount.delta;
     }
 
     const bool has_hw_counters = std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
-    if (sources.sysfs_only || !has_hw_counters) return report;
+    if (plan.sources.sysfs_only || !has_hw_counters) return report;
     try {
         report.optional_counters =
             host::unless_invalid([&] { return rdma.optional_counters(link); }).value_or(OptionalCounters{});
-        read_sets(rdma, link, machine, with_processes, report);
+        read_sets(rdma, link, machine, plan.with_processes, report);
     } catch (const Error& error) {
         if (sample.failure.empty()) sample.failure = error.what();
     }

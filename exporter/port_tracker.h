@@ -35,8 +35,13 @@ struct PortReport {
 // Reads one port scrape after scrape, and remembers what it takes to make its counts only rise.
 class PortTracker {
 public:
-    PortReport read(netlink::Client& rdma, const Link& link, const host::Sources& sources,
-                    const host::Machine& machine, bool with_processes);
+    struct Plan {
+        host::Sources sources;
+        bool with_processes = false;
+        bool keeps_files_open = false;
+    };
+
+    PortReport read(netlink::Client& rdma, const Link& link, const Plan& plan, const host::Machine& machine);
 
 private:
     struct SetMemory {
@@ -49,10 +54,13 @@ private:
     };
     using Counts = std::map<uint32_t, SetCounts>;
 
+    PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan, const Clock& clock);
     void read_sets(netlink::Client& rdma, const Link& link, const host::Machine& machine, bool with_processes,
                    PortReport& report);
     Counts advance_sets(const std::vector<SetSample>& sets);
 
+    std::optional<host::SysfsPort> files_;
+    std::string opened_as_;
     Odometer odometer_;
     std::map<Kind, uint64_t> errors_;
     std::map<uint32_t, SetMemory> sets_;

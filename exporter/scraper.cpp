@@ -1,5 +1,7 @@
 #include "exporter/scraper.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 
 #include "base/text.h"
@@ -12,6 +14,13 @@ PortReport failed(const Link& link, std::string why) {
     report.sample.link = link;
     report.sample.failure = std::move(why);
     return report;
+}
+
+bool has_descriptors_for(size_t ports) {
+    constexpr size_t kForEachPort = 40;
+    constexpr size_t kForAllElse = 512;
+    rlimit limit{};
+    return getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur >= ports * kForEachPort + kForAllElse;
 }
 
 }  // namespace
@@ -56,6 +65,9 @@ Scrape Scraper::read() {
     Scrape scrape{{}, list_links(allowed / 2)};
 
     const auto reports = std::make_shared<std::vector<PortReport>>(links_.size());
+    // In a copied tree a file may be replaced by another.
+    const PortTracker::Plan plan{sources_, settings_.processes,
+                                 !sources_.sysfs_only && has_descriptors_for(links_.size())};
     decltype(trackers_) trackers;
     std::vector<WorkerPool::Job> jobs;
     for (const Link& link : links_) {
@@ -63,10 +75,10 @@ Scrape Scraper::read() {
         const std::string key = sources_.sysfs_only ? link.name() : cat(link.device_index, '/', link.port);
         const auto tracker = trackers[key] =
             trackers_.contains(key) ? trackers_[key] : std::make_shared<PortTracker>();
-        jobs.push_back({key, [reports, index = jobs.size(), tracker, link, sources = sources_,
-                              machine = machine_, processes = settings_.processes](netlink::Client& rdma) {
+        jobs.push_back({key, [reports, index = jobs.size(), tracker, link, plan,
+                              machine = machine_](netlink::Client& rdma) {
                             try {
-                                (*reports)[index] = tracker->read(rdma, link, sources, *machine, processes);
+                                (*reports)[index] = tracker->read(rdma, link, plan, *machine);
                             } catch (const std::exception& error) {
                                 (*reports)[index] = failed(link, error.what());
                             }

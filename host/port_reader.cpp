@@ -5,19 +5,15 @@
 #include "base/text.h"
 #include "host/ethtool.h"
 #include "host/hw_counters.h"
-#include "host/sysfs.h"
 
 namespace rdmastat::host {
 namespace {
 
 class PortReader {
 public:
-    PortReader(netlink::Client& rdma, const Sources& sources, const Scope& scope, PortSample& sample)
-        : rdma_(rdma),
-          sources_(sources),
-          scope_(scope),
-          sample_(sample),
-          files_(sources.sysfs, sample.link) {}
+    PortReader(netlink::Client& rdma, const Sources& sources, const Scope& scope, const SysfsPort& files,
+               PortSample& sample)
+        : rdma_(rdma), sources_(sources), scope_(scope), sample_(sample), files_(files) {}
 
     void read(const Clock& clock) {
         if (sources_.sysfs_only && !files_.exists())
@@ -91,20 +87,22 @@ private:
     const Sources& sources_;
     const Scope& scope_;
     PortSample& sample_;
-    SysfsPort files_;
+    const SysfsPort& files_;
     RawCounters raw_;
 };
 
 }  // namespace
 
 PortSample read_port(netlink::Client& rdma, const Link& link, const Sources& sources, const Scope& scope,
-                     const Clock& clock) {
+                     const Clock& clock, const SysfsPort* open_files) {
     PortSample sample;
     sample.link = link;
     sample.uptime = clock.uptime();
     if (!sources.sysfs_only) sample.ifindex = link.device_index;
     try {
-        PortReader(rdma, sources, scope, sample).read(clock);
+        std::optional<SysfsPort> own_files;
+        const SysfsPort& files = open_files != nullptr ? *open_files : own_files.emplace(sources.sysfs, link);
+        PortReader(rdma, sources, scope, files, sample).read(clock);
     } catch (const Error& error) {
         sample.failure = error.what();
     }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "counters/snapshot.h"
 #include "host/scope.h"
+#include "host/sysfs.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
@@ -17,6 +18,6 @@ struct Sources {
 
 // Gathers one port from all sources. What fails is noted in the sample, and hides nothing else.
 PortSample read_port(netlink::Client& rdma, const Link& link, const Sources& sources, const Scope& scope,
-                     const Clock& clock);
+                     const Clock& clock, const SysfsPort* open_files = nullptr);
 
 }  // namespace rdmastat::host

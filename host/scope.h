@@ -23,10 +23,12 @@ struct Scope {
     Info info = Info::kStatus;
     Hw hw = Hw::kAlways;
     bool netdev = true;
+    bool known_netdev_only = false;  // Of the interface's statistics, those in the catalogue.
     std::function<bool(const CounterKey&)> wants = nullptr;  // Null accepts all.
 
     bool accepts(const std::string& name, Source source) const {
-        return !wants || wants(CounterKey::of(name, source));
+        if (wants) return wants(CounterKey::of(name, source));
+        return source != Source::kNetdev || !known_netdev_only || find_row(name, source) != nullptr;
     }
 };
 

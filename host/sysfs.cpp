@@ -1,5 +1,6 @@
 #include "host/sysfs.h"
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/error.h"
@@ -63,14 +64,18 @@ void parse_rate(std::string_view text, PortInfo& info) {
     if (lanes.size() > 1) info.speed = lanes[1];
 }
 
-SysfsPort::SysfsPort(const std::string& sysfs, const Link& link)
+SysfsPort::SysfsPort(const std::string& sysfs, const Link& link, Folder::Files files)
     : number_(link.port),
-      device_(cat(sysfs, "/class/infiniband/", link.device)),
-      port_(device_, cat("ports/", link.port)) {}
+      device_(cat(sysfs, "/class/infiniband/", link.device), files),
+      port_(device_, cat("ports/", link.port)),
+      counters_(port_, folder_of(Source::kPort)),
+      counter_names_(counters_.names()) {}
 
 bool SysfsPort::has_folder(Source source) const { return port_.has(folder_of(source)); }
 
-bool SysfsPort::has_extended_counters() const { return port_.has("counters/unicast_xmit_packets"); }
+bool SysfsPort::has_extended_counters() const {
+    return std::ranges::count(counter_names_, std::string_view("unicast_xmit_packets")) > 0;
+}
 
 PortInfo SysfsPort::info(Scope::Info depth) const {
     PortInfo info;
@@ -114,21 +119,26 @@ std::optional<std::string> SysfsPort::netdev() const {
 }
 
 Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std::string>& unreadable) const {
-    const Folder folder(port_, folder_of(source));
-    if (!folder && has_folder(source))
-        throw SystemError(cat("cannot open ", folder_of(source), " in sysfs"), folder.error());
-    Counters counters;
-    for (std::string& name : folder.names()) {
-        // lifespan is how long the kernel caches the others.
-        if ((source == Source::kHw && name == "lifespan") || !scope.accepts(name, source)) continue;
-        const std::string text = folder.read(name).value_or("");
-        if (const auto value = to_number<uint64_t>(trim(text))) {
-            counters.push_back({std::move(name), *value});
-        } else if (!text.starts_with("N/A")) {
-            unreadable.push_back(std::move(name));
+    const auto read_all = [&](const Folder& folder, const std::vector<std::string>& names) {
+        if (!folder && has_folder(source))
+            throw SystemError(cat("cannot open ", folder_of(source), " in sysfs"), folder.error());
+        Counters counters;
+        counters.reserve(names.size());
+        for (const std::string& name : names) {
+            // lifespan is how long the kernel caches the others.
+            if ((source == Source::kHw && name == "lifespan") || !scope.accepts(name, source)) continue;
+            const std::string text = folder.read(name).value_or("");
+            if (const auto value = to_number<uint64_t>(trim(text))) {
+                counters.push_back({name, *value});
+            } else if (!text.starts_with("N/A")) {
+                unreadable.push_back(name);
+            }
         }
-    }
-    return counters;
+        return counters;
+    };
+    if (source == Source::kPort) return read_all(counters_, counter_names_);
+    const Folder folder(port_, folder_of(source));
+    return read_all(folder, folder.names());
 }
 
 }  // namespace rdmastat::host

@@ -22,7 +22,8 @@ void parse_rate(std::string_view text, PortInfo& info);
 // One port's files. The device's own hw_counters/ is never read: in a container that has crashed kernels.
 class SysfsPort {
 public:
-    SysfsPort(const std::string& sysfs, const Link& link);
+    SysfsPort(const std::string& sysfs, const Link& link,
+              Folder::Files files = Folder::Files::kClosedAfterUse);
 
     bool exists() const { return static_cast<bool>(port_); }
     bool has_folder(Source source) const;
@@ -40,6 +41,8 @@ private:
     uint32_t number_;
     Folder device_;
     Folder port_;
+    Folder counters_;
+    std::vector<std::string> counter_names_;
 };
 
 }  // namespace rdmastat::host
