@@ -2,7 +2,16 @@ file(GLOB manuals CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/man/*.8")
 install(FILES ${manuals} DESTINATION "${CMAKE_INSTALL_MANDIR}/man8")
 install(FILES bash-completion/rdmastat DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
-install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+# systemd and udev look in lib, never in lib64.
+install(FILES deploy/rdmastat-optional-counters@.service DESTINATION lib/systemd/system)
+install(FILES deploy/90-rdmastat.rules DESTINATION lib/udev/rules.d)
+install(FILES deploy/optional-counters DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat")
+if(RDMASTAT_EXPORTER)
+  install(FILES deploy/rdmastat-exporter.service DESTINATION lib/systemd/system)
+  install(FILES deploy/alerts.yml deploy/dashboard.json deploy/fabric.conf DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat")
+endif()
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

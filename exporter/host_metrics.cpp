@@ -112,8 +112,12 @@ void add_counters(const PortReport& port, const Labels& place, MetricSet& metric
                     extended(place, {{"severity", kind == Kind::kCriticalError ? "critical" : "warning"}}),
                     static_cast<double>(total));
     }
+    if (!port.errors.empty()) {
+        metrics.add("rdma_port_error_resets_total", "Scrapes that found an error counter cleared.", place,
+                    static_cast<double>(port.error_resets));
+    }
     for (const OptionalCounter& counter : port.optional_counters) {
-        metrics.add("rdma_optional_counter_enabled", "Whether the optional counter counts.",
+        metrics.add("rdma_optional_enabled", "Whether the optional counter counts.",
                     extended(place, {label("counter", counter.name)}), counter.enabled ? 1 : 0);
     }
 }

@@ -20,7 +20,7 @@ std::string plain_stem(std::string_view name) {
 bool is_reserved(std::string_view stem) {
     constexpr std::string_view kStarts[] = {"qp_type_",      "process_",         "job_",
                                             "fabric_",       "netdev_statistic", "port_transmit_",
-                                            "port_receive_", "port_pause_",      "port_errors",
+                                            "port_receive_", "port_pause_",      "port_error",
                                             "port_ecn_",     "port_cnps_",       "port_retransmissions"};
     return std::ranges::any_of(kStarts, [&](std::string_view start) { return stem.starts_with(start); });
 }

@@ -25,10 +25,13 @@ PortReport PortTracker::read(netlink::Client& rdma, const Link& link, const Plan
                              const host::Machine& machine) {
     PortReport report;
     PortSample& sample = report.sample = read_sample(rdma, link, plan, machine.clock());
+    bool was_reset = false;
     for (const Change& change : odometer_.advance(sample.readings, sample.uptime).changes) {
-        if (is_error(change.kind()))
-            report.errors[change.kind()] = errors_[change.kind()] += change.amount.delta;
+        if (!is_error(change.kind())) continue;
+        report.errors[change.kind()] = errors_[change.kind()] += change.amount.delta;
+        was_reset |= change.amount.movement == Movement::kReset;
     }
+    report.error_resets = error_resets_ += was_reset ? 1 : 0;
 
     const bool has_hw_counters = std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
     if (plan.sources.sysfs_only || !has_hw_counters) return report;

@@ -27,6 +27,7 @@ struct PortReport {
     PortSample sample;
     OptionalCounters optional_counters;
     std::map<Kind, uint64_t> errors;
+    uint64_t error_resets = 0;
     std::vector<Group> qp_types;
     std::vector<Group> processes;
     std::vector<Group> jobs;
@@ -63,6 +64,7 @@ private:
     std::string opened_as_;
     Odometer odometer_;
     std::map<Kind, uint64_t> errors_;
+    uint64_t error_resets_ = 0;
     std::map<uint32_t, SetMemory> sets_;
 
     // Sets come and go, and a sum of those that are left would fall. So a group adds up what its sets count.

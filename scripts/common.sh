@@ -5,7 +5,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
 build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev prometheus-cpp-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
-packaging_packages=(dpkg-dev file)
+packaging_packages=(dpkg-dev file systemd)
 manual_packages=(mandoc)
 lint_packages=(git clang-format clang-tidy shellcheck)
 bench_packages=(hyperfine time)

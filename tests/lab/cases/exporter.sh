@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# rdmastat-exporter on the real kernel: values, hanging and changing devices, bad clients and the end.
+roce lab0
+lab add dual0
+lab add old0
+lab step 3
+rdmastat -b /src/deploy/optional-counters
+rdmastat qp set link lab0 auto type,pid on
+hold lab0 rc:2 'name:a"b\c' >held &
+holder=$!
+await test -s held
+
+run unprivileged rdmastat-exporter --once
+contains 'real bytes' 'status 0: *rdma_port_transmit_bytes_total{device="dual0",port="1"} 3000000000'$'\n' "status $status: $out"
+contains 'the shipped list is applied' 'rdma_optional_enabled{device="lab0",port="1",counter="cc_rx_ce_pkts"} 1' "$out"
+contains 'pause' 'rdma_port_pause_seconds_total{device="lab0",port="1",direction="rx",priority="3"}' "$out"
+contains 'by QP type' 'rdma_qp_type_*{device="lab0",port="1",qp_type="RC"}' "$out"
+lacks 'processes need their flag' rdma_process_ "$out"
+prints '' rdmastat-exporter --once --output rdma.prom --link 'dual*' --exclude dual0/2
+contains 'the textfile' 'rdma_ports 1' "$(<rdma.prom)"
+
+rdmastat-exporter --timeout 3 --processes 2>log &
+exporter=$!
+scrape() { curl -fs --max-time 60 http://127.0.0.1:9879/metrics; }
+threads() { awk '/^Threads/ { print $2 }' "/proc/$exporter/status"; }
+await scrape >first
+equal 'a process' 1 "$(grep -cF "rdma_process_qps{device=\"lab0\",port=\"1\",pid=\"$holder\",comm=\"a\\\"b\\\\c\",workload=\"\"} 2" first)"
+fails 'cannot listen on 127.0.0.1:9879' rdmastat-exporter
+
+slow dual0 1000000000
+run scrape
+contains 'a hang costs its own series' 'success{device="dual0",port="1"} 0*success{device="old0",port="1"} 1' "$out"
+lacks 'and leaves no zeros' '_total{device="dual0",port="1"' "$out"
+before=$(threads)
+for _ in 1 2 3 4; do scrape >/dev/null; done
+equal 'threads do not pile up' 1 $(($(threads) <= before + 2))
+slow dual0 0
+answers() { [[ $(scrape) == *"rdma_port_transmit_bytes_total{device=\"$1\""* ]]; }
+await answers dual0
+contains 'the log has both ends' 'dual0/1: the device did not answer in time*dual0/1: it answers again' "$(<log)"
+
+rdma dev set dual0 name renamed0
+lab remove old0
+lab add new0
+run scrape
+contains 'devices come' 'bytes_total{device="new0"*bytes_total{device="renamed0"' "$(sort <<<"$out")"
+lacks 'and go' 'device="[do][ul][ad]' "$out"
+
+for _ in {1..20}; do
+    exec {client}<>/dev/tcp/127.0.0.1/9879
+    printf 'GET /met' >&"$client"
+done
+head -c 2000 /dev/urandom >/dev/tcp/127.0.0.1/9879
+succeeds answers new0
+
+slow new0 1000000000
+scrape >/dev/null
+kill -TERM "$exporter"
+slow new0 0
+run wait "$exporter"
+equal 'SIGTERM' 0 "$status"

@@ -1,0 +1,122 @@
+#include <atomic>
+#include <latch>
+#include <thread>
+
+#include "base/text.h"
+#include "exporter/service.h"
+#include "tests/support/sysfs.h"
+
+namespace rdmastat::test {
+namespace {
+
+using namespace std::chrono_literals;
+using exporter::WorkerPool;
+using testing::ElementsAre;
+
+class Exporter : public SysfsTest {
+protected:
+    std::string scrape() {
+        if (!service_) {
+            exporter::Settings settings;
+            settings.sysfs = files.path("sys");
+            service_.emplace(std::make_shared<host::Machine>(connector, clock), settings,
+                             [](const std::string&) {});
+        }
+        clock.now += 15s;
+        return exporter::exposition_text(service_->answer().families);
+    }
+
+    static auto has(std::string_view name, std::string_view value, std::string_view labels = "") {
+        return HasSubstr(cat('\n', name, R"({device="a",port="1")", labels, "} ", value, '\n'));
+    }
+
+private:
+    std::optional<exporter::Service> service_;
+};
+
+TEST_F(Exporter, GivesBytesAndUnknownCountersAndNoZeroForWhatIsAbsent) {
+    add_device("a", {{"port_xmit_data", 25}, {"VL15_dropped", 2}, {"symbol_error", 65535}});
+    set_hw_counters("a", {{"Never-Heard", 7}});
+    EXPECT_THAT(scrape(),
+                AllOf(has("rdma_port_transmit_bytes_total", "100"), has("rdma_port_xmit_data_total", "25"),
+                      has("rdma_vl15_dropped_total", "2"), has("rdma_never_heard_total", "7"),
+                      has("rdma_counter_saturated", "1", R"(,counter="symbol_error")"),
+                      has("rdma_port_state", "4"), Not(HasSubstr("receive_bytes"))));
+}
+
+TEST_F(Exporter, ACounterThatWrapsGoesOn) {
+    add_device("a");
+    set_hw_counters("a", {{"out_of_buffer", 4294967290}});
+    scrape();
+    set_hw_counters("a", {{"out_of_buffer", 4}});
+    EXPECT_THAT(scrape(), has("rdma_out_of_buffer_total", "4294967300"));
+}
+
+TEST_F(Exporter, ErrorsOutliveAResetWhichIsCounted) {
+    add_device("a", {{"symbol_error", 9}});
+    EXPECT_THAT(scrape(), has("rdma_port_error_resets_total", "0"));
+    set_counters("a", {{"symbol_error", 2}});
+    EXPECT_THAT(scrape(), AllOf(has("rdma_port_errors_total", "11", R"(,severity="warning")"),
+                                has("rdma_port_error_resets_total", "1")));
+}
+
+TEST(ExporterNames, NeverCollide) {
+    EXPECT_THAT(exporter::metric_stems({"A.b", "a_b", "port_transmit_bytes"}),
+                ElementsAre(testing::MatchesRegex("a_b_[0-9a-f]{8}"), "a_b", "hw_port_transmit_bytes"));
+    EXPECT_EQ(exporter::label("l", "a\n\xff%0A").value, "a%0A%FF%250A");
+}
+
+TEST(ExporterSettings, MistakesAreNamed) {
+    const auto refuses = [](const std::vector<std::string>& words, const std::string& cause) {
+        EXPECT_THAT([&] { exporter::parse_settings(words); },
+                    testing::ThrowsMessage<Error>(HasSubstr(cause)));
+    };
+    refuses({"--listen", "9879"}, "ADDR:PORT");
+    refuses({"--listen", "127.0.0.1:80,443s"}, "ADDR:PORT");
+    refuses({"--output", "x"}, "needs --once");
+    refuses({"--timeout"}, "needs SECONDS");
+    refuses({"--onse"}, "unexpected word");
+    EXPECT_EQ(exporter::parse_settings(std::vector<std::string>{"--listen=:1"}).listen, "0.0.0.0:1");
+}
+
+TEST(ExporterPool, AJobThatHangsIsNotStartedAgainAndHoldsNoOtherUp) {
+    struct Shared {
+        std::latch release{1};
+        std::atomic<int> starts = 0;
+    };
+    const auto shared = std::make_shared<Shared>();
+    const WorkerPool::Job hanging{"hanging", [shared](netlink::Client&) {
+                                      ++shared->starts;
+                                      shared->release.wait();
+                                  }};
+    const WorkerPool::Job quick{"quick", [](netlink::Client&) {}};
+    WorkerPool pool({}, 1);
+    EXPECT_THAT(pool.run({hanging, quick}, 2s), ElementsAre(false, true));
+    EXPECT_THAT(pool.run({hanging, quick}, 60s), ElementsAre(false, true));
+    EXPECT_EQ(shared->starts, 1);
+    shared->release.count_down();
+}
+
+TEST(ExporterSharing, WhoAsksMeanwhileGetsTheSameResult) {
+    exporter::SharedResult<int> shared;
+    std::atomic<int> reads = 0;
+    std::latch asking(8);
+    const auto read = [&] {
+        asking.wait();
+        std::this_thread::sleep_for(1s);
+        return ++reads;
+    };
+    {
+        std::vector<std::jthread> clients(8);
+        for (std::jthread& client : clients) {
+            client = std::jthread([&] {
+                asking.count_down();
+                EXPECT_EQ(*shared.get(read), 1);
+            });
+        }
+    }
+    EXPECT_EQ(*shared.get([&] { return ++reads; }), 2);
+}
+
+}  // namespace
+}  // namespace rdmastat::test
