@@ -14,13 +14,17 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
+pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)  # Shared, or ibsim could not stand in for the kernel.
 rdmastat_dependency(ncurses ncursesw)
+rdmastat_dependency(ibmad libibmad)
 
 # A folder includes only from those above it in this list.
 add_subdirectory(base)
 add_subdirectory(counters)
 add_subdirectory(netlink)
+add_subdirectory(mad)
 add_subdirectory(host)
+add_subdirectory(fabric)
 add_subdirectory(files)
 add_subdirectory(output)
 add_subdirectory(commands)

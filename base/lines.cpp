@@ -19,7 +19,7 @@ std::optional<std::string> LineReader::next() {
             throw Error(position() + ": the line is longer than the limit of 1 MiB");
         if (end < pending_.size() || ended_) break;
         pending_.erase(0, std::exchange(start_, 0));
-        ended_ = !file_.read_more(pending_);
+        ended_ = !file_->read_more(pending_);
     }
     if (start_ == pending_.size()) return std::nullopt;
 
@@ -32,6 +32,6 @@ std::optional<std::string> LineReader::next() {
     return line;
 }
 
-std::string LineReader::position() const { return cat(file_.name(), ':', line_number_); }
+std::string LineReader::position() const { return cat(name_, ':', line_number_); }
 
 }  // namespace rdmastat

@@ -13,7 +13,11 @@ class LineReader {
 public:
     static constexpr size_t kLongestLine = 1 << 20;
 
-    explicit LineReader(const std::string& path) : file_(path) {}
+    explicit LineReader(const std::string& path) : file_(path), name_(file_->name()) {}
+
+    // For a file that has been read already.
+    LineReader(std::string name, std::string text)
+        : name_(std::move(name)), pending_(std::move(text)), ended_(true) {}
 
     std::optional<std::string> next();
 
@@ -21,7 +25,8 @@ public:
     std::string position() const;
 
 private:
-    InputFile file_;
+    std::optional<InputFile> file_;
+    std::string name_;
     std::string pending_;
     size_t start_ = 0;
     size_t line_number_ = 0;

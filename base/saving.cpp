@@ -76,4 +76,10 @@ void require_savable(const std::string& path) {
     if (permissions_for(path)) const Draft trial(path);
 }
 
+void make_folder(const std::string& path) {
+    if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST)
+        throw SystemError("cannot make the folder " + path, errno);
+    require_savable(path + "/report");
+}
+
 }  // namespace rdmastat

@@ -7,6 +7,7 @@
 
 #include "commands/options.h"
 #include "host/machine.h"
+#include "mad/transport.h"
 #include "output/stream.h"
 
 namespace rdmastat::commands {
@@ -16,6 +17,7 @@ struct Environment {
     host::Machine& machine;
     output::Stream& out;
     output::Stream& err;
+    mad::Connector fabric_connector = mad::connect_to_fabric;
 };
 
 // Writes one line to standard error.

@@ -22,5 +22,10 @@ std::span<const Command> explain_commands();
 std::span<const Command> check_commands();
 std::span<const Command> congestion_commands();
 std::span<const Command> ps_commands();
+std::span<const Command> fabric_counters_commands();
+std::span<const Command> fabric_check_commands();
+std::span<const Command> fabric_topology_commands();
+std::span<const Command> fabric_paths_commands();
+std::span<const Command> fabric_reset_commands();
 
 }  // namespace rdmastat::commands

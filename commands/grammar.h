@@ -101,7 +101,7 @@ private:
 };
 
 // The options that only some commands take.
-enum Takes : unsigned { kTakesSysfs = 1, kTakesCsv = 2, kTakesYes = 4 };
+enum Takes : unsigned { kTakesSysfs = 1, kTakesCsv = 2, kTakesYes = 4, kTakesPacing = 8 };
 
 // The keyword of a parameter that takes all remaining words as they are.
 inline constexpr std::string_view kRest = "--";

@@ -28,13 +28,14 @@ std::string usage_of(const Command& command) {
         append(line, ' ', part);
     }
     for (const Option& option : all_options()) {
-        if ((option.only_for & command.takes & ~kTakesSysfs) != 0) append(line, " [--", option.name, ']');
+        if ((option.only_for & command.takes & (kTakesCsv | kTakesYes)) != 0)
+            append(line, " [--", option.name, ']');
     }
     return cat(text, line, "\n        ", command.summary, '\n');
 }
 
 std::string usage_of(const Option& option) {
-    constexpr size_t kSummaryColumn = 22;
+    constexpr size_t kSummaryColumn = 24;
     std::string text = cat("  ", option.letter != 0 ? cat('-', option.letter, ',') : "   ", " --",
                            option.name, ' ', option.value);
     text.resize(std::max(text.size() + 1, kSummaryColumn), ' ');
@@ -57,9 +58,11 @@ std::string help_text(std::string_view path) {
         if (!command->summary.empty() && std::ranges::any_of(all_commands(), is_asked_for))
             text += usage_of(*command);
     }
-    if (path.empty()) {
+    if (path.empty() || path.starts_with("fabric")) {
         text += "\nOptions:\n";
-        for (const Option& option : all_options()) text += usage_of(option);
+        for (const Option& option : all_options()) {
+            if (path.empty() || option.only_for == kTakesPacing) text += usage_of(option);
+        }
     }
     return text +
            "\nWords may be abbreviated. VALUES are lists and ranges, such as 1-4,9.\nSee rdmastat(8).\n";

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/values.h"
 #include "commands/grammar.h"
 
 namespace rdmastat::commands {
@@ -38,6 +39,16 @@ constexpr Option kOptions[] = {
     {0, "sysfs", "DIR", "take devices and counters from DIR/class/infiniband alone",
      [](Options& o, Value folder) { o.sysfs = folder; }, kTakesSysfs},
     {0, "csv", "", "print CSV", [](Options& o, Value) { o.format.csv = true; }, kTakesCsv},
+    {0, "yes", "", "really clear the counters of the whole fabric", [](Options& o, Value) { o.yes = true; },
+     kTakesYes},
+    {0, "window", "N", "at most N queries in flight in the fabric (64)",
+     [](Options& o, Value n) { o.pacing.window = mad::parse_window(n); }, kTakesPacing},
+    {0, "node-window", "N", "at most N of them for one node (2)",
+     [](Options& o, Value n) { o.pacing.node_window = mad::parse_window(n); }, kTakesPacing},
+    {0, "mad-timeout", "S", "wait so many seconds for each answer (0.5)",
+     [](Options& o, Value s) { o.pacing.timeout = parse_interval(s); }, kTakesPacing},
+    {0, "retries", "N", "then ask again up to N times (2)",
+     [](Options& o, Value n) { o.pacing.retries = mad::parse_retries(n); }, kTakesPacing},
 };
 
 template <class Predicate>
@@ -73,7 +84,12 @@ const Option* apply(const Option& option, std::optional<std::string_view> value,
 std::span<const Option> all_options() { return kOptions; }
 
 void apply_option(const Option& option, std::string_view value, Options& options) {
-    option.apply(options, value);
+    try {
+        option.apply(options, value);
+    } catch (const Error& error) {
+        throw Error(option.only_for == kTakesPacing ? cat("--", option.name, ": ", error.what())
+                                                    : error.what());
+    }
     options.restricted |= option.only_for;
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "mad/pacing.h"
 #include "output/format.h"
 
 namespace rdmastat::commands {
@@ -19,6 +20,7 @@ struct Options {
     std::optional<size_t> jobs;
     std::optional<std::string> sysfs;
     bool yes = false;
+    mad::Pacing pacing;
     unsigned restricted = 0;  // Of those that were given, the ones that only some commands take.
 };
 

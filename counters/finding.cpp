@@ -19,7 +19,7 @@ int exit_status_of(Severity severity) {
 
 std::string Place::text() const {
     return cat(node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
-               peer ? cat(" (to ", *peer, ')') : "");
+               peer ? cat(" (to ", *peer, '/', peer_port.value_or(0), ')') : "");
 }
 
 Severity worst_of(const Findings& findings) {

@@ -24,6 +24,7 @@ struct Place {
     std::optional<std::string> node = std::nullopt;
     std::optional<std::string> guid = std::nullopt;
     std::optional<std::string> peer = std::nullopt;
+    std::optional<uint32_t> peer_port = std::nullopt;
 
     std::string text() const;
 };

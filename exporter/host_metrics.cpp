@@ -96,8 +96,7 @@ void add_counters(const PortReport& port, const Labels& place, MetricSet& metric
             counters.push_back({reading.name, reading.row, reading.value});
         }
         if (reading.is_saturated()) {
-            metrics.add("rdma_counter_saturated",
-                        "The counter has stopped at its maximum, so its rate of 0 means nothing.",
+            metrics.add("rdma_counter_saturated", kSaturatedHelp,
                         extended(place, {label("counter", reading.name)}), 1);
         }
     }

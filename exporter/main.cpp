@@ -94,6 +94,8 @@ int main(int argc, char** argv) {
     // Memory that went back to the kernel after each scrape would have to be faulted in for the next.
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
-    // A thread may still wait for a device, and must not wake among destroyed statics.
-    std::quick_exit(rdmastat::exporter::run({argv + 1, argv + argc}));
+    const int status = rdmastat::exporter::run({argv + 1, argv + argc});
+    // A thread that still waits for a device must not wake among destroyed statics.
+    if (rdmastat::exporter::WorkerPool::has_jobs_running()) std::quick_exit(status);
+    return status;
 }

@@ -17,6 +17,9 @@ using Families = std::vector<prometheus::MetricFamily>;
 // Bytes outside printable ASCII, and %, are written %XX, so that every value is valid and no two become one.
 prometheus::ClientMetric::Label label(std::string name, std::string_view value);
 
+inline constexpr std::string_view kSaturatedHelp =
+    "The counter has stopped at its maximum, so its rate of 0 means nothing.";
+
 Labels extended(Labels labels, const Labels& more);
 
 // The lower-case part of a metric's name for each of one port's counters. One that would stand twice gets a

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "exporter/fabric_scraper.h"
 #include "exporter/metric_set.h"
 #include "exporter/scraper.h"
 
@@ -18,17 +19,19 @@ public:
         bool is_complete;
     };
 
-    Service(std::shared_ptr<const host::Machine> machine, const Settings& settings, const Log& log);
+    Service(std::shared_ptr<const host::Machine> machine, const Settings& settings, const Log& log,
+            mad::Connector fabric_connector = mad::connect_to_fabric);
 
     Answer answer() const;
     Families Collect() const override { return answer().families; }
 
     // Ends the scrapes that are waiting.
-    void stop() { scraper_->stop(); }
+    void stop();
 
 private:
     Settings settings_;
     std::unique_ptr<Scraper> scraper_;
+    std::unique_ptr<FabricScraper> fabric_;
 };
 
 std::string exposition_text(const Families& families);

@@ -58,6 +58,20 @@ constexpr Flag kFlags[] = {
      [](Settings& s, Value) { s.processes = true; }},
     {"--max-processes", "N", "at most so many of each (100)",
      [](Settings& s, Value v) { s.most_processes = parse_count(v); }},
+    {"--fabric", "", "add every linked port of the InfiniBand fabric",
+     [](Settings& s, Value) { s.fabric = true; }},
+    {"--via", "DEV/PORT", "the local port for that", [](Settings& s, Value v) { add_patterns(s.via, v); },
+     "via"},
+    {"--refresh", "SECONDS", "discover its topology again after (300)",
+     [](Settings& s, Value v) { s.refresh = parse_interval(v); }},
+    {"--window", "N", "at most N queries in flight (64)",
+     [](Settings& s, Value v) { s.pacing.window = mad::parse_window(v); }},
+    {"--node-window", "N", "at most N of them for one node (2)",
+     [](Settings& s, Value v) { s.pacing.node_window = mad::parse_window(v); }},
+    {"--mad-timeout", "SECONDS", "wait so long for each answer (0.5)",
+     [](Settings& s, Value v) { s.pacing.timeout = parse_interval(v); }},
+    {"--retries", "N", "then ask again up to N times (2)",
+     [](Settings& s, Value v) { s.pacing.retries = mad::parse_retries(v); }},
     {"--version", "", "print the version", [](Settings& s, Value) { s.version = true; }, "-V"},
     {"--help", "", "print help", [](Settings& s, Value) { s.help = true; }, "-h"},
 };
@@ -91,6 +105,7 @@ Settings parse_settings(std::span<const std::string> words) {
     Settings settings;
     while (!words.empty()) apply(words, settings);
     if (settings.output && !settings.once) throw Error("--output needs --once");
+    if (!settings.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
     if (settings.processes && settings.sysfs)
         throw Error("--processes needs netlink, which --sysfs leaves out");
     return settings;

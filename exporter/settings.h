@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "counters/link.h"
+#include "mad/pacing.h"
 
 namespace rdmastat::exporter {
 
@@ -19,6 +20,10 @@ struct Settings {
     Nanoseconds timeout = std::chrono::seconds(5);
     bool processes = false;
     size_t most_processes = 100;
+    bool fabric = false;
+    LinkPatterns via;
+    Nanoseconds refresh = std::chrono::minutes(5);
+    mad::Pacing pacing;
     bool help = false;
     bool version = false;
 };

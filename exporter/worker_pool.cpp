@@ -1,6 +1,7 @@
 #include "exporter/worker_pool.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -11,7 +12,16 @@
 
 namespace rdmastat::exporter {
 
+namespace {
+
 using Time = std::chrono::steady_clock::time_point;
+
+std::atomic<size_t>& jobs_running() {
+    static std::atomic<size_t> count = 0;
+    return count;
+}
+
+}  // namespace
 
 struct WorkerPool::State : std::enable_shared_from_this<State> {
     struct Batch {
@@ -38,9 +48,11 @@ struct WorkerPool::State : std::enable_shared_from_this<State> {
             Task task = std::move(queue.front());
             queue.pop_front();
             running[task.job.key] = std::chrono::steady_clock::now();
+            ++jobs_running();
             lock.unlock();
             std::exchange(task.job.work, nullptr)(rdma);
             lock.lock();
+            --jobs_running();
             running.erase(task.job.key);
             task.batch->ended[task.index] = true;
             if (--task.batch->left == 0) has_ended.notify_all();
@@ -80,6 +92,8 @@ WorkerPool::~WorkerPool() {
     std::unique_lock lock(state_->mutex);
     state_->has_ended.wait(lock, [&] { return state_->workers == state_->running.size(); });
 }
+
+bool WorkerPool::has_jobs_running() { return jobs_running() > 0; }
 
 void WorkerPool::stop() {
     const std::lock_guard lock(state_->mutex);

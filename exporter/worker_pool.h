@@ -32,6 +32,9 @@ public:
     // Makes run() return at once, now and from now on.
     void stop();
 
+    // Whether a job of any pool, living or not, has not returned yet.
+    static bool has_jobs_running();
+
 private:
     struct State;
     std::shared_ptr<State> state_;

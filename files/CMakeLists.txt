@@ -1,1 +1,1 @@
-rdmastat_library(files rdmastat_counters)
+rdmastat_library(files rdmastat_fabric)

@@ -1,1 +1,1 @@
-rdmastat_library(output rdmastat_counters ncurses)
+rdmastat_library(output rdmastat_fabric ncurses)

@@ -24,7 +24,11 @@ Json finding_json(const Finding& finding) {
         .set("check", finding.check)
         .set_or_null("ifname", place.ifname)
         .set_or_null("port", place.port);
-    if (place.node) json.set("node", place.node).set("guid", place.guid).set_or_null("peer", place.peer);
+    if (place.node)
+        json.set("node", place.node)
+            .set("guid", place.guid)
+            .set_or_null("peer", place.peer)
+            .set_or_null("peer_port", place.peer_port);
     json.set_or_null("counter", finding.counter);
     set_quantity(json, "value", finding.value);
     set_quantity(json, "limit", finding.limit);

@@ -3,11 +3,13 @@
 # What the scripts share: Debian 12's package names, and building. Sourcing it enters the checkout.
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
-build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev prometheus-cpp-dev)
+build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev prometheus-cpp-dev
+    libibumad-dev libibmad-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file systemd)
 manual_packages=(mandoc)
 lint_packages=(git clang-format clang-tidy shellcheck)
+fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags graphviz jq curl)
 bench_packages=(hyperfine time)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers

@@ -1,3 +1,6 @@
+add_executable(ibsim-set-table EXCLUDE_FROM_ALL fabric/set_table.cpp)
+target_link_libraries(ibsim-set-table PRIVATE ibmad PkgConfig::ibumad)
+
 find_package(GTest)
 find_package(rapidcheck)
 if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)

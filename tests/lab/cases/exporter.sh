@@ -7,11 +7,12 @@ lab step 3
 rdmastat -b /src/deploy/optional-counters
 rdmastat qp set link lab0 auto type,pid on
 hold lab0 rc:2 'name:a"b\c' >held &
-holder=$!
 await test -s held
+holder=$(grep -om1 '[0-9]*' held | head -n 1)
+sent=$(($(</sys/class/infiniband/dual0/ports/1/counters/port_xmit_data) * 4))
 
 run unprivileged rdmastat-exporter --once
-contains 'real bytes' 'status 0: *rdma_port_transmit_bytes_total{device="dual0",port="1"} 3000000000'$'\n' "status $status: $out"
+contains 'real bytes' 'status 0: *rdma_port_transmit_bytes_total{device="dual0",port="1"} '"$sent"$'\n' "status $status: $out"
 contains 'the shipped list is applied' 'rdma_optional_enabled{device="lab0",port="1",counter="cc_rx_ce_pkts"} 1' "$out"
 contains 'pause' 'rdma_port_pause_seconds_total{device="lab0",port="1",direction="rx",priority="3"}' "$out"
 contains 'by QP type' 'rdma_qp_type_*{device="lab0",port="1",qp_type="RC"}' "$out"

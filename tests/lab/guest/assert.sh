@@ -5,9 +5,9 @@
 # run COMMAND...: leaves the command's exact output in $out and $err, and its exit status in $status.
 run() {
     status=0
-    "$@" >/tmp/run.out 2>/tmp/run.err || status=$?
-    out=$(</tmp/run.out) err=$(</tmp/run.err)
-    IFS= read -r -d '' exact_out </tmp/run.out || true
+    "$@" >"${TMPDIR:-/tmp}"/run.out 2>"${TMPDIR:-/tmp}"/run.err || status=$?
+    out=$(<"${TMPDIR:-/tmp}"/run.out) err=$(<"${TMPDIR:-/tmp}"/run.err)
+    IFS= read -r -d '' exact_out <"${TMPDIR:-/tmp}"/run.out || true
 }
 
 pass() { echo pass >>"$LAB_VERDICTS"; }
@@ -44,7 +44,7 @@ prints() {
 # prints_json FILTER VALUE COMMAND...: it succeeds, and `jq -c FILTER` of its output is VALUE.
 prints_json() {
     run "${@:3}"
-    equal "${*:3} | jq $1" "status 0: $2" "status $status: $err$(jq -c "$1" /tmp/run.out 2>&1)"
+    equal "${*:3} | jq $1" "status 0: $2" "status $status: $err$(jq -c "$1" <<<"$out" 2>&1)"
 }
 
 # fails GLOB COMMAND...: status 1, and a message on standard error that contains GLOB.

@@ -1,0 +1,122 @@
+#include "exporter/fabric_scraper.h"
+
+#include <algorithm>
+
+#include "fabric/discovery.h"
+
+namespace rdmastat::exporter {
+namespace {
+
+// A failure may mean that cables or LIDs have changed, so the topology is then not trusted for long.
+constexpr Nanoseconds kRefreshAfterFailure = std::chrono::seconds(30);
+
+std::shared_ptr<const FabricScrape> nothing() { return std::make_shared<FabricScrape>(); }
+
+}  // namespace
+
+bool FabricScrape::is_complete() const {
+    return topology && topology->gaps.empty() &&
+           std::ranges::all_of(ports, &std::string::empty, &fabric::PortCounters::failure);
+}
+
+FabricScraper::FabricScraper(mad::Connector connector, Clock& clock, Settings settings, Log log)
+    : connector_(std::move(connector)),
+      clock_(clock),
+      settings_(std::move(settings)),
+      log_(std::move(log)),
+      thread_([this] { work(); }) {}
+
+FabricScraper::~FabricScraper() {
+    stop();
+    thread_.join();
+}
+
+void FabricScraper::stop() {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    has_work_.notify_all();
+}
+
+FabricScraper::Ticket FabricScraper::request() {
+    const std::lock_guard lock(mutex_);
+    if (stopped_) return {};
+    if (!result_.valid()) {
+        result_ = promise_.get_future();
+    }
+    has_work_.notify_all();
+    // The rest of the time is for writing the answer.
+    sweep_deadline_ = clock_.uptime() + settings_.timeout * 7 / 10;
+    return {result_, std::chrono::steady_clock::now() + settings_.timeout * 8 / 10};
+}
+
+std::shared_ptr<const FabricScrape> FabricScraper::await(const Ticket& ticket) const {
+    if (!ticket.result.valid()) return nothing();
+    if (settings_.once || ticket.result.wait_until(ticket.deadline) == std::future_status::ready)
+        return ticket.result.get();
+    return nothing();
+}
+
+void FabricScraper::work() {
+    refresh();
+    std::unique_lock lock(mutex_);
+    for (;;) {
+        has_work_.wait_for(lock, next_refresh_ - clock_.uptime(),
+                           [&] { return result_.valid() || stopped_; });
+        if (stopped_) break;
+        if (result_.valid()) {
+            const Nanoseconds deadline = settings_.once ? Nanoseconds::max() : sweep_deadline_;
+            lock.unlock();
+            auto scrape = std::make_shared<const FabricScrape>(sweep(deadline));
+            lock.lock();
+            std::exchange(promise_, {}).set_value(std::move(scrape));
+            result_ = {};
+        }
+        if (clock_.uptime() < next_refresh_) continue;
+        lock.unlock();
+        refresh();
+        lock.lock();
+    }
+    promise_.set_value(nothing());
+}
+
+void FabricScraper::fail(std::string failure) {
+    if (failure != failure_) log_("the fabric: " + (failure.empty() ? "it answers again" : failure));
+    failure_ = std::move(failure);
+    if (failure_.empty()) return;
+    topology_.reset();
+    window_.reset();
+}
+
+void FabricScraper::refresh() {
+    try {
+        if (!window_) window_.emplace(connector_(settings_.via), clock_, settings_.pacing);
+        window_->on_progress = [this](size_t, bool) {
+            if (stopped_) window_->set_deadline({});
+        };
+        window_->set_deadline(Nanoseconds::max());
+        topology_ = std::make_shared<fabric::Topology>(fabric::discover(*window_));
+        fail("");
+    } catch (const std::exception& error) {
+        fail(error.what());
+    }
+    discovered_ = clock_.uptime();
+    next_refresh_ =
+        discovered_ + (topology_ ? settings_.refresh : std::min(settings_.refresh, kRefreshAfterFailure));
+}
+
+FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
+    FabricScrape scrape{topology_, in_seconds(clock_.uptime() - discovered_), {}};
+    try {
+        if (topology_) {
+            window_->set_deadline(deadline);
+            scrape.ports = read_counters(*window_, *topology_, topology_->linked_ports(), mad::kBasicGroups);
+        }
+    } catch (const std::exception& error) {
+        fail(error.what());
+        scrape = {};
+    }
+    if (!scrape.is_complete()) next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
+    return scrape;
+}
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <condition_variable>
+#include <future>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "exporter/scraper.h"
+#include "fabric/sweep.h"
+
+namespace rdmastat::exporter {
+
+struct FabricScrape {
+    std::shared_ptr<const fabric::Topology> topology;  // Null if the fabric could not be reached in time.
+    double topology_age = 0;                           // In seconds.
+    std::vector<fabric::PortCounters> ports;
+
+    bool is_complete() const;
+};
+
+// One thread owns the way into the fabric. It sweeps the counters when asked, and discovers the topology in
+// between.
+class FabricScraper {
+public:
+    using Result = std::shared_future<std::shared_ptr<const FabricScrape>>;
+    struct Ticket {
+        Result result;
+        std::chrono::steady_clock::time_point deadline;
+    };
+
+    FabricScraper(mad::Connector connector, Clock& clock, Settings settings, Log log);
+    FabricScraper(const FabricScraper&) = delete;
+    ~FabricScraper();
+
+    // Joins the sweep that is waiting or under way, if there is one.
+    Ticket request();
+    std::shared_ptr<const FabricScrape> await(const Ticket& ticket) const;
+
+    void stop();
+
+private:
+    void work();
+    void refresh();
+    FabricScrape sweep(Nanoseconds deadline);
+    void fail(std::string failure);
+
+    const mad::Connector connector_;
+    Clock& clock_;
+    const Settings settings_;
+    const Log log_;
+
+    std::mutex mutex_;
+    std::condition_variable has_work_;
+    std::promise<std::shared_ptr<const FabricScrape>> promise_;
+    Result result_;  // Valid while somebody waits.
+    Nanoseconds sweep_deadline_{};
+    std::atomic<bool> stopped_ = false;
+
+    // The thread's own.
+    std::optional<mad::Window> window_;
+    std::shared_ptr<const fabric::Topology> topology_;
+    Nanoseconds discovered_{};
+    Nanoseconds next_refresh_{};
+    std::string failure_;
+
+    std::thread thread_;
+};
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,1 @@
+rdmastat_library(fabric rdmastat_mad)

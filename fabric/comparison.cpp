@@ -1,0 +1,101 @@
+#include "fabric/comparison.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rdmastat::fabric {
+
+NodeIndex::NodeIndex(const Topology& topology) : topology_(topology) {
+    for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
+        by_guid_.emplace(topology.nodes[index].info.guid, index);
+        by_description_.emplace(lower_case(trim(topology.nodes[index].description)), index);
+    }
+}
+
+std::optional<uint32_t> NodeIndex::find_described(const std::string& description) const {
+    const auto [first, past] = by_description_.equal_range(lower_case(trim(description)));
+    if (description.empty() || first == past || std::next(first) != past) return std::nullopt;
+    return first->second;
+}
+
+std::optional<uint32_t> NodeIndex::find(const Node& node) const {
+    const auto [first, past] = by_guid_.equal_range(node.info.guid);
+    if (node.info.guid != 0 && first == past) return std::nullopt;
+    if (node.info.guid != 0 && std::next(first) == past) return first->second;
+    const std::optional<uint32_t> described = find_described(node.description);
+    return described && (node.info.guid == 0 || topology_.nodes[*described].info.guid == node.info.guid)
+               ? described
+               : std::nullopt;
+}
+
+std::optional<End> NodeIndex::find(const Topology& other, End end) const {
+    const std::optional<uint32_t> node = &other == &topology_ ? end.node : find(other.node(end));
+    if (!node || end.port >= topology_.nodes[*node].ports.size()) return std::nullopt;
+    return End{*node, end.port};
+}
+
+Baseline::Baseline(const Sweep& before, const Sweep& after)
+    : before_(before), after_(after), nodes_before_(*before.topology) {
+    // The fabric's counters outlive a reboot of this host, and any host may ask. Then only the calendar is
+    // common.
+    if (before.origin.host != after.origin.host || before.origin.boot_id != after.origin.boot_id) {
+        const std::chrono::duration<double> passed(after.origin.time - before.origin.time);
+        clock_shift_ = std::chrono::duration_cast<Nanoseconds>(passed) - (after.uptime - before.uptime);
+    }
+    if (after.uptime + clock_shift_ < before.uptime)
+        throw Error("the snapshot is from the future; check the clocks");
+}
+
+const PortCounters* Baseline::earlier(End end) const {
+    const std::optional<End> then = nodes_before_.find(*after_.topology, end);
+    if (!then) return nullptr;
+    const auto found = std::ranges::lower_bound(before_.ports, *then, {}, &PortCounters::end);
+    return found != before_.ports.end() && found->end == *then && !found->empty() ? &*found : nullptr;
+}
+
+std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
+    const PortCounters* before = earlier(port.end);
+    if (before == nullptr || port.empty()) return std::nullopt;
+    Readings readings = before->readings();
+    for (size_t i = readings.size(); i-- > 0;) {
+        if (!std::ranges::binary_search(port.fields(), before->fields()[i]))
+            readings.erase(readings.begin() + static_cast<ptrdiff_t>(i));
+    }
+    return difference(readings, port.readings(), in_seconds(port.uptime + clock_shift_ - before->uptime));
+}
+
+Gaps Baseline::gaps() const {
+    const auto is_basic = [](uint16_t field) {
+        return (mad::counter_fields()[field].group & mad::kBasicGroups) != 0;
+    };
+    Gaps gaps;
+    for (const PortCounters& port : after_.ports) {
+        if (!port.failure.empty()) continue;
+        const PortCounters* before = earlier(port.end);
+        if (before == nullptr) {
+            gaps.push_back({port.end, "its counters were not read at the start, so they cannot be compared"});
+        } else if (std::ranges::any_of(port.fields(), [&](uint16_t field) {
+                       return is_basic(field) && !std::ranges::binary_search(before->fields(), field);
+                   })) {
+            gaps.push_back({port.end, "some of its counters were missing or of another width at the start"});
+        }
+    }
+    return gaps;
+}
+
+std::vector<End> Baseline::lost_links() const {
+    const Topology& then = *before_.topology;
+    const Topology& now = *after_.topology;
+    const NodeIndex nodes_now(now);
+    const auto is_up = [&](End end) {
+        const std::optional<End> same = nodes_now.find(then, end);
+        return same && now.port(*same).is_linked();
+    };
+    std::vector<End> lost = then.links();
+    std::erase_if(lost, [&](End end) { return is_up(end) || is_up(then.port(end).peer.value_or(end)); });
+    return lost;
+}
+
+}  // namespace rdmastat::fabric

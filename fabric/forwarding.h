@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fabric/topology.h"
+#include "mad/window.h"
+
+// The unicast forwarding tables of switches.
+namespace rdmastat::fabric {
+
+inline constexpr uint8_t kNoPort = 255;
+
+// The way out for each LID.
+struct ForwardingTable {
+    std::vector<uint8_t> ports;
+
+    uint8_t port_for(uint16_t lid) const { return lid < ports.size() ? ports[lid] : kNoPort; }
+};
+
+// By node. One that was not read whole is absent, and has a gap.
+using ForwardingTables = std::vector<std::optional<ForwardingTable>>;
+
+// With `only_lid`, a table is right for that LID alone.
+ForwardingTables read_tables(mad::Window& window, const Topology& topology,
+                             const std::vector<uint32_t>& switches, Gaps& gaps,
+                             std::optional<uint16_t> only_lid = std::nullopt);
+
+// What becomes of a packet that a switch sends out by some port.
+struct Step {
+    enum Outcome : uint8_t { kArrives, kGoesOn, kNoEntry, kDeadPort, kWrongNode, kUnseen } outcome;
+    End next = {};
+};
+
+Step step_from(const Topology& topology, End out, End destination);
+
+// "has no entry", for an outcome that loses the packet.
+std::string_view describe(Step::Outcome outcome);
+
+// A node on a packet's way. The first has no way in, and the last none out.
+struct Hop {
+    uint32_t node;
+    std::optional<uint8_t> in;
+    std::optional<uint8_t> out = std::nullopt;
+};
+
+struct Trace {
+    std::vector<Hop> hops;
+    std::string failure;  // If it does not arrive.
+};
+
+Trace trace(mad::Window& window, const Topology& topology, End source, End destination, uint16_t lid);
+
+}  // namespace rdmastat::fabric

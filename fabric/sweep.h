@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "counters/snapshot.h"
+#include "fabric/topology.h"
+#include "mad/performance.h"
+#include "mad/window.h"
+
+// Reading and clearing the counters of ports in the fabric.
+namespace rdmastat::fabric {
+
+// One port's counters. A fabric has so many that names are kept only in mad::counter_fields().
+class PortCounters {
+public:
+    End end;
+    Nanoseconds uptime{};
+    std::string failure;  // Why some or all are missing.
+
+    explicit PortCounters(End port) : end(port) {}
+
+    // Takes the place of a narrower counter of the same name.
+    void set(size_t field, uint64_t value);
+    void shrink();
+
+    bool empty() const { return fields_.empty(); }
+    const std::vector<uint16_t>& fields() const { return fields_; }
+    const std::vector<uint64_t>& values() const { return values_; }
+    Readings readings() const;
+
+private:
+    std::vector<uint16_t> fields_;
+    std::vector<uint64_t> values_;
+};
+
+struct Sweep {
+    Origin origin;
+    Nanoseconds uptime{};  // At origin.time.
+    std::shared_ptr<const Topology> topology;
+    std::vector<PortCounters> ports;
+};
+
+// `groups` are mad::Group bits. A port whose LID is in doubt is not asked, since another might answer.
+std::vector<PortCounters> read_counters(mad::Window& window, const Topology& topology,
+                                        const std::vector<End>& ports, unsigned groups);
+
+// Clears every group. The results hold only failures.
+std::vector<PortCounters> clear_counters(mad::Window& window, const Topology& topology,
+                                         const std::vector<End>& ports);
+
+// One for each failure, or for a whole switch whose ports all share it.
+Gaps gaps_in(const Topology& topology, const std::vector<PortCounters>& ports);
+
+}  // namespace rdmastat::fabric

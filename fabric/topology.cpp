@@ -1,0 +1,128 @@
+#include "fabric/topology.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/text.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+template <class PortsOf>
+std::vector<End> of_all_nodes(const Topology& topology, PortsOf ports_of) {
+    std::vector<End> ends;
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node)
+        std::ranges::copy(ports_of(node), std::back_inserter(ends));
+    return ends;
+}
+
+bool is_before(const Node& a, const Node& b) {
+    if (a.is_switch() != b.is_switch()) return a.is_switch();
+    return a.description != b.description ? is_naturally_before(a.description, b.description)
+                                          : a.info.guid < b.info.guid;
+}
+
+}  // namespace
+
+std::string Node::name() const { return description.empty() ? mad::guid_text(info.guid) : description; }
+
+std::optional<uint16_t> Topology::lid_of(End end) const {
+    const std::optional<mad::PortInfo>& info = port(addressed(end)).info;
+    return info ? std::optional(info->lid) : std::nullopt;
+}
+
+std::optional<mad::LinkMode> Topology::mode_of(End end) const {
+    for (const End side : {end, port(end).peer.value_or(end)}) {
+        if (const auto& info = port(side).info; info && info->is_linked()) return info->active;
+    }
+    return std::nullopt;
+}
+
+// An adapter forwards nothing from one of its ports to another, so each is reached through its own cable.
+mad::Route Topology::route_to(End end) const {
+    const std::optional<End> peer = port(end).peer;
+    if (node(end).is_switch() || end.port == node(end).info.entry_port || !peer) return node(end).route;
+    return node(*peer).route.then(peer->port);
+}
+
+std::vector<uint32_t> Topology::switches() const {
+    std::vector<uint32_t> indexes;
+    for (uint32_t index = 0; index < nodes.size(); ++index) {
+        if (nodes[index].is_switch()) indexes.push_back(index);
+    }
+    return indexes;
+}
+
+std::vector<End> Topology::addressed_ports(uint32_t node) const {
+    return nodes.at(node).is_switch() ? std::vector{End{node, 0}} : linked_ports(node);
+}
+
+std::vector<End> Topology::addressed_ports() const {
+    return of_all_nodes(*this, [&](uint32_t node) { return addressed_ports(node); });
+}
+
+std::vector<End> Topology::linked_ports(uint32_t node) const {
+    std::vector<End> ends;
+    for (End end{node, 1}; end.port < nodes.at(node).ports.size(); ++end.port) {
+        if (port(end).is_linked()) ends.push_back(end);
+    }
+    return ends;
+}
+
+std::vector<End> Topology::linked_ports() const {
+    return of_all_nodes(*this, [&](uint32_t node) { return linked_ports(node); });
+}
+
+std::vector<End> Topology::links() const {
+    std::vector<End> ends = linked_ports();
+    std::erase_if(ends, [&](End end) { return port(end).peer.value_or(end) < end; });
+    return ends;
+}
+
+std::string Topology::name_of(End end) const { return cat(node(end).name(), '/', end.port); }
+
+Place Topology::place_of(End end) const {
+    Place place{.node = node(end).name(), .guid = mad::guid_text(node(end).info.guid)};
+    if (end.port != 0) place.port = end.port;
+    if (const std::optional<End> peer = port(end).peer) {
+        place.peer = node(*peer).name();
+        place.peer_port = peer->port;
+    }
+    return place;
+}
+
+mad::Query Topology::query(End end, uint16_t attribute, uint32_t modifier) const {
+    return {.attribute = attribute, .modifier = modifier, .route = route_to(end), .node = end.node};
+}
+
+Gap Topology::gap(End end, std::string_view failure) const {
+    return {end, cat(failure, " at directed route ", route_to(end).text())};
+}
+
+void Topology::connect(End a, End b) {
+    port(a).peer = b;
+    port(b).peer = a;
+}
+
+void Topology::sort() {
+    std::vector<uint32_t> order(nodes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, is_before, [&](uint32_t node) -> const Node& { return nodes[node]; });
+
+    std::vector<uint32_t> position(nodes.size());
+    std::vector<Node> sorted;
+    for (const uint32_t node : order) {
+        position[node] = static_cast<uint32_t>(sorted.size());
+        sorted.push_back(std::move(nodes[node]));
+    }
+    nodes = std::move(sorted);
+    for (Node& node : nodes) {
+        for (Port& port : node.ports) {
+            if (port.peer) port.peer->node = position[port.peer->node];
+        }
+    }
+    for (Gap& gap : gaps) gap.where.node = position[gap.where.node];
+    std::ranges::stable_sort(gaps, {}, &Gap::where);
+}
+
+}  // namespace rdmastat::fabric

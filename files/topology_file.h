@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "fabric/switches.h"
+
+// The text that ibnetdiscover writes and ibsim reads. docs/formats.md says which parts of it count.
+namespace rdmastat::files {
+
+std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches);
+
+// Takes a fabric snapshot too. `name` is for messages.
+fabric::Topology parse_topology(std::string text, const std::string& name);
+fabric::Topology load_topology(const std::string& path);
+
+}  // namespace rdmastat::files

@@ -1,0 +1,1 @@
+rdmastat_library(mad rdmastat_counters ibmad PkgConfig::ibumad)

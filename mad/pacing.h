@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "base/clock.h"
+
+namespace rdmastat::mad {
+
+// How hard the fabric is pressed. Switch CPUs are slow, and VL15 drops what it has no room for.
+struct Pacing {
+    size_t window = 64;  // Datagrams in flight.
+    size_t node_window = 2;
+    Nanoseconds timeout = std::chrono::milliseconds(500);
+    size_t retries = 2;
+};
+
+size_t parse_window(std::string_view text);
+size_t parse_retries(std::string_view text);
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,161 @@
+#include "mad/performance.h"
+
+#include "base/text.h"
+
+namespace rdmastat::mad {
+namespace {
+
+struct BasicCounter {
+    std::string_view name;
+    MAD_FIELDS narrow;
+    MAD_FIELDS wide;
+    Group group = kErrors;
+    unsigned needs = 0;
+};
+
+constexpr BasicCounter kBasicCounters[] = {
+    {"port_xmit_data", IB_PC_XMT_BYTES_F, IB_PC_EXT_XMT_BYTES_F, kTraffic},
+    {"port_rcv_data", IB_PC_RCV_BYTES_F, IB_PC_EXT_RCV_BYTES_F, kTraffic},
+    {"port_xmit_packets", IB_PC_XMT_PKTS_F, IB_PC_EXT_XMT_PKTS_F, kTraffic},
+    {"port_rcv_packets", IB_PC_RCV_PKTS_F, IB_PC_EXT_RCV_PKTS_F, kTraffic},
+    {"unicast_xmit_packets", IB_NO_FIELD, IB_PC_EXT_XMT_UPKTS_F, kTraffic, kCastCounters},
+    {"unicast_rcv_packets", IB_NO_FIELD, IB_PC_EXT_RCV_UPKTS_F, kTraffic, kCastCounters},
+    {"multicast_xmit_packets", IB_NO_FIELD, IB_PC_EXT_XMT_MPKTS_F, kTraffic, kCastCounters},
+    {"multicast_rcv_packets", IB_NO_FIELD, IB_PC_EXT_RCV_MPKTS_F, kTraffic, kCastCounters},
+    {"port_xmit_wait", IB_PC_XMT_WAIT_F, IB_PC_EXT_XMT_WAIT_F, kErrors, kTransmitWait},
+    {"symbol_error", IB_PC_ERR_SYM_F, IB_PC_EXT_ERR_SYM_F},
+    {"link_error_recovery", IB_PC_LINK_RECOVERS_F, IB_PC_EXT_LINK_RECOVERS_F},
+    {"link_downed", IB_PC_LINK_DOWNED_F, IB_PC_EXT_LINK_DOWNED_F},
+    {"port_rcv_errors", IB_PC_ERR_RCV_F, IB_PC_EXT_ERR_RCV_F},
+    {"port_rcv_remote_physical_errors", IB_PC_ERR_PHYSRCV_F, IB_PC_EXT_ERR_PHYSRCV_F},
+    {"port_rcv_switch_relay_errors", IB_PC_ERR_SWITCH_REL_F, IB_PC_EXT_ERR_SWITCH_REL_F},
+    {"port_xmit_discards", IB_PC_XMT_DISCARDS_F, IB_PC_EXT_XMT_DISCARDS_F},
+    {"port_xmit_constraint_errors", IB_PC_ERR_XMTCONSTR_F, IB_PC_EXT_ERR_XMTCONSTR_F},
+    {"port_rcv_constraint_errors", IB_PC_ERR_RCVCONSTR_F, IB_PC_EXT_ERR_RCVCONSTR_F},
+    {"local_link_integrity_errors", IB_PC_ERR_LOCALINTEG_F, IB_PC_EXT_ERR_LOCALINTEG_F},
+    {"excessive_buffer_overrun_errors", IB_PC_ERR_EXCESS_OVR_F, IB_PC_EXT_ERR_EXCESS_OVR_F},
+    {"VL15_dropped", IB_PC_VL15_DROPPED_F, IB_PC_EXT_VL15_DROPPED_F},
+    {"qp1_dropped", IB_PC_QP1_DROP_F, IB_PC_EXT_QP1_DROP_F, kErrors, kQp1Dropped},
+};
+
+// Counters whose names end in a number, and whose fields follow each other.
+struct Series {
+    std::string_view stem;
+    uint8_t count;  // 0 for a single counter, whose name has no number.
+    Group group;
+    uint16_t attribute;
+    MAD_FIELDS first;
+    unsigned needs = 0;
+};
+
+constexpr uint16_t kSpeeds = IB_GSI_PORT_EXT_SPEEDS_COUNTERS;
+
+constexpr Series kSeries[] = {
+    {"port_op_packets_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_OP_PACKETS, IB_PC_PORT_VL_OP_PACKETS0_F},
+    {"port_op_data_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_OP_DATA, IB_PC_PORT_VL_OP_DATA0_F},
+    {"port_xmit_flow_ctl_update_errors_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS,
+     IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS0_F},
+    {"port_xmit_wait_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_XMIT_WAIT_COUNTERS, IB_PC_PORT_VL_XMIT_WAIT0_F},
+    {"sw_port_congestion_vl", 16, kPerVl, IB_GSI_SW_PORT_VL_CONGESTION, IB_PC_SW_PORT_VL_CONGESTION0_F},
+    {"port_xmit_data_sl", 16, kPerSl, IB_GSI_PORT_XMIT_DATA_SL, IB_PC_XMT_DATA_SL0_F},
+    {"port_rcv_data_sl", 16, kPerSl, IB_GSI_PORT_RCV_DATA_SL, IB_PC_RCV_DATA_SL0_F},
+    {"sync_header_err_cnt", 0, kExtendedSpeeds, kSpeeds, IB_PESC_SYNC_HDR_ERR_CTR_F},
+    {"unknown_block_cnt", 0, kExtendedSpeeds, kSpeeds, IB_PESC_UNK_BLOCK_CTR_F},
+    {"error_detection_counter_lane", 12, kPerLane, kSpeeds, IB_PESC_ERR_DET_CTR_LANE0_F, kRunsOtherFec},
+    // Without Reed-Solomon there are no totals for the port, so these come without per-lane too.
+    {"fec_correctable_block_counter_lane", 12, kExtendedSpeeds, kSpeeds, IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F,
+     kRunsOtherFec},
+    {"fec_uncorrectable_block_counter_lane", 12, kExtendedSpeeds, kSpeeds,
+     IB_PESC_FEC_UNCORR_BLOCK_CTR_LANE0_F, kRunsOtherFec},
+    {"fec_corrected_symbol_counter_lane", 12, kPerLane, kSpeeds, IB_PESC_RSFEC_FEC_CORR_SYMBOL_CTR_LANE0_F,
+     kRunsRsFec},
+    {"port_fec_correctable_block_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F,
+     kRunsRsFec},
+    {"port_fec_uncorrectable_block_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F,
+     kRunsRsFec},
+    {"port_fec_corrected_symbol_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_CORR_SYMBOL_CTR_F,
+     kRunsRsFec},
+};
+
+constexpr CounterAttribute kAttributes[] = {
+    {IB_GSI_PORT_COUNTERS, "PortCounters", kBasicGroups},
+    {IB_GSI_PORT_COUNTERS_EXT, "PortCountersExtended", kTraffic, kWideTraffic},
+    {IB_GSI_PORT_PORT_VL_OP_PACKETS, "PortVLOpPackets", kPerVl},
+    {IB_GSI_PORT_PORT_VL_OP_DATA, "PortVLOpData", kPerVl},
+    {IB_GSI_PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS, "PortVLXmitFlowCtlUpdateErrors", kPerVl},
+    {IB_GSI_PORT_PORT_VL_XMIT_WAIT_COUNTERS, "PortVLXmitWaitCounters", kPerVl},
+    {IB_GSI_SW_PORT_VL_CONGESTION, "SwPortVLCongestion", kPerVl},
+    {IB_GSI_PORT_XMIT_DATA_SL, "PortXmitDataSL", kPerSl},
+    {IB_GSI_PORT_RCV_DATA_SL, "PortRcvDataSL", kPerSl},
+    {kSpeeds, "PortExtendedSpeedsCounters", kExtendedSpeeds},
+};
+
+std::vector<CounterField> make_fields() {
+    std::vector<CounterField> fields;
+    for (const auto& [name, narrow, wide, group, needs] : kBasicCounters) {
+        const CounterKey key = CounterKey::of(std::string(name), Source::kPort);
+        if (narrow != IB_NO_FIELD)
+            fields.push_back({key, key.row->bits, group, IB_GSI_PORT_COUNTERS, narrow, needs});
+        fields.push_back({key, 64, group, IB_GSI_PORT_COUNTERS_EXT, wide,
+                          needs | (group == kErrors ? kWideErrors : kWideTraffic)});
+    }
+    for (const auto& [stem, count, group, attribute, first, needs] : kSeries) {
+        for (uint8_t i = 0; i < std::max<uint8_t>(count, 1); ++i) {
+            const CounterKey key = CounterKey::of(cat(stem, count > 0 ? cat(i) : ""), Source::kPort);
+            fields.push_back({key, key.row->bits, group, attribute, static_cast<MAD_FIELDS>(first + i), needs,
+                              attribute == kSpeeds ? i : uint8_t{0}});
+        }
+    }
+    return fields;
+}
+
+}  // namespace
+
+unsigned abilities_in(const Reply& class_port_info) {
+    const auto has = [&](unsigned bit, unsigned abilities, MAD_FIELDS mask = IB_CPI_CAPMASK_F) {
+        return (class_port_info.field(mask) >> bit & 1) != 0 ? abilities : 0;
+    };
+    return has(9, kWideTraffic | kCastCounters) | has(10, kWideTraffic) | has(12, kTransmitWait) |
+           has(14, kKnowsRsFec) | has(15, kQp1Dropped) | has(1, kWideErrors, IB_CPI_CAPMASK2_F);
+}
+
+unsigned fec_ability_in(const Reply& port_info_extended) {
+    constexpr uint64_t kFireCode = 1;
+    const bool knows_mode = (port_info_extended.field(IB_PORT_EXT_CAPMASK_F) & 1) != 0;
+    return knows_mode && port_info_extended.field(IB_PORT_EXT_FEC_MODE_ACTIVE_F) > kFireCode ? kRunsRsFec
+                                                                                             : kRunsOtherFec;
+}
+
+uint64_t CounterField::value_in(const Reply& reply) const {
+    // libibmad puts this one on top of VL15Dropped. It is in the two bytes before that.
+    return field == IB_PC_QP1_DROP_F ? reply.word(10) : reply.field(field);
+}
+
+std::span<const CounterField> counter_fields() {
+    static const std::vector<CounterField> fields = make_fields();
+    return fields;
+}
+
+std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned abilities) {
+    std::vector<const CounterAttribute*> attributes;
+    for (const CounterAttribute& attribute : kAttributes) {
+        const bool has_wide_errors =
+            attribute.id == IB_GSI_PORT_COUNTERS_EXT && (abilities & kWideErrors) != 0;
+        if (has_wide_errors || ((attribute.groups & groups) != 0 && (attribute.needs & ~abilities) == 0))
+            attributes.push_back(&attribute);
+    }
+    return attributes;
+}
+
+void make_clearing(Query& query, unsigned abilities) {
+    const auto bit_if = [&](Ability ability, unsigned bits) { return (abilities & ability) != 0 ? bits : 0; };
+    const unsigned late_counters = bit_if(kTransmitWait, 1) | bit_if(kQp1Dropped, 2);
+    query.cleared = query.attribute == kSpeeds ? (uint64_t{1} << 38) - 1 : 0xffff;
+    if (query.attribute == IB_GSI_PORT_COUNTERS) query.cleared_too = static_cast<uint16_t>(late_counters);
+    if (query.attribute == IB_GSI_PORT_COUNTERS_EXT) {
+        query.cleared = 0xf | bit_if(kCastCounters, 0xf0);
+        query.cleared_too = static_cast<uint16_t>(bit_if(kWideErrors, 0xfff | late_counters << 12));
+    }
+}
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <infiniband/mad.h>
+
+#include <string>
+
+#include "mad/transport.h"
+
+// One question to an agent in the fabric, and its answer.
+namespace rdmastat::mad {
+
+// The ports by which a datagram leaves each node on its way. It needs neither LIDs nor forwarding tables.
+class Route {
+public:
+    static constexpr size_t kMostHops = 63;
+
+    Route then(uint8_t port) const;
+    const std::string& hops() const { return hops_; }
+
+    // "0,1,19", as smpquery -D takes it.
+    std::string text() const;
+
+private:
+    std::string hops_;  // A string holds usual routes without the heap.
+};
+
+enum class Agent : uint8_t { kSubnet, kPerformance };
+
+inline constexpr uint32_t kUnknownNode = UINT32_MAX;
+
+struct Query {
+    Agent agent = Agent::kSubnet;
+    uint16_t attribute = 0;
+    uint32_t modifier = 0;
+    uint16_t lid = 0;  // With 0, the route leads there.
+    Route route = {};
+    uint32_t node = kUnknownNode;  // Any number that stands for the one who has to answer.
+
+    uint8_t port = 0;  // Of a performance attribute.
+
+    // Makes it a Set that clears the counters whose bits are given. Nothing else writes to the fabric.
+    uint64_t cleared = 0;
+    uint16_t cleared_too = 0;
+
+    // Some agents ignore what they do not know, so silence does not show that the node is dead.
+    bool is_optional = false;
+
+    uint16_t destination() const;
+    Datagram datagram(uint32_t transaction) const;
+};
+
+enum class Result : uint8_t { kAnswered, kSilent, kBusy, kMalformed, kUnsupported, kRefused, kAbandoned };
+
+// "gives no answer".
+std::string_view describe(Result result);
+
+uint64_t field_of(const Datagram& bytes, int offset, MAD_FIELDS field);
+
+// Where the attribute starts, for both agents.
+inline constexpr int kAttributeOffset = 64;
+
+struct Reply {
+    Result result = Result::kSilent;
+    Datagram bytes{};
+
+    explicit operator bool() const { return result == Result::kAnswered; }
+
+    template <class Number = uint64_t>
+    Number field(MAD_FIELDS name) const {
+        return static_cast<Number>(field_of(bytes, kAttributeOffset, name));
+    }
+
+    // For the tables, which libibmad has no fields for.
+    uint8_t byte(size_t index) const { return bytes.at(kAttributeOffset + index); }
+    uint16_t word(size_t index) const {
+        return static_cast<uint16_t>(byte(2 * index) << 8 | byte(2 * index + 1));
+    }
+};
+
+// The kernel keeps the upper half of the id for itself.
+uint32_t transaction_of(const Datagram& bytes);
+
+// An answer to anything but exactly this query is malformed.
+Result result_of(const Transport::Arrival& arrival, const Query& query);
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,165 @@
+#include "mad/subnet.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/text.h"
+#include "mad/query.h"
+
+namespace rdmastat::mad {
+namespace {
+
+struct SpeedRow {
+    std::string_view name;
+    double lane_gbps;
+};
+
+constexpr std::array<SpeedRow, 9> kSpeeds{{{"SDR", 2.5},
+                                           {"DDR", 5},
+                                           {"QDR", 10},
+                                           {"FDR10", 10},
+                                           {"FDR", 14},
+                                           {"EDR", 25},
+                                           {"HDR", 50},
+                                           {"NDR", 100},
+                                           {"XDR", 200}}};
+
+// The bits of PortInfo's widths are not in the order of size.
+uint16_t lane_set(uint64_t widths) {
+    constexpr std::array kLanesOfBit{1U, 4U, 8U, 12U, 2U};
+    unsigned lanes = 0;
+    for (size_t bit = 0; bit < kLanesOfBit.size(); ++bit) {
+        if ((widths >> bit & 1) != 0) lanes |= 1U << kLanesOfBit.at(bit);
+    }
+    return static_cast<uint16_t>(lanes);
+}
+
+uint16_t speed_set(uint64_t basic, uint64_t extended) {
+    return static_cast<uint16_t>((basic & 0x7) | (extended & 0xf) << static_cast<unsigned>(Speed::kFdr));
+}
+
+template <class Value>
+std::optional<Value> highest_in(unsigned set) {
+    return set != 0 ? std::optional(static_cast<Value>(std::bit_width(set) - 1)) : std::nullopt;
+}
+
+void read_capabilities(const Reply& reply, PortInfo& port) {
+    const uint64_t mask = reply.field(IB_PORT_CAPMASK_F);
+    port.lid = reply.field<uint16_t>(IB_PORT_LID_F);
+    port.lmc = reply.field<uint8_t>(IB_PORT_LMC_F);
+    port.has_manager = (mask & 1 << 1) != 0;
+    port.has_extended_speeds = (mask & 1 << 14) != 0;
+    port.has_extended_info = (mask & 1 << 15) != 0 && (reply.field(IB_PORT_CAPMASK2_F) & 1 << 1) != 0;
+}
+
+}  // namespace
+
+std::string guid_text(Guid guid) { return "0x" + hex(guid, 16); }
+
+std::string_view name_of(NodeType type) {
+    return std::array{"host", "switch", "router"}.at(static_cast<size_t>(type) - 1);
+}
+
+std::string_view name_of(PortState state) {
+    return std::array{"DOWN", "INIT", "ARMED", "ACTIVE"}.at(static_cast<size_t>(state) - 1);
+}
+
+std::string_view name_of(ManagerState state) {
+    return std::array{"inactive", "discovering", "standby", "master"}.at(static_cast<size_t>(state));
+}
+
+std::string_view name_of(Speed speed) { return kSpeeds.at(static_cast<size_t>(speed)).name; }
+
+LinkMode LinkMode::parse(std::string_view text) {
+    const size_t x = text.find_first_of("xX");
+    if (x == std::string_view::npos) return {};
+    const uint8_t lanes = to_number<uint8_t>(text.substr(0, x)).value_or(0);
+    const auto* speed = std::ranges::find(kSpeeds, upper_case(text.substr(x + 1)), &SpeedRow::name);
+    return {
+        lanes > 0 ? std::optional(lanes) : std::nullopt,
+        speed != kSpeeds.end() ? std::optional(static_cast<Speed>(speed - kSpeeds.begin())) : std::nullopt};
+}
+
+std::optional<double> LinkMode::gbps() const {
+    if (!lanes || !speed) return std::nullopt;
+    return *lanes * kSpeeds.at(static_cast<size_t>(*speed)).lane_gbps;
+}
+
+std::string LinkMode::text() const {
+    return cat(lanes ? cat(*lanes) : "?", 'x', speed ? name_of(*speed) : "?");
+}
+
+bool PortInfo::is_training() const {
+    constexpr uint8_t kConfigurationTraining = 4;
+    constexpr uint8_t kErrorRecovery = 6;
+    return physical_state == kConfigurationTraining || physical_state == kErrorRecovery;
+}
+
+LinkMode best_common_mode(const PortInfo& a, const PortInfo& b) {
+    return {highest_in<uint8_t>(a.enabled_lanes & b.enabled_lanes),
+            highest_in<Speed>(a.enabled_speeds & b.enabled_speeds)};
+}
+
+std::optional<NodeInfo> node_info_in(const Reply& reply) {
+    const NodeInfo node{reply.field<NodeType>(IB_NODE_TYPE_F),
+                        reply.field<uint8_t>(IB_NODE_NPORTS_F),
+                        reply.field<uint8_t>(IB_NODE_LOCAL_PORT_F),
+                        reply.field<uint16_t>(IB_NODE_PARTITION_CAP_F),
+                        reply.field<uint16_t>(IB_NODE_DEVID_F),
+                        reply.field<uint32_t>(IB_NODE_VENDORID_F),
+                        reply.field(IB_NODE_GUID_F),
+                        reply.field(IB_NODE_PORT_GUID_F),
+                        reply.field(IB_NODE_SYSTEM_GUID_F)};
+    const bool is_possible = node.type >= NodeType::kHost && node.type <= NodeType::kRouter &&
+                             node.ports <= kHighestPort && node.entry_port <= node.ports &&
+                             (node.entry_port > 0 || node.type == NodeType::kSwitch);
+    return reply && is_possible ? std::optional(node) : std::nullopt;
+}
+
+std::optional<PortInfo> port_info_in(const Reply& reply, const PortInfo* switch_port_zero) {
+    PortInfo port;
+    port.state = reply.field<PortState>(IB_PORT_STATE_F);
+    // A switch's port 0 need not have a state.
+    if (field_of(reply.bytes, 0, IB_MAD_ATTRMOD_F) == 0) port.state = std::max(port.state, PortState::kDown);
+    if (!reply || port.state < PortState::kDown || port.state > PortState::kActive) return std::nullopt;
+    if (switch_port_zero == nullptr) read_capabilities(reply, port);
+    port.physical_state = reply.field<uint8_t>(IB_PORT_PHYS_STATE_F);
+    port.enforces_partitions = reply.field(IB_PORT_PART_EN_INB_F) + reply.field(IB_PORT_PART_EN_OUTB_F) > 0;
+
+    const bool is_extended = (switch_port_zero != nullptr ? *switch_port_zero : port).has_extended_speeds;
+    const auto speeds = [&](MAD_FIELDS basic, MAD_FIELDS extended) {
+        return speed_set(reply.field(basic), is_extended ? reply.field(extended) : 0);
+    };
+    port.enabled_lanes = lane_set(reply.field(IB_PORT_LINK_WIDTH_ENABLED_F));
+    port.enabled_speeds = speeds(IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F);
+    if (port.is_linked()) {
+        port.active = {
+            highest_in<uint8_t>(lane_set(reply.field(IB_PORT_LINK_WIDTH_ACTIVE_F))),
+            highest_in<Speed>(speeds(IB_PORT_LINK_SPEED_ACTIVE_F, IB_PORT_LINK_SPEED_EXT_ACTIVE_F))};
+    }
+    return port;
+}
+
+std::optional<SwitchInfo> switch_info_in(const Reply& reply) {
+    const SwitchInfo info{reply.field<uint16_t>(IB_SW_LINEAR_FDB_TOP_F),
+                          reply.field<uint16_t>(IB_SW_PARTITION_ENFORCE_CAP_F),
+                          reply.field<bool>(IB_SW_ENHANCED_PORT0_F)};
+    return reply && info.highest_lid <= kHighestUnicastLid ? std::optional(info) : std::nullopt;
+}
+
+std::optional<ManagerInfo> manager_info_in(const Reply& reply) {
+    const ManagerInfo info{reply.field(IB_SMINFO_GUID_F), reply.field<ManagerState>(IB_SMINFO_STATE_F),
+                           reply.field<uint8_t>(IB_SMINFO_PRIO_F), reply.field<uint32_t>(IB_SMINFO_ACT_F)};
+    return reply && info.state <= ManagerState::kMaster ? std::optional(info) : std::nullopt;
+}
+
+std::string description_in(const Reply& reply) {
+    const auto* start = reply.bytes.begin() + kAttributeOffset;
+    return {start, std::find(start, start + IB_SMP_DATA_SIZE, 0)};
+}
+
+std::string failure_of(std::string_view attribute, const Reply& reply) {
+    return cat(attribute, ' ', describe(reply ? Result::kMalformed : reply.result));
+}
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// What a subnet management agent says about its node.
+namespace rdmastat::mad {
+
+struct Reply;
+
+using Guid = uint64_t;
+
+std::string guid_text(Guid guid);
+
+inline constexpr uint16_t kHighestUnicastLid = 0xbfff;
+inline constexpr uint8_t kHighestPort = 254;
+
+enum class NodeType : uint8_t { kHost = 1, kSwitch, kRouter };
+enum class PortState : uint8_t { kDown = 1, kInit, kArmed, kActive };
+
+std::string_view name_of(NodeType type);
+std::string_view name_of(PortState state);
+
+struct NodeInfo {
+    NodeType type = NodeType::kHost;
+    uint8_t ports = 0;
+    uint8_t entry_port = 0;  // Where the query came in.
+    uint16_t partition_capacity = 0;
+    uint16_t device = 0;
+    uint32_t vendor = 0;
+    Guid guid = 0;
+    Guid port_guid = 0;
+    Guid system_guid = 0;
+};
+
+// From the slowest to the fastest.
+enum class Speed : uint8_t { kSdr, kDdr, kQdr, kFdr10, kFdr, kEdr, kHdr, kNdr, kXdr };
+
+std::string_view name_of(Speed speed);
+
+// Widths are numbers of lanes. Each part is absent if its code is not known.
+struct LinkMode {
+    std::optional<uint8_t> lanes;
+    std::optional<Speed> speed;
+
+    // Nominal, as the kernel gives it for local ports.
+    std::optional<double> gbps() const;
+
+    // "4xHDR".
+    std::string text() const;
+    static LinkMode parse(std::string_view text);
+};
+
+struct PortInfo {
+    PortState state = PortState::kDown;
+    uint8_t physical_state = 0;
+    LinkMode active;
+    uint16_t enabled_lanes = 0;   // A bit for each number of lanes.
+    uint16_t enabled_speeds = 0;  // A bit for each Speed.
+    bool enforces_partitions = false;
+
+    // A switch has these on port 0 only.
+    uint16_t lid = 0;
+    uint8_t lmc = 0;
+    bool has_manager = false;
+    bool has_extended_speeds = false;
+    bool has_extended_info = false;
+
+    bool is_linked() const { return state != PortState::kDown; }
+    bool is_training() const;
+};
+
+// The best that both ends have enabled.
+LinkMode best_common_mode(const PortInfo& a, const PortInfo& b);
+
+struct SwitchInfo {
+    uint16_t highest_lid = 0;  // In the forwarding table.
+    uint16_t partition_capacity = 0;
+    bool has_enhanced_port_zero = false;
+};
+
+enum class ManagerState : uint8_t { kInactive, kDiscovering, kStandby, kMaster };
+
+std::string_view name_of(ManagerState state);
+
+struct ManagerInfo {
+    Guid guid = 0;
+    ManagerState state = ManagerState::kInactive;
+    uint8_t priority = 0;
+    uint32_t activity = 0;
+};
+
+// Each is absent unless the query was answered with values that can be true.
+std::optional<NodeInfo> node_info_in(const Reply& reply);
+std::optional<PortInfo> port_info_in(const Reply& reply, const PortInfo* switch_port_zero = nullptr);
+std::optional<SwitchInfo> switch_info_in(const Reply& reply);
+std::optional<ManagerInfo> manager_info_in(const Reply& reply);
+std::string description_in(const Reply& reply);
+
+// "NodeInfo gets no answer", for a reply that gave nothing usable.
+std::string failure_of(std::string_view attribute, const Reply& reply);
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/clock.h"
+#include "counters/link.h"
+
+namespace rdmastat::mad {
+
+using Datagram = std::array<uint8_t, 256>;
+
+// Carries management datagrams through one local port. Tests put a scripted fabric in its place.
+class Transport {
+public:
+    enum class Condition : uint8_t { kWhole, kCutShort, kUnanswered };
+
+    // A reply, or our own request that the kernel has given up on.
+    struct Arrival {
+        Datagram bytes{};
+        Condition condition = Condition::kWhole;
+    };
+
+    virtual ~Transport() = default;
+
+    virtual void send(const Datagram& request, uint16_t lid, Nanoseconds timeout) = 0;
+    virtual std::optional<Arrival> receive(Nanoseconds longest_wait) = 0;
+};
+
+// No patterns leave the choice of the port open.
+using Connector = std::function<std::unique_ptr<Transport>(const LinkPatterns& via)>;
+
+// Opens the first active InfiniBand port, or else the first whose link is up.
+std::unique_ptr<Transport> connect_to_fabric(const LinkPatterns& via);
+
+}  // namespace rdmastat::mad

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "fabric/managers.h"
+
+// The nodes, links and subnet managers of a fabric.
+namespace rdmastat::output {
+
+// node, guid, lid, port, and the same of the peer. Every record about a port starts so.
+Json end_json(const fabric::Topology& topology, fabric::End end);
+
+// "leaf0/3", or "-" if there is none.
+std::string peer_text(const fabric::Topology& topology, fabric::End end);
+std::string lid_text(const fabric::Topology& topology, fabric::End end);
+
+Json node_json(const fabric::Topology& topology, uint32_t index);
+std::string nodes_text(const fabric::Topology& topology, const std::vector<uint32_t>& nodes);
+
+Json link_json(const fabric::Topology& topology, fabric::End end);
+std::string links_text(const fabric::Topology& topology);
+
+Json manager_json(const fabric::Topology& topology, const fabric::Manager& manager);
+std::string managers_text(const fabric::Topology& topology, const std::vector<fabric::Manager>& managers);
+
+std::string graphviz_text(const fabric::Topology& topology);
+
+}  // namespace rdmastat::output
