@@ -1,8 +1,8 @@
 # shellcheck shell=bash
-# What the files in comparisons/ measure with. They run in the lab's guest.
-# shellcheck disable=SC2034 # bench/run exits with it.
-missed=0
-echo "Linux $(uname -r) under QEMU's software emulation, $(nproc) CPUs"
+# What the files in comparisons/ measure with.
+# shellcheck disable=SC2034 # bench/run and the comparisons read them.
+missed=0 last_ms='' last_seconds=''
+echo "Linux $(uname -r), $(nproc) CPUs"
 
 # judge LABEL DETAIL VALUE TARGET: prints one row. The target is an upper limit.
 judge() {
@@ -26,12 +26,15 @@ compare() {
             | (.[length / 2 - 1] + .[length / 2]) / 2 * 1000;
         [median($ours), median($theirs)] | @tsv' times.json)
     judge_times "$1" "$ours" "$theirs" "$2"
+    last_ms=$ours
 }
 
 # peak_memory LABEL TARGET_MB COMMAND...: its largest resident size, in millions of bytes.
 peak_memory() {
-    /usr/bin/time -f %M -o kibibytes "${@:3}" >/dev/null
-    judge "$1" 'peak memory, MB' "$(jq '. * 1024 / 1e6' kibibytes)" "$2"
+    local kibibytes
+    /usr/bin/time -f '%M %e' -o usage "${@:3}" >/dev/null
+    read -r kibibytes last_seconds <usage
+    judge "$1" 'peak memory, MB' "$(jq -n "$kibibytes * 1024 / 1e6")" "$2"
 }
 
 # footprint PID: its resident memory in kB, and the fewest descriptors that it has in a few looks.

@@ -8,6 +8,8 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/error.h"
+#include "mad/transport.h"
 #include "netlink/transport.h"
 #include "tests/support/scratch.h"
 #include "tests/support/scripted_kernel.h"
@@ -52,6 +54,9 @@ protected:
 
     ScriptedKernel kernel;
     netlink::Connector connector = kernel.connector();
+    mad::Connector fabric_connector = [](const LinkPatterns&) -> std::unique_ptr<mad::Transport> {
+        throw Error("there is no fabric in this test");
+    };
     Scratch files;
     ScriptedClock clock;
 };

@@ -29,8 +29,8 @@ fails 'leaf1 has no port 8' fabric counters leaf1 8
 
 set_counter leaf1 2 PortCounters.SymbolErrorCounter=65535
 prints_json '.[0].saturated' '["symbol_error"]' fabric -j counters leaf1 2
-set_counter leaf1 2 PortVLXmitWaitCounters.PortVLXmitWait3=9
-prints_json '.[0].counters | [.port_xmit_wait_vl3, .port_xmit_data_sl0]' '[9,null]' fabric -j counters leaf1 2 all
+set_counter leaf1 2 PortVLOpData.PortVLOpData3=9
+prints_json '.[0].counters | [.port_op_data_vl3, .port_xmit_data_sl0]' '[9,null]' fabric -j counters leaf1 2 all
 run fabric counters leaf1 2 per-sl
 contains 'a group that nobody has' '0 *no port gave per-sl' "$status $err"
 
@@ -52,7 +52,7 @@ prints_json '.[0].counters | [.symbol_error, .port_xmit_wait, .port_xmit_data, .
 prints_json '.[0].counters.port_rcv_errors' 4 fabric -j counters leaf2 3
 prints 'cleared the counters of 36 ports' fabric reset all --yes
 succeeds fabric check only counter,saturated threshold all interval 0
-prints_json '.[0].counters.port_xmit_wait_vl3' 0 fabric -j counters leaf1 2 per-vl
+prints_json '.[0].counters.port_op_data_vl3' 0 fabric -j counters leaf1 2 per-vl
 prints_json '.[0] | [any(.reset[]; . == "symbol_error"), .delta.symbol_error]' '[true,null]' fabric -j counters leaf1 2 since before.json
 
 LD_PRELOAD=$preload rdmastat-exporter --fabric --refresh 0.2 --listen 127.0.0.1:0 2>log &

@@ -1,0 +1,145 @@
+#include "base/text.h"
+#include "tests/support/json.h"
+#include "tests/support/scripted_fabric.h"
+
+namespace rdmastat::test {
+namespace {
+
+constexpr uint16_t kNarrow = 0x12;
+constexpr uint16_t kWide = 0x1d;
+constexpr uint16_t kSpeeds = 0x1f;
+
+class FabricCounters : public FabricTest {
+protected:
+    ScriptedNode& h1() { return fabric.node("h1"); }
+
+    // The values of these counters of h1.
+    std::string values(const std::string& words, const std::vector<std::string>& names) {
+        result = run("-j fabric counters h1 " + words);
+        return join(names, " ",
+                    [&](const std::string& name) { return pick(result.out, "/0/counters/" + name); });
+    }
+
+    Result result{};
+};
+
+TEST_F(FabricCounters, AnMthcaGivesNarrowCountersThatSaturate) {
+    h1().agent_capabilities = 0;
+    h1().counters = {{kNarrow, {{24, 4, 0xffffffff}, {28, 4, 25}, {40, 4, 9}}}};
+    EXPECT_EQ(values("", {"port_xmit_data", "port_rcv_data", "port_xmit_wait", "unicast_xmit_packets"}),
+              "4294967295 25 absent absent");
+    EXPECT_EQ(pick(result.out, "/0/saturated"), R"(["port_xmit_data"])");
+    EXPECT_EQ(pick(result.out, "/0/tx_bytes") + pick(result.out, "/0/rx_bytes"), "absent100");
+    EXPECT_THAT(run("fabric counters h1 interval 1").out, testing::ContainsRegex("tx_bytes +- +saturated"));
+}
+
+TEST_F(FabricCounters, Bit10GivesWideTrafficWithoutUnicastAndMulticast) {
+    h1().agent_capabilities = 1 << 10;
+    h1().counters[kWide] = {{8, 8, 0xffffffff}, {40, 8, 7}};
+    EXPECT_EQ(values("", {"port_xmit_data", "unicast_xmit_packets"}), "4294967295 absent");
+    EXPECT_EQ(pick(result.out, "/0/saturated"), "[]");
+}
+
+TEST_F(FabricCounters, CapabilityMask2WidensErrorCounters) {
+    h1().agent_capabilities_2 = 2;
+    h1().counters = {{kNarrow, {{4, 2, 0xffff}}}, {kWide, {{72, 8, 70000}, {88, 8, 300}, {168, 8, 5}}}};
+    EXPECT_EQ(values("", {"symbol_error", "link_downed", "port_xmit_wait"}), "70000 300 5");
+    EXPECT_EQ(
+        column(run("-j fabric check only counter,saturated -P all interval 0").out, "/findings", "value"),
+        "70000 300");
+}
+
+TEST_F(FabricCounters, AnAgentThatPromisesTooMuchFallsBack) {
+    h1().counters = {{kNarrow, {{24, 4, 8}}}};
+    EXPECT_EQ(values("", {"port_xmit_data"}), "8");
+    EXPECT_EQ(result.status, 0);
+}
+
+TEST_F(FabricCounters, Qp1DroppedIsNotVl15Dropped) {
+    h1().agent_capabilities |= 1 << 15;
+    h1().counters[kNarrow] = {{20, 2, 3}, {22, 2, 4}};
+    EXPECT_EQ(values("", {"qp1_dropped", "VL15_dropped"}), "3 4");
+}
+
+TEST_F(FabricCounters, PerSl) {
+    h1().counters[0x36] = {{4 + 4 * 15, 4, 11}};
+    EXPECT_EQ(values("per-sl", {"port_xmit_data_sl15", "port_rcv_data_sl15"}), "11 absent");
+    EXPECT_EQ(values("", {"port_xmit_data_sl15"}), "absent");
+}
+
+TEST_F(FabricCounters, TheKindOfFecDecidesTheLayout) {
+    const std::vector<std::string> names{"sync_header_err_cnt",
+                                         "error_detection_counter_lane0",
+                                         "fec_correctable_block_counter_lane3",
+                                         "fec_correctable_block_counter_lane4",
+                                         "fec_corrected_symbol_counter_lane1",
+                                         "port_fec_uncorrectable_block_counter"};
+    h1().agent_capabilities |= 1 << 14;
+    h1().fec_mode = 1;
+    h1().counters[kSpeeds] = {{16, 2, 1}, {20, 2, 2}, {56, 4, 3}};
+    EXPECT_EQ(values("per-lane", names), "1 2 3 absent absent absent");
+    h1().fec_mode = 2;
+    h1().counters[kSpeeds] = {{16, 2, 1}, {48, 4, 5}, {144, 4, 6}};
+    EXPECT_EQ(values("per-lane", names), "1 absent absent absent 5 6");
+    EXPECT_EQ(values("extended-speeds", names), "1 absent absent absent absent 6");
+    EXPECT_EQ(run("fabric check only counter interval 0 -P port_fec_uncorrectable_block_counter=5").status,
+              2);
+}
+
+TEST_F(FabricCounters, RatesUseEachPortsOwnTime) {
+    clock.meanwhile = {[&] {
+        h1().counters[kWide] = {{8, 8, 25'000'000'000}};
+        clock.now += std::chrono::seconds(6);
+    }};
+    const std::string out = run("-j fabric counters interval 2 busiest 1").out;
+    EXPECT_EQ(column(out, "", "node"), "h1");
+    EXPECT_NEAR(std::stod(pick(out, "/0/utilisation")), 0.5, 0.001);
+}
+
+TEST_F(FabricCounters, OnlyResetWrites) {
+    const auto writes = [&] {
+        return std::ranges::count_if(fabric.history,
+                                     [](const Exchange& sent) { return sent.request[3] != 1; });
+    };
+    for (const char* words : {"counters all", "check all", "snapshot -", "topology", "sm", "routes leaf",
+                              "trace h0 h1", "ping h1", "reset all"})
+        run(cat("fabric ", words));
+    EXPECT_EQ(writes(), 0);
+    EXPECT_EQ(run("fabric reset h1").status, 0);
+    EXPECT_GT(writes(), 1);
+    EXPECT_TRUE(std::ranges::all_of(fabric.history, [&](const Exchange& sent) {
+        return sent.request[3] == 1 || (sent.is_performance && fabric.nodes[sent.node].description == "h1");
+    }));
+}
+
+TEST_F(FabricCounters, ASharedLidIsNeverAsked) {
+    h1().lid = fabric.node("h2").lid;
+    EXPECT_EQ(values("", {"symbol_error"}), "absent");
+    EXPECT_THAT(result, fails_with("is also that of h2"));
+}
+
+TEST_F(FabricCounters, ASnapshotOutlivesNewLidsAndAnotherTool) {
+    h1().counters[kWide] = {{8, 8, (1ULL << 60) + 1}};
+    const std::string file = files.write("saved", reformatted(run("fabric snapshot -").out));
+    std::swap(h1().lid, fabric.node("h2").lid);
+    h1().counters[kWide] = {{8, 8, (1ULL << 60) + 4}};
+    EXPECT_EQ(pick(run("-j fabric counters h1 since " + file).out, "/0/delta/tx_bytes"), "12");
+    EXPECT_THAT(run("diff " + file), fails_with("snapshot of a fabric"));
+}
+
+TEST_F(FabricCounters, CountersOfAnotherWidthAreNotSubtracted) {
+    const std::string file = files.write("saved", run("fabric snapshot -").out);
+    h1().agent_capabilities = 0x1000;
+    result = run("-j fabric counters h1 since " + file);
+    EXPECT_EQ(pick(result.out, "/0/delta/tx_bytes") + pick(result.out, "/0/delta/symbol_error"), "absent0");
+    EXPECT_THAT(result, fails_with("another width"));
+}
+
+TEST_F(FabricCounters, TheShippedSnapshotOfVersion1StillOpens) {
+    const Result checked =
+        run("fabric check only topology topology " RDMASTAT_SOURCE_DIR "/examples/fabric.json");
+    EXPECT_THAT(checked.out, HasSubstr("h3 mlx5_0/1 (to leaf1/2): this node is missing"));
+}
+
+}  // namespace
+}  // namespace rdmastat::test
