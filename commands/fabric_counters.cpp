@@ -71,6 +71,7 @@ void keep_busiest(output::FabricPorts& ports, const fabric::Topology& topology,
         if (entry.first != kUnknown && (known.first == kUnknown || entry.first > known.first)) known = entry;
     }
     std::vector<std::pair<double, const PortCounters*>> ranking;
+    ranking.reserve(links.size());
     for (const auto& [link, entry] : links) ranking.push_back(entry);
     std::ranges::stable_sort(ranking, std::greater{}, [](const auto& entry) { return entry.first; });
     ports.clear();

@@ -18,7 +18,8 @@ void show(Context& context, const Arguments& arguments) {
 
     // MRs belong to a device, so one link stands for each.
     std::vector<Link> devices = context.machine.select({arguments.joined(kDevice)});
-    devices.erase(std::ranges::unique(devices, {}, &Link::device_index).begin(), devices.end());
+    const auto is_same_device = [](const Link& a, const Link& b) { return a.device_index == b.device_index; };
+    devices.erase(std::unique(devices.begin(), devices.end(), is_same_device), devices.end());
 
     const auto read = [](netlink::Client& rdma, const Link& link) {
         return host::with_statistics(rdma, link, [&] { return rdma.memory_regions(link); });

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <cmath>
+#include <charconv>
 #include <utility>
 
 #include "base/text.h"
@@ -12,8 +12,8 @@ namespace {
 constexpr double kHighestBitErrorRate = 1e-12;
 
 std::string scientific(double number) {
-    const double exponent = std::floor(std::log10(number));
-    return cat(fixed(number / std::pow(10, exponent), 1), 'e', static_cast<int>(exponent));
+    char digits[16];
+    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::scientific, 1).ptr};
 }
 
 void check_bit_errors(const Topology& topology, End end, const Difference& difference,

@@ -18,7 +18,7 @@ struct End {
     uint32_t node = 0;
     uint8_t port = 0;
 
-    auto operator<=>(const End&) const = default;
+    auto operator<=>(const End&) const = default;  // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
 };
 
 struct Port {

@@ -44,8 +44,8 @@ void Window::launch_next() {
     ready_.pop_front();
     const Node& node = nodes_[task.query.node];
     const Nanoseconds now = clock_.uptime();
-    if (now >= deadline_) return finish(std::move(task), {Result::kAbandoned});
-    if (node.is_dead) return finish(std::move(task), {Result::kSilent});
+    if (now >= deadline_) return finish(task, {Result::kAbandoned});
+    if (node.is_dead) return finish(task, {Result::kSilent});
 
     if (!task.answers_before) task.answers_before = node.answers;
     // Each try has an id of its own, so a late answer cannot pass for that of a later query.
@@ -81,10 +81,10 @@ void Window::land(std::map<uint64_t, Flight>::iterator flight, const Reply& repl
     if (is_silent && task.answers_before == node.answers && !task.query.is_optional &&
         task.query.node != kUnknownNode)
         node.is_dead = true;
-    finish(std::move(task), reply);
+    finish(task, reply);
 }
 
-void Window::finish(Task task, const Reply& reply) {
+void Window::finish(const Task& task, const Reply& reply) {
     Node& node = nodes_[task.query.node];
     if (node.waiting.empty()) {
         --node.admitted;

@@ -60,7 +60,7 @@ private:
     void launch_next();
     void await_one();
     void land(std::map<uint64_t, Flight>::iterator flight, const Reply& reply);
-    void finish(Task task, const Reply& reply);
+    void finish(const Task& task, const Reply& reply);
 
     std::unique_ptr<Transport> transport_;
     Clock& clock_;

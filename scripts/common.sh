@@ -10,6 +10,7 @@ packaging_packages=(dpkg-dev file systemd)
 manual_packages=(mandoc)
 lint_packages=(git clang-format clang-tidy shellcheck)
 fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags graphviz jq curl)
+clang_packages=(clang libclang-rt-14-dev)
 bench_packages=(hyperfine time)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers

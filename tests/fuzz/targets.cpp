@@ -1,0 +1,199 @@
+#include "tests/fuzz/targets.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "base/text.h"
+#include "commands/completion.h"
+#include "commands/help.h"
+#include "commands/parser.h"
+#include "rdmastat/batch.h"
+#include "tests/support/scripted_fabric.h"
+#include "tests/support/sysfs.h"
+
+namespace rdmastat::test {
+namespace {
+
+class Subject final : public SysfsTest {
+public:
+    using SysfsTest::add_device;
+    using SysfsTest::clock;
+    using SysfsTest::connector;
+    using SysfsTest::files;
+    using SysfsTest::kernel;
+    using SysfsTest::set_file;
+
+    Subject() {
+        fabric_connector = fabric.connector();
+        for (const auto& [a, b] : {std::pair{"h0", "leaf"},
+                                   {"h1", "leaf"},
+                                   {"leaf", "spine"},
+                                   {"leaf", "spine"},
+                                   {"h2", "spine"},
+                                   {"h1", "spine"}})
+            fabric.cable(a, b);
+    }
+
+    // Whatever the input, JSON is valid and no control character reaches the terminal.
+    Result try_out(const std::string& words) {
+        Result result = run(words);
+        const auto is_control = [](char c) {
+            return c != '\n' && c != '\t' && (static_cast<unsigned char>(c) < ' ' || c == 0x7f);
+        };
+        if (std::ranges::any_of(result.out + result.err, is_control))
+            throw std::logic_error("a control character from " + words);
+        if (words.starts_with("-j") && !result.out.empty()) pick(result.out, "");
+        return result;
+    }
+
+    // What the program saves, it must be able to read.
+    void require_readable(const std::string& saving, const std::string& reading) {
+        const std::string saved = try_out(saving).out;
+        if (saved.empty()) return;
+        const std::string path = files.write("saved", saved);
+        const std::string complaint = try_out(cat(reading, ' ', path)).err;
+        if (complaint.find(path) != std::string::npos) throw std::logic_error(complaint);
+    }
+
+    std::string sysfs() const { return " --sysfs " + files.path("sys"); }
+
+    ScriptedFabric fabric{clock};
+
+private:
+    void TestBody() override {}
+};
+
+// Commands are parsed and not run, since they could write files or start programs.
+void command_lines(const std::string& input) {
+    static Subject subject;
+    host::Machine machine(subject.connector, subject.clock, subject.files.path("sys"));
+    try {
+        BatchFile batch(subject.files.write("input", input));
+        while (const std::optional<std::string> line = batch.next_command()) {
+            const std::vector<std::string> words = split_words(*line);
+            if (!words.empty()) commands::complete(words, machine);
+            commands::Parser parser;
+            for (const std::string& word : words) parser.feed(word);
+            if (parser.finish().options.help) commands::help_text(parser.so_far().path);
+        }
+    } catch (const Error&) {
+    }
+}
+
+// The first byte chooses a command, and the rest is the payload of each reply, in a header that is right or
+// not.
+void netlink_replies(const std::string& input) {
+    constexpr const char* kCommands[] = {"-j show",
+                                         "show",
+                                         "-j mode supported",
+                                         "-j qp show",
+                                         "qp show",
+                                         "-j qp mode",
+                                         "-j mr",
+                                         "-j ps",
+                                         "ps",
+                                         "-j port",
+                                         "set link all optional-counters all",
+                                         "qp bind link a/1 pid 1",
+                                         "qp unbind link a/1 cntn 1"};
+    if (input.size() < 2) return;
+    Subject subject;
+    const std::string payload = input.substr(2);
+    for (uint16_t command = 0; command < RDMA_NLDEV_NUM_OPS; ++command) {
+        subject.kernel.on(command, [&](const SentRequest& request) {
+            return Datagrams{(input[1] & 1) != 0 ? payload : message(payload),
+                             request.is_dump ? done() : refusal(0)};
+        });
+    }
+    if ((input[1] & 2) == 0) subject.kernel.has_devices({"a"});
+    subject.try_out(kCommands[static_cast<uint8_t>(input[0]) % std::size(kCommands)]);
+}
+
+// The first byte chooses a command. Each four after it overwrite a byte in the replies that they select.
+void mad_replies(const std::string& input) {
+    constexpr const char* kCommands[] = {"-j fabric counters all",    "fabric counters interval 1 busiest 3",
+                                         "-j fabric check all",       "fabric links",
+                                         "-j fabric nodes",           "fabric topology graphviz",
+                                         "-j fabric trace h0 h2",     "fabric trace leaf spine",
+                                         "fabric routes leaf",        "-j fabric sm",
+                                         "-j fabric reset all --yes", "fabric counters leaf 0"};
+    if (input.empty()) return;
+    Subject subject;
+    subject.fabric.tamper = [&](Exchange& exchange) {
+        // A fabric that invents nodes without end is stopped only by a limit that takes long to reach.
+        if (subject.fabric.history.size() > 1000) exchange.is_lost = true;
+        for (size_t i = 1; i + 4 <= input.size(); i += 4) {
+            const auto byte = [&](size_t n) { return static_cast<uint8_t>(input[i + n]); };
+            const bool is_selected =
+                byte(0) < 128 ? byte(0) == subject.fabric.history.size()
+                              : byte(0) == (exchange.attribute | 128) && (byte(1) >> exchange.node & 1) != 0;
+            if (is_selected) exchange.reply.bytes.at(byte(2)) = byte(3);
+        }
+    };
+    const size_t choice = static_cast<uint8_t>(input[0]) % (std::size(kCommands) + 2);
+    if (choice >= std::size(kCommands))
+        return subject.require_readable(
+            choice == std::size(kCommands) ? "fabric topology" : "fabric snapshot -",
+            "fabric check only topology topology");
+    subject.try_out(kCommands[choice]);
+}
+
+// Each line is the text of one file.
+void sysfs_values(const std::string& input) {
+    constexpr const char* kFiles[] = {"state",
+                                      "rate",
+                                      "phys_state",
+                                      "link_layer",
+                                      "lid",
+                                      "gids/0",
+                                      "counters/port_xmit_data",
+                                      "counters/symbol_error",
+                                      "hw_counters/out_of_buffer",
+                                      "../../node_guid",
+                                      "../../hca_type",
+                                      "../../node_desc",
+                                      "gid_attrs/ndevs/0"};
+    static Subject subject;
+    const std::vector<std::string_view> lines = split(input, '\n');
+    for (size_t i = 0; i < std::size(kFiles); ++i)
+        subject.set_file("a", kFiles[i], std::string(i < lines.size() ? lines[i] : ""));
+    for (const char* words : {"port", "-j port", "-j check -P all expect rate 100"})
+        subject.try_out(words + subject.sysfs());
+    subject.require_readable("snapshot -" + subject.sysfs(), "diff" + subject.sysfs());
+}
+
+void threshold_files(const std::string& input) {
+    static Subject subject;
+    [[maybe_unused]] static const bool has_device = (subject.add_device("a", {{"symbol_error", 5}}), true);
+    subject.try_out(
+        cat("-j check interval 0 thresholds ", subject.files.write("input", input), subject.sysfs()));
+}
+
+void snapshots(const std::string& input) {
+    static Subject subject;
+    subject.fabric.history.clear();
+    const std::string path = subject.files.write("input", input);
+    if (input.find("fabric") == std::string::npos) {
+        subject.try_out(cat("diff ", path, ' ', path));
+    } else {
+        subject.try_out(cat("fabric check since ", path, " topology ", path));
+    }
+}
+
+void topology_files(const std::string& input) {
+    static Subject subject;
+    subject.fabric.history.clear();
+    subject.try_out("fabric check only topology topology " + subject.files.write("input", input));
+}
+
+constexpr FuzzTarget kTargets[] = {
+    {"command_lines", command_lines},   {"netlink_replies", netlink_replies}, {"mad_replies", mad_replies},
+    {"sysfs_values", sysfs_values},     {"threshold_files", threshold_files}, {"snapshots", snapshots},
+    {"topology_files", topology_files},
+};
+
+}  // namespace
+
+std::span<const FuzzTarget> fuzz_targets() { return kTargets; }
+
+}  // namespace rdmastat::test
