@@ -79,7 +79,7 @@ void require_savable(const std::string& path) {
 void make_folder(const std::string& path) {
     if (mkdir(path.c_str(), 0777) != 0 && errno != EEXIST)
         throw SystemError("cannot make the folder " + path, errno);
-    require_savable(path + "/report");
+    if (access((path + "/.").c_str(), W_OK) != 0) throw SystemError("cannot save files in " + path, errno);
 }
 
 }  // namespace rdmastat

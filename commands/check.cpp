@@ -70,18 +70,7 @@ void check(Context& context, const Arguments& arguments) {
     deliver(context, [&] { return judge(context, arguments); });
 }
 
-constexpr Slot kSlots[] = {
-    kLinksSlot,
-    kExcludeSlot,
-    {&kPause},
-    {&kSince},
-    {&kThreshold, Use::kRepeatable},
-    {&kThresholdFile, Use::kRepeatable},
-    {&kIncrease, Use::kRepeatable},
-    {&kIgnore, Use::kRepeatable},
-    {&kExpectPorts},
-    {&kExpectRate},
-};
+constexpr auto kSlots = with_judging_slots({kLinksSlot, kExcludeSlot}, {{&kExpectPorts}, {&kExpectRate}});
 
 constexpr Command kCommands[] = {
     {"check", kSlots, check, "Judge this node. Exits with 0 ok, 1 warning, 2 critical or 3 unknown.",

@@ -6,6 +6,7 @@
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "fabric/checks.h"
+#include "fabric/discovery.h"
 #include "files/fabric_snapshot_file.h"
 #include "files/topology_file.h"
 #include "output/fabric_topology.h"
@@ -76,14 +77,12 @@ void check_routes(FabricSession& session, fabric::Report& report) {
     report.add_gaps(Severity::kUnknown, topology, gaps, "its routes were not checked: ");
 }
 
-void check_changes(const fabric::Sweep& before, const fabric::Sweep& sweep, const CounterRules& rules,
-                   fabric::Report& report) {
-    const fabric::Baseline baseline(before, sweep);
-    for (const fabric::End end : baseline.lost_links()) {
-        report.add(Severity::kCritical, Check::kLinkState, before.topology->place_of(end),
-                   "the link was up, and is gone", "Check the cable and the nodes at both ends.");
-    }
-    if (sweep.ports.empty()) return;
+void check_sweep(const fabric::Sweep& sweep, const std::optional<fabric::Sweep>& before,
+                 const CounterRules& rules, fabric::Report& report) {
+    report.add_gaps(Severity::kUnknown, *sweep.topology, gaps_in(*sweep.topology, sweep.ports),
+                    "its counters were not checked: ");
+    if (!before) return check_counters(sweep, nullptr, rules, report);
+    const fabric::Baseline baseline(*before, sweep);
     check_counters(sweep, &baseline, rules, report);
     report.add_gaps(Severity::kUnknown, *sweep.topology, baseline.gaps());
 }
@@ -111,25 +110,28 @@ Verdict judge(Context& context, const Arguments& arguments) {
 
     FabricSession session(context, arguments);
     const unsigned needed = groups_for(rules, report);
-    const unsigned groups = folder && needed != 0 ? needed | mad::kBasicGroups : needed;
+    const unsigned groups = folder ? needed | mad::kBasicGroups : needed;
     const Nanoseconds pause = arguments.get(kPause).value_or(needed != 0 ? kDefaultInterval : Nanoseconds{});
     if (!before && pause.count() > 0) {
-        before = session.sweep(session.topology().linked_ports(), groups);
+        before = session.sweep(session.topology().counting_ports(), groups);
         context.machine.clock().sleep_until(before->uptime + pause);
-        if (report.wants(Check::kLinkState)) session.discover_again();
     }
     const fabric::Topology& topology = session.topology();
-    const fabric::Sweep sweep = session.sweep(topology.linked_ports(), groups);
+    const fabric::Sweep sweep = session.sweep(topology.counting_ports(), groups);
 
-    report.add_gaps(Severity::kCritical, topology, topology.gaps);
-    report.add_gaps(Severity::kUnknown, topology, gaps_in(topology, sweep.ports),
-                    "its counters were not checked: ");
-    check_identities(topology, report);
-    check_links(topology, report);
+    // First, since its absence explains most other findings.
     if (report.wants(Check::kSubnetManager))
         check_managers(topology, read_managers(session.window(), topology), report);
-    if (before) check_changes(*before, sweep, rules, report);
-    if (!before && groups != 0) check_counters(sweep, nullptr, rules, report);
+    report.add_gaps(Severity::kCritical, topology, topology.gaps);
+
+    check_identities(topology, report);
+    check_links(topology, report);
+
+    if (groups != 0) check_sweep(sweep, before, rules, report);
+    // Only now, since a discovery between the samples would count its own losses on VL15 as the fabric's.
+    if (before && report.wants(Check::kLinkState))
+        check_lost_links(*before->topology,
+                         arguments.has(kSince) ? topology : fabric::discover(session.window()), report);
     if (expected) check_topology(*expected, topology, report);
     if (report.wants(Check::kRouting) || report.wants(Check::kCreditLoop)) check_routes(session, report);
     if (report.wants(Check::kPartition)) check_partitions(session.window(), topology, report);
@@ -145,23 +147,9 @@ void check(Context& context, const Arguments& arguments) {
     deliver(context, [&] { return judge(context, arguments); });
 }
 
-constexpr Slot kSlots[] = {
-    {&kPause},
-    {&kSince},
-    {&kThreshold, Use::kRepeatable},
-    {&kThresholdFile, Use::kRepeatable},
-    {&kIncrease, Use::kRepeatable},
-    {&kIgnore, Use::kRepeatable},
-    {&kOnly, Use::kRepeatable},
-    {&kSkip, Use::kRepeatable},
-    {&kAll},
-    {&kRouting},
-    {&kCreditLoop},
-    {&kPartition},
-    {&kTopology},
-    {&kOutput},
-    {&kVia},
-};
+constexpr auto kSlots =
+    with_judging_slots({{&kOnly, Use::kRepeatable}, {&kSkip, Use::kRepeatable}, {&kAll}},
+                       {{&kRouting}, {&kCreditLoop}, {&kPartition}, {&kTopology}, {&kOutput}, {&kVia}});
 
 constexpr Command kCommands[] = {
     {"fabric check", kSlots, check, "Judge the fabric, with the exit statuses of check.", kTakesPacing,

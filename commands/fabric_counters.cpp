@@ -88,15 +88,15 @@ void print(Context& context, const Arguments& arguments, const fabric::Sweep& sw
     if (baseline != nullptr && arguments.has(kBusiest))
         keep_busiest(ports, topology, *baseline, *arguments.get(kBusiest));
 
+    const output::FabricChanges changes{sweep, baseline, arguments.has(kBusiest)};
     if (context.format().json) {
         return output::write_json_array(
             context.out, context.format().pretty, ports, [&](const PortCounters* port) {
-                return baseline != nullptr ? output::fabric_change_json(sweep, *baseline, *port)
+                return baseline != nullptr ? output::fabric_change_json(changes, *port)
                                            : output::fabric_counters_json(topology, *port);
             });
     }
-    if (baseline != nullptr)
-        return output::write_fabric_changes(context.out, topology, *baseline, ports, in_full);
+    if (baseline != nullptr) return output::write_fabric_changes(context.out, changes, ports, in_full);
     output::write_fabric_counters(context.out, topology, ports, in_full);
 }
 
@@ -120,8 +120,15 @@ void counters(Context& context, const Arguments& arguments) {
     report_omissions(context, arguments, session, sweep);
     if (!baseline) return;
     session.report(baseline->gaps());
-    for (const End end : arguments.has(kTarget) ? std::vector<End>{} : baseline->lost_links())
-        context.report(before->topology->place_of(end).text() + ": this link has gone");
+    const fabric::NodeIndex nodes(session.topology());
+    const auto is_asked_for = [&](End end) {
+        const std::optional<End> same = nodes.find(*before->topology, end);
+        return !arguments.has(kTarget) || (ports.size() > 1 && same && same->node == ports.front().node);
+    };
+    for (const End end : lost_links(*before->topology, session.topology())) {
+        if (is_asked_for(end) || is_asked_for(before->topology->port(end).peer.value_or(end)))
+            context.report(before->topology->place_of(end).text() + ": this link has gone");
+    }
 }
 
 void snapshot(Context& context, const Arguments& arguments) {

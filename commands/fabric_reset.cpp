@@ -21,8 +21,8 @@ void reset(Context& context, const Arguments& arguments) {
     }
     FabricSession session(context, arguments);
     const fabric::Topology& topology = session.topology();
-    const std::vector<PortCounters> ports =
-        clear_counters(session.window(), topology, session.ports_of(arguments));
+    const std::vector<PortCounters> ports = clear_counters(
+        session.window(), topology, session.ports_of(arguments, FabricSession::Ports::kCounting));
 
     if (context.format().json) {
         output::write_json_array(context.out, context.format().pretty, ports, [&](const PortCounters& port) {

@@ -28,10 +28,6 @@ FabricSession::FabricSession(Context& context, const Arguments& arguments)
       next_progress_(window_.clock().uptime() + 500ms) {
     if (context.err.is_terminal())
         window_.on_progress = [this](size_t ended, bool is_idle) { show_progress(ended, is_idle); };
-    discover_again();
-}
-
-void FabricSession::discover_again() {
     topology_ = std::make_shared<fabric::Topology>(fabric::discover(window_));
 }
 
@@ -44,13 +40,15 @@ void FabricSession::show_progress(size_t ended, bool is_idle) {
     context_.err.flush();
 }
 
-std::vector<fabric::End> FabricSession::ports_of(const Arguments& arguments) const {
+std::vector<fabric::End> FabricSession::ports_of(const Arguments& arguments, Ports which) const {
     const std::optional<std::string> text = arguments.get(kTarget);
-    if (!text) return topology_->linked_ports();
+    if (!text) return which == Ports::kLinked ? topology_->linked_ports() : topology_->counting_ports();
     const fabric::Target target = find_target(*topology_, *text);
     const fabric::Node& node = topology_->nodes[target.node];
     const std::optional<uint8_t> port = arguments.has(kTargetPort) ? arguments.get(kTargetPort) : target.port;
-    if (!port) return topology_->linked_ports(target.node);
+    if (!port)
+        return which == Ports::kLinked ? topology_->linked_ports(target.node)
+                                       : topology_->counting_ports(target.node);
     if (*port > node.info.ports || (*port == 0 && !node.is_switch()))
         throw Error(cat(node.name(), " has no port ", *port, "; its ports are ", node.is_switch() ? 0 : 1,
                         " to ", node.info.ports));

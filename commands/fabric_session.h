@@ -29,11 +29,9 @@ public:
     mad::Window& window() { return window_; }
     const fabric::Topology& topology() const { return *topology_; }
 
-    // Earlier sweeps keep the topology that they were made with.
-    void discover_again();
-
-    // Those of TARGET and PORT, or every linked one.
-    std::vector<fabric::End> ports_of(const Arguments& arguments) const;
+    // Those of TARGET and PORT, or of the whole fabric.
+    enum class Ports { kLinked, kCounting };
+    std::vector<fabric::End> ports_of(const Arguments& arguments, Ports which = Ports::kLinked) const;
 
     // The gaps of discovery that may have kept a port out of those.
     fabric::Gaps gaps_for(const Arguments& arguments) const;

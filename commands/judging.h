@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 
 #include "commands/context.h"
@@ -33,6 +35,20 @@ inline constexpr Parameter<Limits> kIncrease{{.keyword = "increase",
 inline constexpr Parameter<CounterGlobs> kIgnore{
     {.keyword = "ignore", .value = "GLOB,...", .offer = Offer::kCounters, .list_may_span_words = true},
     parse_counter_globs};
+
+// The words that both checks take, between their own.
+template <size_t kBefore, size_t kAfter>
+constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
+    constexpr Slot kShared[] = {{&kPause},
+                                {&kSince},
+                                {&kThreshold, Use::kRepeatable},
+                                {&kThresholdFile, Use::kRepeatable},
+                                {&kIncrease, Use::kRepeatable},
+                                {&kIgnore, Use::kRepeatable}};
+    std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
+    std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
+    return slots;
+}
 
 // Throws if the words contradict each other.
 CounterRules counter_rules_of(const Arguments& arguments);

@@ -45,6 +45,8 @@ constexpr Option kOptions[] = {
      [](Options& o, Value n) { o.pacing.window = mad::parse_window(n); }, kTakesPacing},
     {0, "node-window", "N", "at most N of them for one node (2)",
      [](Options& o, Value n) { o.pacing.node_window = mad::parse_window(n); }, kTakesPacing},
+    {0, "smp-window", "N", "at most N of them on VL15 (8)",
+     [](Options& o, Value n) { o.pacing.smp_window = mad::parse_window(n); }, kTakesPacing},
     {0, "mad-timeout", "S", "wait so many seconds for each answer (0.5)",
      [](Options& o, Value s) { o.pacing.timeout = parse_interval(s); }, kTakesPacing},
     {0, "retries", "N", "then ask again up to N times (2)",

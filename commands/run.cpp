@@ -19,8 +19,8 @@ void run(Context& context, const Arguments& arguments) {
     constexpr int kNotFound = 127;
     const std::optional<std::string> output = arguments.get(kOutput);
     if (output && output != "-") require_savable(*output);
-    host::Sampler sampler = sampler_for(
-        context, arguments, {.info = host::Scope::Info::kIdentity, .known_netdev_only = true});
+    host::Sampler sampler =
+        sampler_for(context, arguments, {.info = host::Scope::Info::kIdentity, .known_netdev_only = true});
     const Snapshot before = sampler.first();
 
     HeldSignals signals{SIGCHLD, SIGUSR1, SIGUSR2};

@@ -114,6 +114,12 @@ void CounterRules::judge_coverage(const std::vector<CounterKey>& seen, Findings&
     }
 }
 
+void keep_only_flaps(Difference& difference) {
+    std::erase_if(difference.changes, [](const Change& counter) {
+        return counter.name != "link_downed" || !counter.amount.is_exact();
+    });
+}
+
 void add_distinct_keys(const Readings& readings, std::vector<CounterKey>& seen) {
     for (const CounterKey& key : readings) {
         const auto position = std::ranges::lower_bound(seen, key.name, {}, &CounterKey::name);

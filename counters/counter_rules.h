@@ -30,6 +30,9 @@ struct CounterRules {
     void judge_coverage(const std::vector<CounterKey>& seen, Findings& findings) const;
 };
 
+// For a port that is down in both samples. It raises nothing, unless it was up in between.
+void keep_only_flaps(Difference& difference);
+
 // Adds those of `readings` whose names are new.
 void add_distinct_keys(const Readings& readings, std::vector<CounterKey>& seen);
 

@@ -57,12 +57,7 @@ private:
 
         std::optional<PortChange> change = change_of(pair, 0);
         if (!change) return;
-        // A port that is down at both ends may still have been up in between.
-        if (is_unused) {
-            std::erase_if(change->difference.changes, [](const Change& counter) {
-                return counter.name != "link_downed" || !counter.amount.is_exact();
-            });
-        }
+        if (is_unused) keep_only_flaps(change->difference);
         rules_.counters.judge_increases(change->difference, place_of(port), findings_);
     }
 

@@ -1,13 +1,15 @@
 #include "exporter/fabric_scraper.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/text.h"
 #include "fabric/discovery.h"
 
 namespace rdmastat::exporter {
 namespace {
 
-// A failure may mean that cables or LIDs have changed, so the topology is then not trusted for long.
+// A new failure may mean that cables or LIDs have changed, so the topology is then not trusted for long.
 constexpr Nanoseconds kRefreshAfterFailure = std::chrono::seconds(30);
 
 std::shared_ptr<const FabricScrape> nothing() { return std::make_shared<FabricScrape>(); }
@@ -79,23 +81,28 @@ void FabricScraper::work() {
     promise_.set_value(nothing());
 }
 
+void FabricScraper::note(std::string trouble) {
+    if (trouble != trouble_) log_("the fabric: " + (trouble.empty() ? "it answers again" : trouble));
+    trouble_ = std::move(trouble);
+}
+
 void FabricScraper::fail(std::string failure) {
-    if (failure != failure_) log_("the fabric: " + (failure.empty() ? "it answers again" : failure));
-    failure_ = std::move(failure);
-    if (failure_.empty()) return;
+    note(std::move(failure));
     topology_.reset();
     window_.reset();
 }
 
 void FabricScraper::refresh() {
     try {
+        // The local port's P_Key table, for one, may have changed.
+        if (std::exchange(is_port_suspect_, false)) window_.reset();
         if (!window_) window_.emplace(connector_(settings_.via), clock_, settings_.pacing);
         window_->on_progress = [this](size_t, bool) {
             if (stopped_) window_->set_deadline({});
         };
         window_->set_deadline(Nanoseconds::max());
         topology_ = std::make_shared<fabric::Topology>(fabric::discover(*window_));
-        fail("");
+
     } catch (const std::exception& error) {
         fail(error.what());
     }
@@ -115,8 +122,38 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
         fail(error.what());
         scrape = {};
     }
-    if (!scrape.is_complete()) next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
+    if (!scrape.topology) {
+        next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
+    } else if (clock_.uptime() >= deadline) {
+        note("the sweep did not end in time; raise --timeout");
+    } else if (!stopped_) {
+        learn_from(scrape);
+    }
     return scrape;
+}
+
+void FabricScraper::learn_from(const FabricScrape& scrape) {
+    const fabric::Topology& topology = *scrape.topology;
+    fabric::Gaps gaps = topology.gaps;
+    std::ranges::move(gaps_in(topology, scrape.ports), std::back_inserter(gaps));
+    note(gaps.empty() ? ""
+                      : cat(topology.place_of(gaps[0].where).text(), ": ", gaps[0].message,
+                            gaps.size() > 1 ? cat("; and ", gaps.size() - 1, " more") : ""));
+
+    size_t failed = 0;
+    uint64_t link_downs = 0;
+    for (const fabric::PortCounters& port : scrape.ports) {
+        if (!port.failure.empty()) ++failed;
+        for (size_t i = 0; i < port.fields().size(); ++i) {
+            if (mad::counter_fields()[port.fields()[i]].key.name == "link_downed")
+                link_downs += port.values()[i];
+        }
+    }
+    if (failed > failed_ports_ || link_downs > link_downs_.value_or(link_downs))
+        next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
+    failed_ports_ = failed;
+    link_downs_ = link_downs;
+    is_port_suspect_ = failed == scrape.ports.size();
 }
 
 }  // namespace rdmastat::exporter

@@ -43,6 +43,8 @@ private:
     void work();
     void refresh();
     FabricScrape sweep(Nanoseconds deadline);
+    void learn_from(const FabricScrape& scrape);
+    void note(std::string trouble);
     void fail(std::string failure);
 
     const mad::Connector connector_;
@@ -62,7 +64,11 @@ private:
     std::shared_ptr<const fabric::Topology> topology_;
     Nanoseconds discovered_{};
     Nanoseconds next_refresh_{};
-    std::string failure_;
+    // Of the last sweep that ended in time.
+    size_t failed_ports_ = 0;
+    std::optional<uint64_t> link_downs_;
+    bool is_port_suspect_ = false;
+    std::string trouble_;
 
     std::thread thread_;
 };

@@ -68,6 +68,8 @@ constexpr Flag kFlags[] = {
      [](Settings& s, Value v) { s.pacing.window = mad::parse_window(v); }},
     {"--node-window", "N", "at most N of them for one node (2)",
      [](Settings& s, Value v) { s.pacing.node_window = mad::parse_window(v); }},
+    {"--smp-window", "N", "at most N of them on VL15 (8)",
+     [](Settings& s, Value v) { s.pacing.smp_window = mad::parse_window(v); }},
     {"--mad-timeout", "SECONDS", "wait so long for each answer (0.5)",
      [](Settings& s, Value v) { s.pacing.timeout = parse_interval(v); }},
     {"--retries", "N", "then ask again up to N times (2)",

@@ -9,10 +9,11 @@
 namespace rdmastat::fabric {
 namespace {
 
-// With 0x, or as sysfs writes it, or as 16 bare digits.
+// With 0x, or as 16 digits: bare, as sysfs writes them, or after the "S-" of a topology file.
 std::optional<Guid> guid_in(std::string_view text) {
     std::string digits = lower_case(text);
     std::erase(digits, ':');
+    if (digits.size() == 18 && digits[1] == '-') digits.erase(0, 2);
     if (digits.starts_with("0x")) return to_number<Guid>(digits.substr(2), 16);
     return digits.size() == 16 ? to_number<Guid>(digits, 16) : std::nullopt;
 }
@@ -93,6 +94,12 @@ Target find_target(const Topology& topology, std::string_view text) {
             matches);
 
     if (matches.size() == 1) return {matches.begin()->first, matches.begin()->second};
+    const size_t slash = text.rfind('/');
+    if (const auto port = to_number<uint8_t>(text.substr(slash + 1));
+        matches.empty() && slash != std::string_view::npos && port) {
+        const uint32_t node = find_target(topology, text.substr(0, slash)).node;
+        if (*port < topology.nodes[node].ports.size()) return {node, port};
+    }
     if (matches.empty()) {
         throw Error(cat("no node has the LID, GUID or description ", quote(text),
                         topology.gaps.empty() ? "; 'rdmastat fabric nodes' lists them"
@@ -111,7 +118,7 @@ Target find_target(const Topology& topology, std::string_view text) {
 }
 
 End address_of(const Topology& topology, const Target& target) {
-    if (target.port) return {target.node, *target.port};
+    if (target.port) return topology.addressed({target.node, *target.port});
     const std::vector<End> ends = topology.addressed_ports(target.node);
     return ends.empty() ? End{target.node, topology.nodes[target.node].info.entry_port} : ends.front();
 }

@@ -30,10 +30,11 @@ std::optional<std::string> fault_of_lid(const mad::PortInfo& port);
 
 struct Target {
     uint32_t node;
-    std::optional<uint8_t> port;  // If a LID or GUID named one port of an adapter.
+    std::optional<uint8_t> port;  // If the text named one.
 };
 
-// A LID, a node's or port's GUID, a description, or the first word of one. Throws unless it names one node.
+// A LID, a node's or port's GUID, a description, or the first word of one, perhaps with /PORT. Throws unless
+// it names one node.
 Target find_target(const Topology& topology, std::string_view text);
 
 // The port at which a target is reached.

@@ -77,10 +77,13 @@ void check_counters(const Sweep& sweep, const Baseline* baseline, const CounterR
 
         const Readings readings = port.readings();
         const Place place = topology.place_of(port.end);
-        rules.judge_saturation(readings, place, findings);
+        const bool is_unused =
+            !topology.port(port.end).is_linked() && (baseline == nullptr || !baseline->was_linked(port.end));
+        if (!is_unused) rules.judge_saturation(readings, place, findings);
         report_as(Check::kSaturated);
         rules.judge_values(readings, place, findings);
-        if (const auto difference = baseline != nullptr ? baseline->difference_of(port) : std::nullopt) {
+        if (auto difference = baseline != nullptr ? baseline->difference_of(port) : std::nullopt) {
+            if (is_unused) keep_only_flaps(*difference);
             rules.judge_increases(*difference, place, findings);
             check_bit_errors(topology, port.end, *difference, rules, report);
             if (!report.wants(Check::kSaturated)) check_blindness(place, *difference, rules, report);

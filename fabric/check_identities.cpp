@@ -42,8 +42,10 @@ void check_guids(const Topology& topology, Report& report) {
 
 void check_descriptions(const Topology& topology, Report& report) {
     std::map<std::string_view, std::vector<End>> nodes;
-    for (uint32_t node = 0; node < topology.nodes.size(); ++node)
-        nodes[topology.nodes[node].description].push_back(entry_of(topology, node));
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
+        if (!topology.nodes[node].is_aggregation_node())
+            nodes[topology.nodes[node].description].push_back(entry_of(topology, node));
+    }
     for (const auto& [description, ends] : nodes) {
         if (ends.size() < 2 || description.empty()) continue;
         // Unmanaged switches all leave the factory with one description, which is one finding and not

@@ -82,6 +82,13 @@ void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*p
 
 }  // namespace
 
+void check_lost_links(const Topology& then, const Topology& now, Report& report) {
+    for (const End end : lost_links(then, now)) {
+        report.add(Severity::kCritical, Check::kLinkState, then.place_of(end), "the link was up, and is gone",
+                   "Check the cable and the nodes at both ends.");
+    }
+}
+
 void check_links(const Topology& topology, Report& report) {
     if (report.wants(Check::kLinkState)) check_states(topology, report);
     if (report.wants(Check::kLinkWidth))

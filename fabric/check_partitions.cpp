@@ -74,6 +74,9 @@ void check_partitions(mad::Window& window, const Topology& topology, Report& rep
     reader.read();
     report.add_gaps(Severity::kUnknown, topology, reader.gaps, "its partitions were not checked: ");
 
+    // A subnet manager that does not enforce partitions leaves all switch ports with the default key. That is
+    // one finding.
+    Findings untouched;
     for (const auto& [end, switch_keys] : reader.tables) {
         const auto adapter = reader.tables.find(*topology.port(end).peer);
         if (!topology.node(end).is_switch() || adapter == reader.tables.end()) continue;
@@ -81,14 +84,22 @@ void check_partitions(mad::Window& window, const Topology& topology, Report& rep
         const std::string surplus = keys_only_in(switch_keys, adapter->second);
         if (blocked.empty() && surplus.empty()) continue;
         const bool is_enforced = topology.port(end).info->enforces_partitions;
-        report.add(
-            is_enforced && !blocked.empty() ? Severity::kCritical : Severity::kWarning, Check::kPartition,
+        Finding finding{
+            is_enforced && !blocked.empty() ? Severity::kCritical : Severity::kWarning,
+            {},
             topology.place_of(end),
             cat("the P_Key tables disagree", blocked.empty() ? "" : "; only the adapter has " + blocked,
                 surplus.empty() ? "" : "; only the switch port has " + surplus,
                 is_enforced ? "" : "; the port does not enforce them"),
-            "Check the subnet manager's partition file, and make it sweep.");
+            "Check the subnet manager's partition file and part_enforce, and make it sweep."};
+        const bool is_untouched = !is_enforced && (switch_keys.empty() || switch_keys == Keys{0xffff});
+        is_untouched ? untouched.push_back(std::move(finding))
+                     : report.add(Check::kPartition, std::move(finding));
     }
+    if (untouched.size() > 1)
+        append(untouched.front().message, "; nor do ", untouched.size() - 1,
+               " more that lack their adapters' keys");
+    if (!untouched.empty()) report.add(Check::kPartition, std::move(untouched.front()));
 }
 
 }  // namespace rdmastat::fabric

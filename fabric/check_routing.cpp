@@ -57,7 +57,7 @@ private:
 
     bool has_hosts(uint32_t node) const {
         return std::ranges::any_of(topology_.nodes[node].ports, [&](const Port& port) {
-            return port.peer && !topology_.node(*port.peer).is_switch();
+            return port.peer && topology_.node(*port.peer).is_host();
         });
     }
 
@@ -87,7 +87,7 @@ private:
     }
 
     void walk(uint32_t node, uint16_t lid, End destination, bool from_hosts) {
-        const bool to_host = !topology_.node(destination).is_switch();
+        const bool to_host = topology_.node(destination).is_host();
         for (++walks_; visits_[node] < first_walk_of_lid_;) {
             visits_[node] = walks_;
             const End out = out_of(node, lid);

@@ -35,6 +35,18 @@ private:
         report_.add(severity, Check::kTopology, std::move(place), std::move(message), kAdvice);
     }
 
+    // After a gap it may only have gone unseen, unless a port that should lead to it is down.
+    void add_missing(std::string_view what, End place, const std::vector<End>& its_ports) {
+        const bool is_certain =
+            found_.gaps.empty() || std::ranges::any_of(its_ports, [&](End end) {
+                const std::optional<End> there = found_for(expected_.port(end).peer.value_or(end));
+                return there && found_.port(*there).info && !found_.port(*there).is_linked();
+            });
+        add(is_certain ? Severity::kCritical : Severity::kUnknown, expected_.place_of(place),
+            cat("this ", what,
+                is_certain ? " is missing" : " was not seen, but parts of the fabric do not answer"));
+    }
+
     bool match(uint32_t expected, std::optional<uint32_t> found) {
         if (!found || origins_[*found] || matches_[expected]) return false;
         matches_[expected] = found;
@@ -57,9 +69,9 @@ private:
                 add(Severity::kWarning, found_.place_of(entry_of(found_, *matches_[node])),
                     "it was replaced: the file gives it the GUID " + mad::guid_text(wanted.info.guid));
             }
-            if (!matches_[node])
-                add(Severity::kCritical, expected_.place_of(entry_of(expected_, node)),
-                    "this node is missing");
+        }
+        for (uint32_t node = 0; node < matches_.size(); ++node) {
+            if (!matches_[node]) add_missing("node", entry_of(expected_, node), expected_.linked_ports(node));
         }
         for (uint32_t node = 0; node < origins_.size(); ++node) {
             if (!origins_[node])
@@ -91,7 +103,7 @@ private:
             return add(Severity::kCritical, found_.place_of(*here),
                        "this port should lead to " + expected_.name_of(far));
         }
-        add(Severity::kCritical, expected_.place_of(end), "this link is missing");
+        add_missing("link", end, {end, peer});
     }
 
     void compare_mode(End expected, End found) {

@@ -72,6 +72,7 @@ private:
 void check_identities(const Topology& topology, Report& report);
 void check_managers(const Topology& topology, const std::vector<Manager>& managers, Report& report);
 void check_links(const Topology& topology, Report& report);
+void check_lost_links(const Topology& then, const Topology& now, Report& report);
 
 // `baseline` is null after a single sweep.
 void check_counters(const Sweep& sweep, const Baseline* baseline, const CounterRules& rules, Report& report);

@@ -10,12 +10,16 @@ namespace rdmastat::fabric {
 NodeIndex::NodeIndex(const Topology& topology) : topology_(topology) {
     for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
         by_guid_.emplace(topology.nodes[index].info.guid, index);
-        by_description_.emplace(lower_case(trim(topology.nodes[index].description)), index);
+        const std::string description = lower_case(trim(topology.nodes[index].description));
+        by_description_.emplace(description, index);
+        by_first_word_.emplace(description.substr(0, description.find(' ')), index);
     }
 }
 
 std::optional<uint32_t> NodeIndex::find_described(const std::string& description) const {
-    const auto [first, past] = by_description_.equal_range(lower_case(trim(description)));
+    const std::string key = lower_case(trim(description));
+    const auto [first, past] =
+        (by_description_.contains(key) ? by_description_ : by_first_word_).equal_range(key);
     if (description.empty() || first == past || std::next(first) != past) return std::nullopt;
     return first->second;
 }
@@ -50,9 +54,13 @@ Baseline::Baseline(const Sweep& before, const Sweep& after)
 
 const PortCounters* Baseline::earlier(End end) const {
     const std::optional<End> then = nodes_before_.find(*after_.topology, end);
-    if (!then) return nullptr;
-    const auto found = std::ranges::lower_bound(before_.ports, *then, {}, &PortCounters::end);
-    return found != before_.ports.end() && found->end == *then && !found->empty() ? &*found : nullptr;
+    const PortCounters* port = then ? before_.find(*then) : nullptr;
+    return port != nullptr && !port->empty() ? port : nullptr;
+}
+
+bool Baseline::was_linked(End end) const {
+    const std::optional<End> then = nodes_before_.find(*after_.topology, end);
+    return then && before_.topology->port(*then).is_linked();
 }
 
 std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
@@ -72,10 +80,13 @@ Gaps Baseline::gaps() const {
     };
     Gaps gaps;
     for (const PortCounters& port : after_.ports) {
-        if (!port.failure.empty()) continue;
+        if (!port.failure.empty() ||
+            (after_.ports.size() > 1 && !after_.topology->port(port.end).is_linked()))
+            continue;
         const PortCounters* before = earlier(port.end);
         if (before == nullptr) {
-            gaps.push_back({port.end, "its counters were not read at the start, so they cannot be compared"});
+            gaps.push_back({port.end, cat(was_linked(port.end) ? "it was not read" : "it had no link",
+                                          " at the start, so its counters cannot be compared")});
         } else if (std::ranges::any_of(port.fields(), [&](uint16_t field) {
                        return is_basic(field) && !std::ranges::binary_search(before->fields(), field);
                    })) {
@@ -85,16 +96,19 @@ Gaps Baseline::gaps() const {
     return gaps;
 }
 
-std::vector<End> Baseline::lost_links() const {
-    const Topology& then = *before_.topology;
-    const Topology& now = *after_.topology;
+std::vector<End> lost_links(const Topology& then, const Topology& now) {
     const NodeIndex nodes_now(now);
-    const auto is_up = [&](End end) {
-        const std::optional<End> same = nodes_now.find(then, end);
-        return same && now.port(*same).is_linked();
-    };
     std::vector<End> lost = then.links();
-    std::erase_if(lost, [&](End end) { return is_up(end) || is_up(then.port(end).peer.value_or(end)); });
+    std::erase_if(lost, [&](End end) {
+        // What was not found may lie behind something that did not answer.
+        bool is_down = now.gaps.empty();
+        for (const End side : {end, then.port(end).peer.value_or(end)}) {
+            const std::optional<End> same = nodes_now.find(then, side);
+            if (same && now.port(*same).is_linked()) return true;
+            is_down |= same && now.port(*same).info;
+        }
+        return !is_down;
+    });
     return lost;
 }
 

@@ -15,6 +15,7 @@ public:
     explicit NodeIndex(const Topology& topology);
 
     std::optional<uint32_t> find(const Node& node) const;
+    // By the whole description, or else as its first word.
     std::optional<uint32_t> find_described(const std::string& description) const;
 
     // The port of that number on the same node.
@@ -24,6 +25,7 @@ private:
     const Topology& topology_;
     std::multimap<Guid, uint32_t> by_guid_;
     std::multimap<std::string, uint32_t> by_description_;
+    std::multimap<std::string, uint32_t> by_first_word_;
 };
 
 // An earlier sweep, for the ports of a later one to be compared with. LIDs may have changed in between.
@@ -35,12 +37,10 @@ public:
     // Absent if either sweep lacks the port's counters. A counter that changed its width is left out.
     std::optional<Difference> difference_of(const PortCounters& port) const;
 
+    bool was_linked(End end) const;
+
     // Why ports that answer now cannot be compared.
     Gaps gaps() const;
-
-    // Ports that had a link and now have none, or whose node has gone. They are those of the earlier
-    // topology.
-    std::vector<End> lost_links() const;
 
 private:
     const PortCounters* earlier(End end) const;
@@ -50,5 +50,8 @@ private:
     NodeIndex nodes_before_;
     Nanoseconds clock_shift_{};
 };
+
+// The links of `then` that are known to be down `now`.
+std::vector<End> lost_links(const Topology& then, const Topology& now);
 
 }  // namespace rdmastat::fabric

@@ -161,6 +161,11 @@ Readings PortCounters::readings() const {
     return readings;
 }
 
+const PortCounters* Sweep::find(End end) const {
+    const auto found = std::ranges::lower_bound(ports, end, {}, &PortCounters::end);
+    return found != ports.end() && found->end == end ? &*found : nullptr;
+}
+
 std::vector<PortCounters> read_counters(mad::Window& window, const Topology& topology,
                                         const std::vector<End>& ports, unsigned groups) {
     return Sweeper(window, topology, groups, Action::kRead).sweep(ports);
@@ -181,7 +186,9 @@ Gaps gaps_in(const Topology& topology, const std::vector<PortCounters>& ports) {
                                    return port.failure == first->failure;
                                });
         for (const PortCounters& port : std::span(first, is_shared ? first + 1 : past)) {
-            if (port.failure.empty()) continue;
+            if (port.failure.empty() ||
+                (!is_shared && ports.size() > 1 && !topology.port(port.end).is_linked()))
+                continue;
             const End end = is_shared ? topology.addressed(port.end) : port.end;
             gaps.push_back(
                 {end, cat(port.failure, "; its directed route is ", topology.route_to(end).text())});

@@ -38,7 +38,9 @@ struct Sweep {
     Origin origin;
     Nanoseconds uptime{};  // At origin.time.
     std::shared_ptr<const Topology> topology;
-    std::vector<PortCounters> ports;
+    std::vector<PortCounters> ports;  // In order.
+
+    const PortCounters* find(End end) const;
 };
 
 // `groups` are mad::Group bits. A port whose LID is in doubt is not asked, since another might answer.
@@ -49,7 +51,8 @@ std::vector<PortCounters> read_counters(mad::Window& window, const Topology& top
 std::vector<PortCounters> clear_counters(mad::Window& window, const Topology& topology,
                                          const std::vector<End>& ports);
 
-// One for each failure, or for a whole switch whose ports all share it.
+// One for each failure on a port that is linked or was asked for alone, or for a whole switch whose ports all
+// share it.
 Gaps gaps_in(const Topology& topology, const std::vector<PortCounters>& ports);
 
 }  // namespace rdmastat::fabric

@@ -73,6 +73,17 @@ std::vector<End> Topology::linked_ports() const {
     return of_all_nodes(*this, [&](uint32_t node) { return linked_ports(node); });
 }
 
+std::vector<End> Topology::counting_ports(uint32_t node) const {
+    if (!nodes.at(node).is_switch()) return linked_ports(node);
+    std::vector<End> ends;
+    for (End end{node, 1}; end.port < nodes[node].ports.size(); ++end.port) ends.push_back(end);
+    return ends;
+}
+
+std::vector<End> Topology::counting_ports() const {
+    return of_all_nodes(*this, [&](uint32_t node) { return counting_ports(node); });
+}
+
 std::vector<End> Topology::links() const {
     std::vector<End> ends = linked_ports();
     std::erase_if(ends, [&](End end) { return port(end).peer.value_or(end) < end; });

@@ -37,6 +37,10 @@ struct Node {
 
     bool is_switch() const { return info.type == mad::NodeType::kSwitch; }
 
+    // The engine for SHARP inside a Mellanox switch shows as an adapter, but is no host.
+    bool is_aggregation_node() const { return info.vendor == 0x2c9 && info.device == 0xcf09; }
+    bool is_host() const { return !is_switch() && !is_aggregation_node(); }
+
     // Its description, or its GUID if it has none.
     std::string name() const;
 };
@@ -72,6 +76,10 @@ struct Topology {
 
     std::vector<End> linked_ports(uint32_t node) const;
     std::vector<End> linked_ports() const;
+
+    // Those and a switch's ports that are down, since they keep the errors of a link that has failed.
+    std::vector<End> counting_ports(uint32_t node) const;
+    std::vector<End> counting_ports() const;
 
     // One end of each link, and where there is a switch, that one.
     std::vector<End> links() const;

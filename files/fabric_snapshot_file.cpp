@@ -46,9 +46,7 @@ Json node_json(const fabric::Sweep& sweep, uint32_t index, Layouts& layouts) {
     if (node.is_switch()) ends.insert(ends.begin(), {index, 0});
     Json ports = Json::array();
     for (const End end : ends) {
-        const auto found = std::ranges::lower_bound(sweep.ports, end, {}, &PortCounters::end);
-        ports.add(port_json(*sweep.topology, end,
-                            found != sweep.ports.end() && found->end == end ? &*found : nullptr, layouts));
+        ports.add(port_json(*sweep.topology, end, sweep.find(end), layouts));
     }
     Json json = Json::object();
     json.set("node", node.description)

@@ -130,7 +130,7 @@ private:
         const std::optional<std::string_view> peer = take_between(line, '"', '"');
         if (!peer) throw Error("expected the peer's name in quotes");
         cables_.push_back(
-            {from, lower_case(*peer), port_number(take_between(line, '[', ']'), "the peer's [port]")});
+            {from, std::string(*peer), port_number(take_between(line, '[', ']'), "the peer's [port]")});
         mad::PortInfo& info = topology_.port(from).info.emplace();
         info.state = mad::PortState::kActive;
         info.active = mode_in(line);
@@ -142,7 +142,7 @@ private:
             throw Error(cat(name, ": ", topology_.name_of(cable.from), " leads to port ", cable.peer_port,
                             " of ", quote(cable.peer_id), ", ", why));
         };
-        const auto found = by_id_.find(cable.peer_id);
+        const auto found = by_id_.find(lower_case(cable.peer_id));
         if (found == by_id_.end()) refuse("which is not in the file; is it cut short?");
         const End peer{static_cast<uint32_t>(found->second), cable.peer_port};
         if (peer.port > topology_.node(peer).info.ports || peer == cable.from) refuse("which cannot be");

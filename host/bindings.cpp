@@ -49,7 +49,8 @@ std::vector<uint32_t> Bindings::qps_numbered(const NumberSet& numbers) {
 std::vector<uint32_t> Bindings::qps_of_process(uint32_t pid) {
     std::vector<uint32_t> found;
     for (const QueuePair& qp : qps_of_port()) {
-        if (qp.owner.pid == pid) found.push_back(qp.number);
+        // A QP in RESET has no port yet, and the kernel would refuse it.
+        if (qp.owner.pid == pid && qp.port) found.push_back(qp.number);
     }
     if (found.empty()) throw Error(cat("process ", pid, " has no QPs on this port"));
     return found;
@@ -182,7 +183,9 @@ std::string Bindings::explain_bind(const netlink::Refusal& refusal, uint32_t qp,
                 return start + "it may be bound to a counter set that is too large to list";
             return start + "the driver has no QP counters (Soft-RoCE has none), or has run out of them";
         case EINVAL:
-            return start + "it belongs to another port, or kernel and user QPs would share a counter";
+            return start +
+                   "it belongs to another port or is still in RESET, or kernel and user QPs would share a "
+                   "counter";
         default: return start + refusal.what();
     }
 }

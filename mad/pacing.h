@@ -11,6 +11,7 @@ namespace rdmastat::mad {
 struct Pacing {
     size_t window = 64;  // Datagrams in flight.
     size_t node_window = 2;
+    size_t smp_window = 8;  // Of the subnet management class, which travels on VL15.
     Nanoseconds timeout = std::chrono::milliseconds(500);
     size_t retries = 2;
 };

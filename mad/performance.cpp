@@ -150,7 +150,7 @@ std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned ab
 void make_clearing(Query& query, unsigned abilities) {
     const auto bit_if = [&](Ability ability, unsigned bits) { return (abilities & ability) != 0 ? bits : 0; };
     const unsigned late_counters = bit_if(kTransmitWait, 1) | bit_if(kQp1Dropped, 2);
-    query.cleared = query.attribute == kSpeeds ? (uint64_t{1} << 38) - 1 : 0xffff;
+    query.cleared = query.attribute == kSpeeds ? UINT64_MAX : 0xffff;
     if (query.attribute == IB_GSI_PORT_COUNTERS) query.cleared_too = static_cast<uint16_t>(late_counters);
     if (query.attribute == IB_GSI_PORT_COUNTERS_EXT) {
         query.cleared = 0xf | bit_if(kCastCounters, 0xf0);

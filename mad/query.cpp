@@ -116,8 +116,12 @@ Result result_of(const Transport::Arrival& arrival, const Query& query) {
 
     // On a directed route the top bit gives the direction.
     const Result result = result_of_status(header(IB_MAD_STATUS_F) & (query.lid == 0 ? 0x7fff : 0xffff));
-    const bool is_other_port =
-        selects_port(query) && field_of(arrival.bytes, kAttributeOffset, IB_PC_PORT_SELECT_F) != query.port;
+    const uint64_t port = field_of(arrival.bytes, kAttributeOffset, IB_PC_PORT_SELECT_F);
+    // Where Linux's mlx5 driver answers in place of the firmware, it leaves the port at 0. It also answers
+    // attributes that it does not know with these counters, so only here may that pass.
+    const bool may_lack_port =
+        query.attribute == IB_GSI_PORT_COUNTERS || query.attribute == IB_GSI_PORT_COUNTERS_EXT;
+    const bool is_other_port = selects_port(query) && port != query.port && !(may_lack_port && port == 0);
     return result == Result::kAnswered && is_other_port ? Result::kMalformed : result;
 }
 

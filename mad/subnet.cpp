@@ -128,10 +128,14 @@ std::optional<PortInfo> port_info_in(const Reply& reply, const PortInfo* switch_
 
     const bool is_extended = (switch_port_zero != nullptr ? *switch_port_zero : port).has_extended_speeds;
     const auto speeds = [&](MAD_FIELDS basic, MAD_FIELDS extended) {
-        return speed_set(reply.field(basic), is_extended ? reply.field(extended) : 0);
+        constexpr uint64_t kAllDisabled = 30;
+        const bool counts = is_extended && reply.field(extended) != kAllDisabled;
+        return speed_set(reply.field(basic), counts ? reply.field(extended) : 0);
     };
-    port.enabled_lanes = lane_set(reply.field(IB_PORT_LINK_WIDTH_ENABLED_F));
-    port.enabled_speeds = speeds(IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F);
+    port.enabled_lanes =
+        lane_set(reply.field(IB_PORT_LINK_WIDTH_ENABLED_F) & reply.field(IB_PORT_LINK_WIDTH_SUPPORTED_F));
+    port.enabled_speeds = speeds(IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F) &
+                          speeds(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F);
     if (port.is_linked()) {
         port.active = {
             highest_in<uint8_t>(lane_set(reply.field(IB_PORT_LINK_WIDTH_ACTIVE_F))),

@@ -1,5 +1,6 @@
 #include "mad/transport.h"
 
+#include <endian.h>
 #include <infiniband/mad.h>
 #include <infiniband/umad.h>
 
@@ -16,11 +17,15 @@
 namespace rdmastat::mad {
 namespace {
 
+// Virtual functions and the data ports of multi-plane adapters have this capability bit.
+constexpr uint32_t kManagerDisabled = 1 << 10;
+
 struct LocalPort {
     Link link;
     bool is_infiniband;
     PortState state;
     int pkey_index;
+    bool has_smi;
 };
 
 // Agents answer in the default partition, which need not be the first in the table.
@@ -46,7 +51,8 @@ std::vector<LocalPort> local_ports() {
             ports.push_back({{device->ca_name, static_cast<uint32_t>(port->portnum)},
                              layer == "InfiniBand" || layer == "IB",
                              static_cast<PortState>(port->state),
-                             default_pkey_index(*port)});
+                             default_pkey_index(*port),
+                             (be32toh(port->capmask) & kManagerDisabled) == 0});
         }
         umad_release_ca(&adapter);
     }
@@ -70,8 +76,9 @@ LocalPort choose_port(const LinkPatterns& via) {
     keep([](const LocalPort& port) { return port.state > PortState::kDown; },
          via.empty() ? "every local InfiniBand port is down" : name + " is down");
     // Without a subnet manager no port is active, and directed routes can still show that.
-    return *std::ranges::max_element(ports, {},
-                                     [](const LocalPort& port) { return port.state >= PortState::kActive; });
+    return *std::ranges::max_element(ports, {}, [](const LocalPort& port) {
+        return std::pair(port.has_smi, port.state >= PortState::kActive);
+    });
 }
 
 int in_milliseconds(Nanoseconds time) {
@@ -109,9 +116,10 @@ public:
 
     std::optional<Arrival> receive(Nanoseconds longest_wait) override {
         int length = sizeof(Datagram);
+        errno = 0;
         if (const int result = umad_recv(descriptor_, buffer_.data(), &length, in_milliseconds(longest_wait));
             result < 0) {
-            if (result == -ETIMEDOUT || result == -EINTR || result == -EAGAIN) return std::nullopt;
+            if (result == -ETIMEDOUT || errno == EINTR || errno == EAGAIN) return std::nullopt;
             throw SystemError("cannot receive through " + port_.link.name(), -result);
         }
         Arrival arrival;

@@ -25,18 +25,26 @@ void Window::run() {
     const auto come_to_rest = [&] {
         ready_.clear();
         flights_.clear();
+        fresh_smps_.clear();
         nodes_.clear();
         if (on_progress) on_progress(ended_, true);
     };
     try {
-        while (!ready_.empty() || !flights_.empty())
-            !ready_.empty() && flights_.size() < pacing_.window ? launch_next() : await_one();
+        while (!ready_.empty() || !flights_.empty()) may_launch() ? launch_next() : await_one();
     } catch (...) {
         // The handlers point into the caller's frames.
         come_to_rest();
         throw;
     }
     come_to_rest();
+}
+
+bool Window::may_launch() {
+    if (ready_.empty() || flights_.size() >= pacing_.window) return false;
+    if (ready_.front().query.agent != Agent::kSubnet || fresh_smps_.size() < pacing_.smp_window) return true;
+    if (clock_.uptime() < fresh_smps_.begin()->second) return false;
+    fresh_smps_.erase(fresh_smps_.begin());
+    return true;
 }
 
 void Window::launch_next() {
@@ -51,13 +59,17 @@ void Window::launch_next() {
     // Each try has an id of its own, so a late answer cannot pass for that of a later query.
     transport_->send(task.query.datagram(static_cast<uint32_t>(++sent_)), task.query.destination(),
                      pacing_.timeout);
+    // One that has been out for this long is lost, and must not hold up the others for its whole time-out.
+    if (task.query.agent == Agent::kSubnet) fresh_smps_[sent_] = now + pacing_.timeout / 25;
     flights_.emplace(sent_, Flight{std::move(task), std::min(now + pacing_.timeout, deadline_)});
 }
 
 void Window::await_one() {
     const Nanoseconds deadline = flights_.begin()->second.deadline;
+    const bool waits_for_room = !ready_.empty() && flights_.size() < pacing_.window;
+    const Nanoseconds wake = waits_for_room ? std::min(deadline, fresh_smps_.begin()->second) : deadline;
     // Also after the deadline, since the answer may have come while this process did not run.
-    const std::optional<Transport::Arrival> arrival = transport_->receive(deadline - clock_.uptime());
+    const std::optional<Transport::Arrival> arrival = transport_->receive(wake - clock_.uptime());
     if (arrival) {
         const uint32_t age = static_cast<uint32_t>(sent_) - transaction_of(arrival->bytes);
         if (const auto flight = flights_.find(sent_ - age); flight != flights_.end())
@@ -67,6 +79,7 @@ void Window::await_one() {
 }
 
 void Window::land(std::map<uint64_t, Flight>::iterator flight, const Reply& reply) {
+    fresh_smps_.erase(flight->first);
     Task task = std::move(flights_.extract(flight).mapped().task);
     Node& node = nodes_[task.query.node];
     const bool is_silent = reply.result == Result::kSilent;

@@ -57,6 +57,7 @@ private:
     };
 
     void enqueue(Task task);
+    bool may_launch();
     void launch_next();
     void await_one();
     void land(std::map<uint64_t, Flight>::iterator flight, const Reply& reply);
@@ -70,6 +71,7 @@ private:
     std::unordered_map<uint32_t, Node> nodes_;
     std::deque<Task> ready_;
     std::map<uint64_t, Flight> flights_;  // In the order of sending, which is that of their deadlines.
+    std::map<uint64_t, Nanoseconds> fresh_smps_;  // Until when each may still take up a buffer.
     uint64_t sent_ = 0;
     size_t ended_ = 0;
 };

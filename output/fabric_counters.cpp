@@ -37,9 +37,21 @@ std::string cell_for(const Readings& readings, Role role) {
                                          : value_text(*found);
 }
 
-std::string errors_text(const Difference& difference) {
+std::optional<Difference> peer_difference(const FabricChanges& changes, fabric::End end) {
+    const std::optional<fabric::End> peer = changes.sweep.topology->port(end).peer;
+    const PortCounters* port = peer && changes.by_link ? changes.sweep.find(*peer) : nullptr;
+    return port != nullptr ? changes.baseline->difference_of(*port) : std::nullopt;
+}
+
+std::string wait_text(const std::optional<Difference>& difference) {
+    return difference ? rate_text(*difference, total_of(*difference, Role::kTransmitWait))
+                      : std::string(kAbsent);
+}
+
+std::string errors_text(const std::optional<Difference>& difference) {
+    if (!difference) return std::string(kNotRead);
     std::vector<std::string> errors;
-    for (const Change& change : difference.changes) {
+    for (const Change& change : difference->changes) {
         if (is_error(change.kind()) && change.amount != Amount{})
             errors.push_back(cat(change.name, '=', amount_text(change.amount)));
     }
@@ -59,15 +71,20 @@ Json fabric_counters_json(const Topology& topology, const PortCounters& port) {
     return json;
 }
 
-Json fabric_change_json(const fabric::Sweep& sweep, const fabric::Baseline& baseline,
-                        const PortCounters& port) {
-    const std::optional<Difference> difference = baseline.difference_of(port);
+Json fabric_change_json(const FabricChanges& changes, const PortCounters& port) {
+    const fabric::Sweep& sweep = changes.sweep;
+    const std::optional<Difference> difference = changes.baseline->difference_of(port);
     Json json = end_json(*sweep.topology, port.end);
     json.set("time", sweep.origin.time);
     if (difference)
         json.set("seconds", difference->seconds)
             .set("utilisation", utilisation(*difference, sweep.topology->gbps_of(port.end)));
     add_difference(json, difference.value_or(Difference{}));
+    if (const std::optional<Difference> other = peer_difference(changes, port.end)) {
+        Json peer = Json::object();
+        add_difference(peer.set("seconds", other->seconds), *other);
+        json.set("at_peer", std::move(peer));
+    }
     if (!port.failure.empty() || !difference)
         json.set("error", port.failure.empty() ? "it was not read at the start" : port.failure);
     return json;
@@ -108,31 +125,37 @@ void write_fabric_counters(Stream& stream, const Topology& topology, const Fabri
     if (!in_full) stream.write(summary.take_all());
 }
 
-void write_fabric_changes(Stream& stream, const Topology& topology, const fabric::Baseline& baseline,
-                          const FabricPorts& ports, bool in_full) {
-    Table summary({{"PORT"},
-                   {"PEER"},
-                   {"TX Gb/s", Align::kRight},
-                   {"RX Gb/s", Align::kRight},
-                   {"UTIL%", Align::kRight},
-                   {"WAIT/s", Align::kRight},
-                   {"ERRORS"}});
+void write_fabric_changes(Stream& stream, const FabricChanges& changes, const FabricPorts& ports,
+                          bool in_full) {
+    const Topology& topology = *changes.sweep.topology;
+    std::vector<Column> columns{{"PORT"},
+                                {"PEER"},
+                                {"TX Gb/s", Align::kRight},
+                                {"RX Gb/s", Align::kRight},
+                                {"UTIL%", Align::kRight},
+                                {"WAIT/s", Align::kRight},
+                                {"ERRORS"}};
+    if (changes.by_link) columns.insert(columns.end(), {{"PEER WAIT/s", Align::kRight}, {"PEER ERRORS"}});
+    Table summary(std::move(columns));
     for (const PortCounters* port : ports) {
-        const std::optional<Difference> compared = baseline.difference_of(*port);
+        const std::optional<Difference> compared = changes.baseline->difference_of(*port);
+        const std::optional<Difference> at_peer = peer_difference(changes, port->end);
         const Difference difference = compared.value_or(Difference{});
         if (in_full) {
             stream.write(cat(port == ports.front() ? "" : "\n", heading_of(topology, port->end),
                              compared ? cat(", in ", decimal_text(difference.seconds, 3), " s") : "", '\n',
                              movement_text(difference)));
+            if (at_peer) stream.write("and at the peer\n" + movement_text(*at_peer));
             continue;
         }
         const std::optional<double> used = utilisation(difference, topology.gbps_of(port->end));
-        summary.add({topology.name_of(port->end), peer_text(topology, port->end),
-                     rate_text(difference, total_of(difference, Role::kTxBytes), gbps_text),
-                     rate_text(difference, total_of(difference, Role::kRxBytes), gbps_text),
-                     decimal_text(used ? std::optional(*used * 100) : used, 1),
-                     rate_text(difference, total_of(difference, Role::kTransmitWait)),
-                     compared ? errors_text(difference) : std::string(kNotRead)});
+        Row row({topology.name_of(port->end), peer_text(topology, port->end),
+                 rate_text(difference, total_of(difference, Role::kTxBytes), gbps_text),
+                 rate_text(difference, total_of(difference, Role::kRxBytes), gbps_text),
+                 decimal_text(used ? std::optional(*used * 100) : used, 1), wait_text(compared),
+                 errors_text(compared)});
+        if (changes.by_link) row.insert(row.end(), {wait_text(at_peer), errors_text(at_peer)});
+        summary.add(std::move(row));
     }
     if (!in_full) stream.write(summary.take_all());
 }

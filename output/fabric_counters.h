@@ -11,8 +11,13 @@
 namespace rdmastat::output {
 
 Json fabric_counters_json(const fabric::Topology& topology, const fabric::PortCounters& port);
-Json fabric_change_json(const fabric::Sweep& sweep, const fabric::Baseline& baseline,
-                        const fabric::PortCounters& port);
+struct FabricChanges {
+    const fabric::Sweep& sweep;
+    const fabric::Baseline* baseline;
+    bool by_link;  // A port stands for its link, so its peer's counters belong with it.
+};
+
+Json fabric_change_json(const FabricChanges& changes, const fabric::PortCounters& port);
 
 // "symbol_error=17 link_downed=255+" for those that are not 0, or "none", or why they are not known.
 std::string errors_text(const fabric::PortCounters& port);
@@ -22,7 +27,7 @@ using FabricPorts = std::vector<const fabric::PortCounters*>;
 // A line for each port or, `in_full`, for each counter.
 void write_fabric_counters(Stream& stream, const fabric::Topology& topology, const FabricPorts& ports,
                            bool in_full);
-void write_fabric_changes(Stream& stream, const fabric::Topology& topology, const fabric::Baseline& baseline,
-                          const FabricPorts& ports, bool in_full);
+void write_fabric_changes(Stream& stream, const FabricChanges& changes, const FabricPorts& ports,
+                          bool in_full);
 
 }  // namespace rdmastat::output

@@ -39,7 +39,9 @@ std::string bytes_text(double bytes) {
 
 std::string decimal_text(std::optional<double> number, int decimals) {
     if (!number) return std::string(kAbsent);
-    const double least = std::pow(10, -decimals);
+    // Not std::pow, for which every command would have to load libm.
+    double least = 1;
+    for (int i = 0; i < decimals; ++i) least /= 10;
     return *number > 0 && *number <= least / 2 ? '<' + fixed(least, decimals) : fixed(*number, decimals);
 }
 

@@ -103,7 +103,7 @@ bool ScriptedFabric::fill(Exchange& exchange, uint8_t entry) const {
             {0x15,
              {{16, 2, self.lid},
               {20, 4, 0xc000},
-              {29, 1, 2},
+              {29, 2, 0x0202},
               {31, 1, 2},
               {32, 2, 0x0450},
               {35, 1, 0x11},

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "exporter/service.h"
+#include "tests/support/scripted_fabric.h"
 #include "tests/support/sysfs.h"
 
 namespace rdmastat::test {
@@ -58,6 +59,44 @@ TEST_F(Exporter, ErrorsOutliveAResetWhichIsCounted) {
     set_counters("a", {{"symbol_error", 2}});
     EXPECT_THAT(scrape(), AllOf(has("rdma_port_errors_total", "11", R"(,severity="warning")"),
                                 has("rdma_port_error_resets_total", "1")));
+}
+
+using ExporterFabric = FabricTest;
+
+TEST_F(ExporterFabric, ClientsAreServedWhileTheTopologyIsRefreshed) {
+    fabric.node("h1").description = "h\"\n";
+    fabric.node("h2").counters[0x12] = {{4, 2, 17}};
+    Clock real_clock;
+    exporter::Settings settings =
+        exporter::parse_settings(std::vector<std::string>{"--fabric", "--refresh=0.01", "--timeout=600"});
+    settings.sysfs = files.root();
+    const exporter::Service service(
+        std::make_shared<host::Machine>(connector, real_clock), settings, [](const std::string&) {},
+        fabric_connector);
+    const auto scrape_often = [&] {
+        for (int i = 0; i < 10; ++i) {
+            EXPECT_THAT(
+                exporter::exposition_text(service.answer().families),
+                AllOf(
+                    HasSubstr("rdma_fabric_scrape_success 1\n"), HasSubstr(R"(peer="h\"%0A")"),
+                    HasSubstr(
+                        R"(rdma_fabric_symbol_error_total{node="h2",guid="0x02c9000000000103",port="1",peer="leaf",)"
+                        R"(peer_guid="0x02c9000000000101",peer_port="3"} 17)")));
+        }
+    };
+    const std::jthread other(scrape_often);
+    scrape_often();
+}
+
+TEST_F(ExporterFabric, NoFabricIsNoSuccess) {
+    exporter::Settings settings = exporter::parse_settings(std::vector<std::string>{"--fabric", "--once"});
+    const exporter::Service service(
+        std::make_shared<host::Machine>(connector, clock), settings, [](const std::string&) {},
+        [](const LinkPatterns&) -> std::unique_ptr<mad::Transport> { throw Error("no port"); });
+    const exporter::Service::Answer answer = service.answer();
+    EXPECT_FALSE(answer.is_complete);
+    EXPECT_THAT(exporter::exposition_text(answer.families),
+                AllOf(HasSubstr("rdma_fabric_scrape_success 0\n"), Not(HasSubstr("rdma_fabric_nodes"))));
 }
 
 TEST(ExporterNames, NeverCollide) {

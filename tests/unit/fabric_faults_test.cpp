@@ -22,6 +22,9 @@ TEST_F(FabricFaults, TheWindowsAreKept) {
     EXPECT_EQ(run("fabric counters --window 10").status, 0);
     EXPECT_EQ(fabric.most_in_flight, 10);
     EXPECT_EQ(fabric.most_for_one_agent, 2);
+    fabric.most_in_flight = 0;
+    EXPECT_EQ(run("fabric nodes").status, 0);
+    EXPECT_EQ(fabric.most_in_flight, 8);
     EXPECT_THAT(run("fabric nodes --window 0"), fails_with("--window: '0' is not a number from 1 to 256"));
 }
 
@@ -30,7 +33,7 @@ TEST_F(FabricFaults, DeadNodesCostOneTimeOutTogether) {
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.node > 3; };
     const Nanoseconds start = clock.now;
     const Result result = run("-j fabric check only unresponsive");
-    EXPECT_LT(clock.now - start, 1600ms);
+    EXPECT_LT(clock.now - start, 1800ms);
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(pick(result.out, "/findings/49/message"), HasSubstr("directed route 0,1,53"));
 }
@@ -118,6 +121,31 @@ TEST_F(FabricFaults, ALinkBelowWhatBothEndsEnable) {
     };
     EXPECT_THAT(run("fabric check only link-width").out,
                 HasSubstr("it runs at 2X, but both ends have 4X enabled"));
+}
+
+TEST_F(FabricFaults, ALinkThatGoesDownBetweenTheSamples) {
+    clock.meanwhile = {[&] {
+        fabric.tamper = [&](Exchange& exchange) {
+            if (is_for(exchange, "leaf") && exchange.attribute == 0x15 && exchange.request[23] == 2)
+                exchange.reply.bytes[64 + 32] = 1;
+        };
+    }};
+    EXPECT_THAT(run("fabric check only link-state interval 1").out,
+                HasSubstr("leaf/2 (to h1/1): the link was up, and is gone"));
+}
+
+TEST_F(FabricFaults, AggregationNodesAndDisabledSpeedsAreNoFaults) {
+    fabric.node("h1").description = fabric.node("h2").description = "aggregation";
+    const std::string words = "fabric check only duplicate-description,link-speed";
+    EXPECT_EQ(run(words).status, 1);
+    fabric.tamper = [](Exchange& exchange) {
+        if (exchange.attribute == 0x11 && exchange.node > 1) {
+            put(exchange.reply.bytes, 64 + 30, 2, 0xcf09);
+            put(exchange.reply.bytes, 64 + 37, 3, 0x2c9);
+        }
+        if (exchange.attribute == 0x15) put(exchange.reply.bytes, 64 + 62, 2, 0x0700 | 30);
+    };
+    EXPECT_EQ(run(words).status, 0);
 }
 
 TEST_F(FabricFaults, DescriptionsStayText) {

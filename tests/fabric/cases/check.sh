@@ -16,6 +16,8 @@ start_manager
 fabric topology >healthy.net
 finds '0 ' all topology healthy.net threshold all interval 0.05 output reports
 finds '0 ' since reports/snapshot.json topology reports/topology.txt
+sed '/guid=/d; s/#.*//' simulated.net >names.net
+finds '0 ' only topology topology names.net
 equal 'the reports' 'ok' "$(jq -r .status reports/check.json)"
 
 tree
@@ -37,11 +39,16 @@ console 'Error "h2"[1] 100'
 finds '2 unresponsive leaf0 3' "${quick[@]}"
 contains 'with the route' 'directed route 0,1,3' "$out"
 finds '3 unresponsive leaf0 3' only link-width
+finds '3 unresponsive leaf0 3; topology h2 1 leaf0' only topology topology healthy.net
 
 tree
 console 'Unlink "leaf0"[4]'
 finds '2 link-state leaf0 4 h3' since before.json only link-state
 finds '2 topology h3 1 leaf0' only topology topology healthy.net
+console 'PerformanceSet "leaf0"[4] PortCounters.LinkDownedCounter=1'
+finds '2 counter leaf0 4' since before.json only counter
+finds '2 counter leaf0 4' only counter threshold all interval 0
+fails 'leaf0/4*has gone' fabric counters leaf0 since before.json
 console 'ReLink "leaf0"[4]'
 finds '1 link-state leaf0 4 h3' only link-state
 
@@ -97,7 +104,7 @@ route_once -R updn -a <(guid_of ring0)
 finds '0 ' "${quick[@]}" all
 
 simulate < <(fat_tree 2 2 1 | wire)
-finds '2 invalid-lid *subnet-manager*link-state *' interval 0
+finds '2 subnet-manager; invalid-lid *link-state *' interval 0
 start_manager
 # -d0 makes it ignore the other.
 SIM_HOST=h3 start_manager -d0

@@ -22,6 +22,7 @@ for target in "$lid" "$guid" leaf1 LEAF1; do
     prints_json '.[0].counters | [.[]] | .[:8] + .[9:] + .[8:9]' "[$theirs]" fabric -j counters "$target" 7
 done
 prints_json 'map([.node, .port, .peer])' '[["h5 mlx5_0",1,"leaf1"]]' fabric -j counters h5
+prints_json 'map(.peer)' '["h5 mlx5_0"]' fabric -j counters leaf1/2
 prints_json length 6 fabric -j counters leaf1
 prints_json length 36 fabric -j counters
 fails 'no node has*nonesuch' fabric counters nonesuch
@@ -39,6 +40,9 @@ set_counter leaf2 3 PortCountersExtended.PortXmitData=5000000000
 set_counter leaf2 3 PortCounters.PortRcvErrors=4
 prints_json 'map([.node, .port, .delta.port_rcv_errors, (.rate.tx_bytes * .seconds / 1e9 | round)])' '[["leaf2",3,4,20]]' \
     fabric -j counters since before.json busiest 1
+set_counter h10 1 PortCounters.SymbolErrorCounter=17
+succeeds fabric counters since before.json busiest 1
+contains 'a link has the errors of both ends' 'port_rcv_errors=4 *symbol_error=17' "$out"
 prints_json '[length, all(.seconds > 0)]' '[36,true]' fabric -j counters interval 0.05
 
 on rdmastat-exporter --fabric --once >metrics.txt 2>/dev/null
@@ -50,7 +54,7 @@ fails 'needs --yes' fabric reset all
 prints 'cleared the counters of 1 port' fabric reset leaf1 7
 prints_json '.[0].counters | [.symbol_error, .port_xmit_wait, .port_xmit_data, .multicast_rcv_packets]' '[0,0,0,0]' fabric -j counters leaf1 7
 prints_json '.[0].counters.port_rcv_errors' 4 fabric -j counters leaf2 3
-prints 'cleared the counters of 36 ports' fabric reset all --yes
+prints 'cleared the counters of 41 ports' fabric reset all --yes
 succeeds fabric check only counter,saturated threshold all interval 0
 prints_json '.[0].counters.port_op_data_vl3' 0 fabric -j counters leaf1 2 per-vl
 prints_json '.[0] | [any(.reset[]; . == "symbol_error"), .delta.symbol_error]' '[true,null]' fabric -j counters leaf1 2 since before.json
@@ -62,7 +66,9 @@ exports() { curl -fs "$(grep -o 'http://.*' log)" | grep -qx "$1"; }
 succeeds await exports 'rdma_fabric_nodes 17'
 console 'Unlink "leaf2"[3]'
 succeeds await exports 'rdma_fabric_nodes 16'
-
 console 'Error "h2"[1] 100 18'
+await exports 'rdma_fabric_scrape_success 0'
+succeeds await grep -q 'the fabric: h2 mlx5_0/1 .*no answer' log
+
 run fabric -j counters
 equal 'a mute agent hides no other' '1 [34,["h2 mlx5_0",{}]]' "$status $(jq -c '[length, (.[] | select(.error) | [.node, .counters])]' <<<"$out")"

@@ -41,5 +41,6 @@ prints_json 'map([.node, .state])' '[["h0 mlx5_0","master"]]' fabric -j sm
 
 simulate <ours.net
 SIM_HOST=$(sed -n 's/^Switch.*"\(S-[0-9a-f]*\)".*"leaf0".*/\1/p' ours.net)
+export SIM_HOST
 route_once
 succeeds fabric check only topology topology theirs.net

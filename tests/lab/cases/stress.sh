@@ -1,6 +1,5 @@
 # shellcheck shell=bash
 # The commands that run for long, while devices come and go, QPs churn, optional counters flip and queries fail.
-seconds=${STRESS_SECONDS:-25}
 roce lab0
 lab add dual0
 rdmastat qp set link lab0 auto type,pid on
@@ -20,7 +19,7 @@ await scrape
 descriptors() { for pid in "${lasting[@]}"; do find "/proc/$pid/fd" -lname '*' | wc -l; done; }
 
 # repeat COMMAND...: in the background until the time is up. Each round leaves a line in COMMAND.rounds.
-end=$((SECONDS + seconds)) troubles=()
+end=$((SECONDS + STRESS_SECONDS)) troubles=()
 repeat() {
     until ((SECONDS >= end)); do "$@" && echo; done >"$1.rounds" &
     troubles+=($!)
@@ -47,8 +46,9 @@ touch statuses
 for trouble in devices qps faults listings; do repeat "$trouble"; done
 wait "${troubles[@]}" || true
 
+echo "  $(wc -l <qps.rounds),000 QPs and $(($(wc -l <devices.rounds) * 2)) devices came and went"
 for trouble in devices qps faults listings; do succeeds test -s "$trouble.rounds"; done
-equal 'no listing crashed or hung' '' "$(grep -v '^[a-r].*: 1$\|^show: 1$' statuses || true)"
+equal 'no listing crashed or hung' '' "$(grep -v '^\(ps\|qp show\|show\): 1$' statuses || true)"
 succeeds kill -0 "${lasting[@]}"
 succeeds scrape
 equal 'descriptors' '' "$(descriptors | awk '$1 > 200')"

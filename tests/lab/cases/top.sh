@@ -17,6 +17,7 @@ start() { terminal send-keys "clear; $* interval 0.2; echo \"ended with \$? \$(s
 lab add dual0
 lab add old0
 terminal new-session -d -x 80 -y 24 'bash --norc'
+# shellcheck disable=SC2016 # The terminal's shell expands it.
 terminal send-keys 'stty -g | cksum >settings; echo "is $((1 + 1))"' Enter
 shows 'is 2'
 

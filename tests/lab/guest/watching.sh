@@ -27,7 +27,7 @@ between_samples() {
     for _ in 1 2; do await has_grown "$(stat -c %s watched)"; done
 }
 
-stop_watching() { kill "$watcher" && wait "$watcher" || true; }
+stop_watching() { kill "$watcher" && { wait "$watcher" || true; }; }
 
 # during_interval 'COMMAND LINE' WORD...: like `run rdmastat WORD...`, with the line run after the first sample.
 # shellcheck disable=SC2034 # The cases read them.
