@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/file.h"
 
@@ -45,15 +46,16 @@ Snapshot Sampler::sample(const std::vector<Link>& links) {
 
 // A device that is removed or renamed between the listing and the reading has not failed.
 void Sampler::reconsider(std::vector<PortSample>& ports) {
-    const std::vector<Link> links = links_.current(machine_.rdma());
+    std::multimap<std::pair<uint32_t, uint32_t>, Link> links;
+    for (const Link& link : links_.current(machine_.rdma()))
+        links.emplace(std::pair(link.device_index, link.port), link);
     std::vector<PortSample> kept;
     for (PortSample& port : ports) {
-        if (is_incomplete(port) && std::ranges::count(links, port.link) == 0) {
-            const auto renamed = std::ranges::find_if(links, [&](const Link& link) {
-                return link.device_index == port.link.device_index && link.port == port.link.port;
-            });
-            if (renamed == links.end()) continue;
-            port = read_port(machine_.rdma(), *renamed, links_.sources(), scope_, machine_.clock());
+        const auto [same, past] = links.equal_range({port.link.device_index, port.link.port});
+        if (is_incomplete(port) &&
+            std::none_of(same, past, [&](const auto& entry) { return entry.second == port.link; })) {
+            if (same == past) continue;
+            port = read_port(machine_.rdma(), same->second, links_.sources(), scope_, machine_.clock());
         }
         kept.push_back(std::move(port));
     }
