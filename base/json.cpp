@@ -19,6 +19,8 @@ Json Json::object() {
 
 Json Json::array() { return Json(Node::array()); }
 
+Json Json::string(std::string_view text) { return Json(Node(text)); }
+
 Json Json::exact(uint64_t number) {
     return Json(number > kLargestExact ? Node(std::to_string(number)) : Node(number));
 }

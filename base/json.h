@@ -17,6 +17,7 @@ class Json {
 public:
     static Json object();
     static Json array();
+    static Json string(std::string_view text);
 
     // jq and JavaScript round what is larger than this.
     static constexpr uint64_t kLargestExact = uint64_t{1} << 53;

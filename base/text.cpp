@@ -3,8 +3,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <clocale>
-#include <cmath>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <cwchar>
 #include <cwctype>
@@ -44,18 +46,23 @@ Character first_character(std::string_view text) {
 
 }  // namespace
 
+// Real numbers go through the C library, since <charconv> would make every command load libm for them.
 std::optional<double> to_real(std::string_view text) {
-    double number = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc{} || stop != end || !std::isfinite(number) || std::signbit(number))
+    const std::string digits(text);
+    if (digits.find_first_of("0123456789.") != 0 ||
+        digits.find_first_not_of("0123456789.eE+-") != std::string::npos)
         return std::nullopt;
+    char* stop = nullptr;
+    errno = 0;
+    const double number = std::strtod(digits.c_str(), &stop);
+    if (errno != 0 || *stop != '\0') return std::nullopt;
     return number;
 }
 
 std::string fixed(double number, int decimals) {
     char digits[kLongestDouble];
-    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed, decimals).ptr};
+    std::snprintf(digits, sizeof digits, "%.*f", decimals, number);
+    return digits;
 }
 
 std::string hex(uint64_t number, size_t digits) {
@@ -64,9 +71,10 @@ std::string hex(uint64_t number, size_t digits) {
     return cat(std::string(digits - std::min(digits, plain.size()), '0'), plain);
 }
 
-std::string shortest(double number) {
+std::string compact(double number) {
     char digits[kLongestDouble];
-    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::fixed).ptr};
+    std::snprintf(digits, sizeof digits, "%.15g", number);
+    return digits;
 }
 
 bool is_naturally_before(const std::string& a, const std::string& b) {

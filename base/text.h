@@ -63,9 +63,9 @@ std::optional<Number> to_decimal_or_hex(std::string_view text) {
 // The whole of `text` as a finite number that is not negative.
 std::optional<double> to_real(std::string_view text);
 
-// With so many decimals, or with as few as tell it from every other number.
+// With so many decimals, or with up to 15 digits and no zeros at the end.
 std::string fixed(double number, int decimals);
-std::string shortest(double number);
+std::string compact(double number);
 
 // In lower case, with zeros in front up to so many digits.
 std::string hex(uint64_t number, size_t digits);

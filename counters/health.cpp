@@ -130,7 +130,7 @@ private:
         if (rate >= wanted) return;
         findings_.push_back(
             {severity, check, place_of(port),
-             cat("it runs at ", shortest(rate), " Gb/s, below the ", shortest(wanted), " Gb/s ", whose),
+             cat("it runs at ", compact(rate), " Gb/s, below the ", compact(wanted), " Gb/s ", whose),
              "Reseat the cable, and check that it and the switch port allow the full width and speed.",
              std::nullopt, rate, wanted});
     }

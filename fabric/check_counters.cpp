@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <charconv>
+#include <cstdio>
 #include <utility>
 
 #include "base/text.h"
@@ -13,7 +13,8 @@ constexpr double kHighestBitErrorRate = 1e-12;
 
 std::string scientific(double number) {
     char digits[16];
-    return {digits, std::to_chars(digits, std::end(digits), number, std::chars_format::scientific, 1).ptr};
+    std::snprintf(digits, sizeof digits, "%.1e", number);
+    return digits;
 }
 
 void check_bit_errors(const Topology& topology, End end, const Difference& difference,

@@ -25,7 +25,9 @@ Request qp_request(uint16_t command, const Link& link) {
 }
 
 Counters decode_counters(const Attribute& table) {
+    constexpr size_t kSmallestEntry = 32;
     Counters counters;
+    counters.reserve(table.payload.size() / kSmallestEntry);
     table.nested().for_each_entry(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY, [&](Attributes entry) {
         counters.push_back({entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME).as<std::string>(),
                             entry.require(RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE).as<uint64_t>()});

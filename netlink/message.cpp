@@ -13,35 +13,13 @@ void throw_malformed(std::string_view what) { throw Error(cat("the kernel's repl
 
 template <>
 std::string Attribute::as<std::string>() const {
-    const auto end = std::ranges::find(payload, std::byte{0});
-    if (end == payload.end()) throw_malformed("a string has no end");
-    return reinterpret_cast<const char*>(payload.data());
+    const auto* text = reinterpret_cast<const char*>(payload.data());
+    const size_t length = strnlen(text, payload.size());
+    if (length == payload.size()) throw_malformed("a string has no end");
+    return {text, length};
 }
 
-Attributes Attribute::nested() const { return Attributes(payload); }
-
-Attributes::Iterator& Attributes::Iterator::operator++() {
-    ended_ = rest_.empty();
-    if (ended_) return *this;
-    const auto* header = reinterpret_cast<const nlattr*>(rest_.data());
-    if (!mnl_attr_ok(header, static_cast<int>(rest_.size()))) throw_malformed("an attribute is truncated");
-    current_ = {mnl_attr_get_type(header), rest_.first(header->nla_len).subspan(sizeof(nlattr))};
-    rest_ = rest_.subspan(std::min<size_t>(NLMSG_ALIGN(header->nla_len), rest_.size()));
-    return *this;
-}
-
-std::optional<Attribute> Attributes::find(uint16_t type) const {
-    for (const Attribute& attribute : *this) {
-        if (attribute.type == type) return attribute;
-    }
-    return std::nullopt;
-}
-
-Attribute Attributes::require(uint16_t type) const {
-    const std::optional<Attribute> attribute = find(type);
-    if (!attribute) throw_malformed(cat("attribute ", type, " is missing"));
-    return *attribute;
-}
+void throw_missing(uint16_t type) { throw_malformed(cat("attribute ", type, " is missing")); }
 
 Request::Request(uint16_t command) : buffer_(sizeof(nlmsghdr)) {
     mnl_nlmsg_put_header(buffer_.data())->nlmsg_type =

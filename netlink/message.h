@@ -1,5 +1,8 @@
 #pragma once
 
+#include <linux/netlink.h>
+
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,6 +20,8 @@ namespace rdmastat::netlink {
 using Bytes = std::span<const std::byte>;
 
 [[noreturn]] void throw_malformed(std::string_view what);
+
+[[noreturn]] void throw_missing(uint16_t type);
 
 class Attributes;
 
@@ -60,8 +65,18 @@ public:
     std::default_sentinel_t end() const { return {}; }
     bool empty() const { return bytes_.empty(); }
 
-    std::optional<Attribute> find(uint16_t type) const;
-    Attribute require(uint16_t type) const;
+    std::optional<Attribute> find(uint16_t type) const {
+        for (const Attribute& attribute : *this) {
+            if (attribute.type == type) return attribute;
+        }
+        return std::nullopt;
+    }
+
+    Attribute require(uint16_t type) const {
+        const std::optional<Attribute> attribute = find(type);
+        if (!attribute) throw_missing(type);
+        return *attribute;
+    }
 
     template <class Value>
     std::optional<Value> get(uint16_t type) const {
@@ -81,6 +96,21 @@ public:
 private:
     Bytes bytes_;
 };
+
+inline Attributes Attribute::nested() const { return Attributes(payload); }
+
+// Inline, and without libmnl's accessors, since a listing passes here several times for each counter.
+inline Attributes::Iterator& Attributes::Iterator::operator++() {
+    ended_ = rest_.empty();
+    if (ended_) return *this;
+    const auto* header = reinterpret_cast<const nlattr*>(rest_.data());
+    if (rest_.size() < sizeof *header || header->nla_len < sizeof *header || header->nla_len > rest_.size())
+        throw_malformed("an attribute is truncated");
+    current_ = {static_cast<uint16_t>(header->nla_type & NLA_TYPE_MASK),
+                rest_.first(header->nla_len).subspan(sizeof *header)};
+    rest_ = rest_.subspan(std::min<size_t>(NLMSG_ALIGN(header->nla_len), rest_.size()));
+    return *this;
+}
 
 // A request to the kernel's RDMA device interface.
 class Request {

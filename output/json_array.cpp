@@ -4,10 +4,10 @@
 
 namespace rdmastat::output {
 
-void JsonArray::add(const Json& item) {
+void JsonArray::add_text(std::string_view item) {
     stream_.write(std::exchange(started_, true) ? "," : "[");
     if (pretty_) stream_.write(" ");
-    stream_.write(item.text(pretty_));
+    stream_.write(item);
 }
 
 void JsonArray::finish() {

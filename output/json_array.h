@@ -10,7 +10,8 @@ class JsonArray {
 public:
     JsonArray(Stream& stream, bool pretty) : stream_(stream), pretty_(pretty) {}
 
-    void add(const Json& item);
+    void add(const Json& item) { add_text(item.text(pretty_)); }
+    void add_text(std::string_view item);
     void finish();
 
 private:

@@ -27,7 +27,7 @@ std::optional<std::string> labelled(std::string_view label, const std::optional<
 std::optional<std::string> line_rate_text(const PortInfo& info) {
     if (!info.rate_gbps) return std::nullopt;
     const std::string lanes(trim(cat(info.width.value_or(""), ' ', info.speed.value_or(""))));
-    return cat(shortest(*info.rate_gbps), " Gb/s", lanes.empty() ? "" : cat(" (", lanes, ')'));
+    return cat(compact(*info.rate_gbps), " Gb/s", lanes.empty() ? "" : cat(" (", lanes, ')'));
 }
 
 std::string traffic_text(const Readings& readings, Role bytes_role, Role packets_role) {

@@ -1,5 +1,7 @@
 #include "output/statistic.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace rdmastat::output {
@@ -33,7 +35,11 @@ std::string describe(const AutoMode& mode) {
 void StatisticPrinter::port_counters(const Link& link, const Counters& counters) {
     if (format_.json) {
         Json record = link_json(link);
-        return array_.add(set_counters(record, counters));
+        if (format_.pretty) return array_.add(set_counters(record, counters));
+        std::string text = record.text();
+        text.pop_back();
+        append_counters(text, counters);
+        return array_.add_text(text += '}');
     }
     std::string text = link_text(link);
     append_counters(text, counters);
@@ -94,9 +100,22 @@ std::string_view StatisticPrinter::item_break() const {
     return format_.pretty || format_.oneline ? line_break() : "";
 }
 
-void StatisticPrinter::append_counters(std::string& text, const Counters& counters) const {
-    for (const Counter& counter : counters)
-        append(text, item_break(), printable(counter.name), ' ', counter.value, ' ');
+void StatisticPrinter::append_counters(std::string& text, const Counters& counters) {
+    if (!std::ranges::equal(names_, counters, {}, {}, &Counter::name)) prepare_labels(counters);
+    for (size_t i = 0; i < counters.size(); ++i) {
+        append(text, labels_[i], counters[i].value);
+        if (!format_.json) text += ' ';
+    }
+}
+
+void StatisticPrinter::prepare_labels(const Counters& counters) {
+    names_.clear();
+    labels_.clear();
+    for (const Counter& counter : counters) {
+        names_.push_back(counter.name);
+        labels_.push_back(format_.json ? cat(',', Json::string(counter.name).text(), ':')
+                                       : cat(item_break(), printable(counter.name), ' '));
+    }
 }
 
 }  // namespace rdmastat::output

@@ -31,11 +31,16 @@ public:
 private:
     std::string_view line_break() const;
     std::string_view item_break() const;
-    void append_counters(std::string& text, const Counters& counters) const;
+    void append_counters(std::string& text, const Counters& counters);
+    void prepare_labels(const Counters& counters);
 
     Stream& stream_;
     Format format_;
     JsonArray array_;
+
+    // What stands before each value. Most ports have the same names, so these are escaped once.
+    std::vector<std::string> names_;
+    std::vector<std::string> labels_;
 };
 
 }  // namespace rdmastat::output

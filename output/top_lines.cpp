@@ -125,7 +125,7 @@ Line PortList::line(const TopPort& port, bool selected) const {
 Pane counter_pane(const TopPort& port, const Canvas& canvas) {
     const PortInfo& info = port.info;
     Pane pane{cat(port.name, "  ", info.link_layer.value_or(""),
-                  info.rate_gbps ? cat("  ", shortest(*info.rate_gbps), " Gb/s") : ""),
+                  info.rate_gbps ? cat("  ", compact(*info.rate_gbps), " Gb/s") : ""),
               "",
               {}};
     if (!port.failure.empty()) pane.lines.push_back({{' ' + printable(port.failure), Style::kAlarm}});

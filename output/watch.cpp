@@ -43,7 +43,7 @@ std::string_view csv_titles_for(Layout layout) {
 }
 
 std::string cell(std::optional<double> number, double factor = 1) {
-    return number ? shortest(*number * factor) : "";
+    return number ? compact(*number * factor) : "";
 }
 std::string cell(const std::optional<Amount>& amount) {
     return amount && amount->is_exact() ? cat(amount->delta) : "";
@@ -62,7 +62,7 @@ WatchPrinter::WatchPrinter(Stream& stream, const Format& format, Style style)
 
 Row WatchPrinter::start_row(const PortChange& change) const {
     if (format_.csv)
-        return {fixed(change.time, 3), shortest(change.difference.seconds), change.link.device,
+        return {fixed(change.time, 3), compact(change.difference.seconds), change.link.device,
                 cat(change.link.port)};
     return {clock_text(change.time, style_.fractional_times), change.link.name()};
 }

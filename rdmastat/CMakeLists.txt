@@ -6,4 +6,12 @@ target_link_libraries(rdmastat PRIVATE rdmastat_program)
 if(RDMASTAT_STATIC_RUNTIME AND NOT RDMASTAT_SANITIZE)
   target_link_options(rdmastat PRIVATE -static-libstdc++ -static-libgcc)
 endif()
+
+# The catalogue is thousands of pointers, which the loader applies faster in this form.
+include(CheckLinkerFlag)
+check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs RDMASTAT_PACKS_RELOCATIONS)
+if(RDMASTAT_PACKS_RELOCATIONS)
+  target_link_options(rdmastat PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
+
 install(TARGETS rdmastat)
