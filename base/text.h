@@ -92,13 +92,6 @@ bool abbreviates(std::string_view typed, std::string_view word);
 
 bool matches_glob(const std::string& glob, const std::string& text);
 
-// `text` with each byte that a terminal could act on written as \xNN.
-std::string printable(std::string_view text);
-
-// For text that is printable: the terminal columns that it takes, and its start that fits in so many.
-size_t columns_of(std::string_view text);
-std::string_view clip(std::string_view text, size_t columns);
-
 // Somebody's word inside a message: in quotes, and shortened if it is very long.
 std::string quote(std::string_view word);
 

@@ -1,5 +1,6 @@
 #include "commands/context.h"
 
+#include "base/printable.h"
 #include "base/saving.h"
 #include "base/text.h"
 

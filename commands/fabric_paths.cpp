@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/printable.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/fabric_session.h"

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/printable.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/families.h"

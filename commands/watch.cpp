@@ -1,6 +1,7 @@
 #include "output/watch.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "commands/families.h"
 #include "commands/follower.h"
@@ -22,6 +23,13 @@ constexpr Parameter<CounterGlobs> kCounters{
 
 bool is_needed(const CounterGlobs& globs, const CounterKey& key) {
     return std::ranges::any_of(globs, [&](const CounterGlob& glob) { return glob.needs(key); });
+}
+
+template <class Sample, class ReadingsOf>
+void require_known(const CounterGlobs& globs, const std::vector<Sample>& samples, ReadingsOf readings) {
+    std::vector<CounterKey> seen;
+    for (const Sample& sample : samples) add_distinct_keys(readings(sample), seen);
+    for (const CounterGlob& glob : globs) glob.require_known(seen);
 }
 
 Scope scope_for(const CounterGlobs& globs, const output::Format& format) {
@@ -67,7 +75,9 @@ void watch_ports(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
     Schedule schedule(context.machine.clock(), arguments);
     Follower follower(sampler_for(context, arguments, scope_for(globs, context.format())));
-    for (const CounterGlob& glob : globs) glob.require_known(follower.latest());
+    // A port that failed may well have a counter that the others lack.
+    if (!follower.saw_failure())
+        require_known(globs, follower.latest().ports, std::mem_fn(&PortSample::readings));
 
     WatchPrinter printer = printer_for(
         context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters);
@@ -109,6 +119,9 @@ void watch_sets(Context& context, const Arguments& arguments) {
         context.notify(
             "no counter set to watch yet; 'rdmastat qp bind' or 'rdmastat qp set link DEV auto pid on' makes "
             "them");
+    } else if (known_problems.empty()) {
+        require_known(globs, before,
+                      [](const SetSample& found) { return readings_of({.hw = found.set.counters}); });
     }
     WatchPrinter printer = printer_for(context, arguments, WatchPrinter::Layout::kSets);
     for (printer.end_interval(); schedule.wait_for_next(); printer.end_interval()) {

@@ -32,18 +32,13 @@ bool CounterGlob::may_need(Source source) const {
            });
 }
 
-void CounterGlob::require_known(const Snapshot& snapshot) const {
+void CounterGlob::require_known(const std::vector<CounterKey>& seen) const {
     if (!known_.empty() || traffic_role_named(glob_)) return;
     for (const CatalogueSection& section : catalogue()) {
         if (std::ranges::any_of(section.rows, [&](const CatalogueRow& row) { return matches(row.name); }))
             return;
     }
-    for (const PortSample& port : snapshot.ports) {
-        // A port that failed may well have it.
-        if (!port.failure.empty()) return;
-        if (std::ranges::any_of(port.readings, [&](const Reading& reading) { return needs(reading); }))
-            return;
-    }
+    if (std::ranges::any_of(seen, [&](const CounterKey& key) { return needs(key); })) return;
     throw Error(unknown_counter_message(typed_));
 }
 

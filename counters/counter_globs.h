@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/snapshot.h"
+#include "counters/reading.h"
 
 namespace rdmastat {
 
@@ -19,8 +19,8 @@ public:
     bool needs(const CounterKey& key) const;
     bool may_need(Source source) const;
 
-    // Throws unless it matches something that the catalogue knows or these ports have.
-    void require_known(const Snapshot& snapshot) const;
+    // Throws unless it matches something that the catalogue knows or one of `seen`.
+    void require_known(const std::vector<CounterKey>& seen) const;
 
 private:
     std::string typed_;

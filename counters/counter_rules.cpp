@@ -120,11 +120,4 @@ void keep_only_flaps(Difference& difference) {
     });
 }
 
-void add_distinct_keys(const Readings& readings, std::vector<CounterKey>& seen) {
-    for (const CounterKey& key : readings) {
-        const auto position = std::ranges::lower_bound(seen, key.name, {}, &CounterKey::name);
-        if (position == seen.end() || position->name != key.name) seen.insert(position, key);
-    }
-}
-
 }  // namespace rdmastat

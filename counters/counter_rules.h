@@ -33,7 +33,4 @@ struct CounterRules {
 // For a port that is down in both samples. It raises nothing, unless it was up in between.
 void keep_only_flaps(Difference& difference);
 
-// Adds those of `readings` whose names are new.
-void add_distinct_keys(const Readings& readings, std::vector<CounterKey>& seen);
-
 }  // namespace rdmastat

@@ -54,4 +54,7 @@ Readings readings_of(RawCounters raw);
 
 std::vector<std::string> saturated_names(const Readings& readings);
 
+// Adds those of `readings` whose names are new.
+void add_distinct_keys(const Readings& readings, std::vector<CounterKey>& seen);
+
 }  // namespace rdmastat

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/printable.h"
 #include "base/saving.h"
 #include "base/signals.h"
 #include "base/text.h"

@@ -46,19 +46,21 @@ void check_bit_errors(const Topology& topology, End end, const Difference& diffe
     }
 }
 
-// A counter that is saturated hides whether it rose, even where nobody asked about saturation.
-void check_blindness(const Place& place, const Difference& difference, const CounterRules& rules,
-                     Report& report) {
-    for (const Change& change : difference.changes) {
-        if (change.amount != Amount{0, Movement::kSaturated} || !is_error(change.kind()) ||
-            !rules.concern(change))
-            continue;
+// A saturated counter that its rules pass was not judged at all, even where nobody asked about saturation.
+void check_blindness(const Place& place, const Readings& readings, const Findings& found, bool is_compared,
+                     const CounterRules& rules, Report& report) {
+    for (const Reading& reading : readings) {
+        if (!reading.is_saturated() || !rules.concern(reading)) continue;
+        const bool must_not_rise =
+            is_compared && (is_error(reading.kind()) || limit_for(rules.increases, reading) != nullptr);
+        if (!must_not_rise && limit_for(rules.thresholds, reading) == nullptr) continue;
+        if (std::ranges::count(found, std::optional(reading.name), &Finding::counter) > 0) continue;
         report.add(Check::kCounter, {Severity::kUnknown,
                                      {},
                                      place,
-                                     change.name + " is saturated, so it cannot be seen to rise",
+                                     reading.name + " is saturated, so it cannot be seen to pass its limit",
                                      "Clear it with 'rdmastat fabric reset', and check again.",
-                                     change.name});
+                                     reading.name});
     }
 }
 
@@ -87,8 +89,9 @@ void check_counters(const Sweep& sweep, const Baseline* baseline, const CounterR
             if (is_unused) keep_only_flaps(*difference);
             rules.judge_increases(*difference, place, findings);
             check_bit_errors(topology, port.end, *difference, rules, report);
-            if (!report.wants(Check::kSaturated)) check_blindness(place, *difference, rules, report);
         }
+        if (!is_unused && !report.wants(Check::kSaturated))
+            check_blindness(place, readings, findings, baseline != nullptr, rules, report);
         report_as(Check::kCounter);
     }
 

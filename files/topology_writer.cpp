@@ -1,5 +1,6 @@
 #include <map>
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "files/topology_file.h"
 

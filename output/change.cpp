@@ -1,5 +1,6 @@
 #include "output/change.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/numbers.h"

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "counters/number_set.h"
 #include "output/change.h"

@@ -1,5 +1,6 @@
 #include "output/explanation.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "output/table.h"
 

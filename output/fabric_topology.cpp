@@ -1,5 +1,6 @@
 #include "output/fabric_topology.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "fabric/addresses.h"
 #include "output/numbers.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/numbers.h"

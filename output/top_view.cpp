@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/numbers.h"

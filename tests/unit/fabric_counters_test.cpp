@@ -33,6 +33,15 @@ TEST_F(FabricCounters, AnMthcaGivesNarrowCountersThatSaturate) {
     EXPECT_THAT(run("fabric counters h1 interval 1").out, testing::ContainsRegex("tx_bytes +- +saturated"));
 }
 
+TEST_F(FabricCounters, ASaturatedCounterPassesNoLimit) {
+    h1().counters[kNarrow] = {{4, 2, 0xffff}};
+    EXPECT_EQ(run("fabric check only counter").status, 3);
+    EXPECT_EQ(run("fabric check only counter interval 0 -P symbol_error=70000").status, 3);
+    EXPECT_EQ(run("fabric check only counter interval 0 -P symbol_error=60000").status, 2);
+    EXPECT_EQ(run("fabric check only counter interval 0 -P link_downed=0").status, 0);
+    EXPECT_EQ(run("fabric check only counter ignore symbol_error").status, 0);
+}
+
 TEST_F(FabricCounters, Bit10GivesWideTrafficWithoutUnicastAndMulticast) {
     h1().agent_capabilities = 1 << 10;
     h1().counters[kWide] = {{8, 8, 0xffffffff}, {40, 8, 7}};

@@ -90,6 +90,9 @@ TEST_F(Watch, ASetWhoseIdWasGivenToOtherQpsIsReset) {
     const std::string lines = as_array(run("-j watch qp count 2").out);
     EXPECT_EQ(column(lines, "", "delta"), R"({"x":4} {})");
     EXPECT_EQ(column(lines, "", "reset"), R"([] ["x"])");
+    EXPECT_EQ(run("watch qp count 1 counters x").status, 0);
+    EXPECT_THAT(run("watch qp count 1 counters out_of_sequense"),
+                fails_with("did you mean out_of_sequence?"));
 }
 
 TEST_F(Watch, BadWordsAreRefused) {
