@@ -12,13 +12,13 @@ namespace rdmastat::commands {
 template <class Read, class Print>
 void list_links(Context& context, const std::vector<Link>& links, size_t jobs, Read read, Print print) {
     output::StatisticPrinter printer(context.out, context.format());
-    for (const auto& outcome : context.machine.read_each(links, jobs, read)) {
+    context.machine.read_each(links, jobs, read, [&](auto outcome) {
         if (outcome.value) {
             print(printer, outcome.link, *outcome.value);
         } else {
             context.report(outcome.link, outcome.failure);
         }
-    }
+    });
     printer.finish();
 }
 

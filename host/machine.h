@@ -38,11 +38,15 @@ public:
     // Throws if something that was asked for is not there.
     std::vector<Link> select(const LinkSelection& selection);
 
-    // Calls read(client, link) for each link, on up to `jobs` sockets at once, and keeps the order.
     template <class Read>
-    auto read_each(const std::vector<Link>& links, size_t jobs, Read read) {
-        std::vector<Outcome<std::invoke_result_t<Read, netlink::Client&, const Link&>>> outcomes(
-            links.size());
+    using OutcomeOf = Outcome<std::invoke_result_t<Read, netlink::Client&, const Link&>>;
+
+    // Calls read(client, link) for each link, on up to `jobs` sockets at once, and use(outcome) in their
+    // order on this thread.
+    template <class Read, class Use>
+    void read_each(const std::vector<Link>& links, size_t jobs, Read read, Use use) {
+        std::vector<OutcomeOf<Read>> outcomes(links.size());
+        size_t used = 0;
         while (clients_.size() < std::min(jobs, links.size())) clients_.emplace_back(connector_);
         for_each_item(links.size(), jobs, [&](size_t item, size_t worker) {
             outcomes[item].link = links[item];
@@ -51,7 +55,17 @@ public:
             } catch (const Error& error) {
                 outcomes[item].failure = error.what();
             }
+            // While devices are quick, each port's memory serves the next.
+            if (worker == 0 && item == used) use(std::move(outcomes[used++]));
         });
+        while (used < outcomes.size()) use(std::move(outcomes[used++]));
+    }
+
+    template <class Read>
+    std::vector<OutcomeOf<Read>> read_each(const std::vector<Link>& links, size_t jobs, Read read) {
+        std::vector<OutcomeOf<Read>> outcomes;
+        read_each(links, jobs, read,
+                  [&](OutcomeOf<Read> outcome) { outcomes.push_back(std::move(outcome)); });
         return outcomes;
     }
 
