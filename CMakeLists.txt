@@ -14,7 +14,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(mnl REQUIRED IMPORTED_TARGET libmnl)
-pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)  # Shared, or ibsim could not stand in for the kernel.
+pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
 rdmastat_dependency(ncurses ncursesw)
 rdmastat_dependency(ibmad libibmad)
 

@@ -19,4 +19,5 @@ set(CPACK_PACKAGE_CONTACT "The rdmastat maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libibumad3)  # It is loaded late, so dpkg-shlibdeps does not see it.
 include(CPack)

@@ -1,1 +1,2 @@
-rdmastat_library(mad rdmastat_counters ibmad PkgConfig::ibumad)
+rdmastat_library(mad rdmastat_counters ibmad ${CMAKE_DL_LIBS})
+target_include_directories(rdmastat_mad SYSTEM PRIVATE ${ibumad_INCLUDE_DIRS})

@@ -2,7 +2,6 @@
 
 #include <endian.h>
 #include <infiniband/mad.h>
-#include <infiniband/umad.h>
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +12,7 @@
 #include "base/text.h"
 #include "mad/query.h"
 #include "mad/subnet.h"
+#include "mad/umad.h"
 
 namespace rdmastat::mad {
 namespace {
@@ -39,12 +39,12 @@ int default_pkey_index(const umad_port_t& port) {
 }
 
 std::vector<LocalPort> local_ports() {
-    const std::unique_ptr<umad_device_node, decltype(&umad_free_ca_device_list)> devices(
-        umad_get_ca_device_list(), umad_free_ca_device_list);
+    const std::unique_ptr<umad_device_node, decltype(Umad::free_ca_device_list)> devices(
+        umad().get_ca_device_list(), umad().free_ca_device_list);
     std::vector<LocalPort> ports;
     for (const umad_device_node* device = devices.get(); device != nullptr; device = device->next) {
         umad_ca_t adapter{};
-        if (umad_get_ca(device->ca_name, &adapter) < 0) continue;
+        if (umad().get_ca(device->ca_name, &adapter) < 0) continue;
         for (const umad_port_t* port : adapter.ports) {
             if (port == nullptr) continue;
             const std::string_view layer = port->link_layer;
@@ -54,7 +54,7 @@ std::vector<LocalPort> local_ports() {
                              default_pkey_index(*port),
                              (be32toh(port->capmask) & kManagerDisabled) == 0});
         }
-        umad_release_ca(&adapter);
+        umad().release_ca(&adapter);
     }
     std::ranges::stable_sort(ports, is_naturally_before,
                              [](const LocalPort& port) { return port.link.device; });
@@ -90,49 +90,50 @@ class UmadTransport final : public Transport {
 public:
     explicit UmadTransport(LocalPort port)
         : port_(std::move(port)),
-          descriptor_(umad_open_port(port_.link.device.c_str(), static_cast<int>(port_.link.port))) {
+          descriptor_(umad().open_port(port_.link.device.c_str(), static_cast<int>(port_.link.port))) {
         if (descriptor_ < 0) {
             throw Error(cat("cannot open the management device of ", port_.link.name(),
                             "; it needs the module ib_umad and, as a rule, root for /dev/infiniband/umad*"));
         }
         // The size of the header is known only once a port is open.
-        buffer_.resize(umad_size() + sizeof(Datagram));
+        buffer_.resize(umad().size() + sizeof(Datagram));
     }
     UmadTransport(const UmadTransport&) = delete;
-    ~UmadTransport() override { umad_close_port(descriptor_); }
+    ~UmadTransport() override { umad().close_port(descriptor_); }
 
     void send(const Datagram& request, uint16_t lid, Nanoseconds timeout) override {
         const auto agent_class = static_cast<int>(field_of(request, 0, IB_MAD_MGMTCLASS_F));
         const bool is_general = agent_class == IB_PERFORMANCE_CLASS;
         std::ranges::fill(buffer_, 0);
-        std::memcpy(umad_get_mad(buffer_.data()), request.data(), request.size());
-        umad_set_addr(buffer_.data(), lid, is_general ? 1 : 0, 0,
-                      is_general ? static_cast<int>(IB_DEFAULT_QP1_QKEY) : 0);
-        umad_set_pkey(buffer_.data(), port_.pkey_index);
-        if (umad_send(descriptor_, agent_for(agent_class), buffer_.data(), sizeof(Datagram),
-                      in_milliseconds(timeout), 0) < 0)
+        std::memcpy(umad().get_mad(buffer_.data()), request.data(), request.size());
+        umad().set_addr(buffer_.data(), lid, is_general ? 1 : 0, 0,
+                        is_general ? static_cast<int>(IB_DEFAULT_QP1_QKEY) : 0);
+        umad().set_pkey(buffer_.data(), port_.pkey_index);
+        if (umad().send(descriptor_, agent_for(agent_class), buffer_.data(), sizeof(Datagram),
+                        in_milliseconds(timeout), 0) < 0)
             throw SystemError("cannot send through " + port_.link.name(), errno);
     }
 
     std::optional<Arrival> receive(Nanoseconds longest_wait) override {
         int length = sizeof(Datagram);
         errno = 0;
-        if (const int result = umad_recv(descriptor_, buffer_.data(), &length, in_milliseconds(longest_wait));
+        if (const int result =
+                umad().recv(descriptor_, buffer_.data(), &length, in_milliseconds(longest_wait));
             result < 0) {
             if (result == -ETIMEDOUT || errno == EINTR || errno == EAGAIN) return std::nullopt;
             throw SystemError("cannot receive through " + port_.link.name(), -result);
         }
         Arrival arrival;
-        std::memcpy(arrival.bytes.data(), umad_get_mad(buffer_.data()), arrival.bytes.size());
+        std::memcpy(arrival.bytes.data(), umad().get_mad(buffer_.data()), arrival.bytes.size());
         if (length < static_cast<int>(sizeof(Datagram))) arrival.condition = Condition::kCutShort;
-        if (umad_status(buffer_.data()) != 0) arrival.condition = Condition::kUnanswered;
+        if (umad().status(buffer_.data()) != 0) arrival.condition = Condition::kUnanswered;
         return arrival;
     }
 
 private:
     int agent_for(int agent_class) {
         if (const auto found = agents_.find(agent_class); found != agents_.end()) return found->second;
-        const int agent = umad_register(descriptor_, agent_class, 1, 0, nullptr);
+        const int agent = umad().register_agent(descriptor_, agent_class, 1, 0, nullptr);
         if (agent < 0)
             throw Error(port_.link.name() +
                         " does not allow management datagrams; a virtual function, for one, has no SMI");
