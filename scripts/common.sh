@@ -7,6 +7,7 @@ build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev l
     libibumad-dev libibmad-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file systemd)
+service_packages=(systemd udev)
 manual_packages=(mandoc)
 lint_packages=(git clang-format clang-tidy shellcheck)
 fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags graphviz jq curl)
