@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include <algorithm>
+#include <atomic>
 #include <stdexcept>
 
 #include "base/text.h"
@@ -95,18 +96,26 @@ void netlink_replies(const std::string& input) {
                                          "-j port",
                                          "set link all optional-counters all",
                                          "qp bind link a/1 pid 1",
-                                         "qp unbind link a/1 cntn 1"};
+                                         "qp unbind link a/1 cntn 1",
+                                         "watch count 1 counters *"};
     if (input.size() < 2) return;
     Subject subject;
     const std::string payload = input.substr(2);
+    // Every port gets the same reply, so a device with thousands of them would only use up the fuzzer's time.
+    struct SeenEnough {};
+    std::atomic<int> replies_left = 32;
     for (uint16_t command = 0; command < RDMA_NLDEV_NUM_OPS; ++command) {
         subject.kernel.on(command, [&](const SentRequest& request) {
+            if (--replies_left < 0) throw SeenEnough{};
             return Datagrams{(input[1] & 1) != 0 ? payload : message(payload),
                              request.is_dump ? done() : refusal(0)};
         });
     }
     if ((input[1] & 2) == 0) subject.kernel.has_devices({"a"});
-    subject.try_out(kCommands[static_cast<uint8_t>(input[0]) % std::size(kCommands)]);
+    try {
+        subject.try_out(kCommands[static_cast<uint8_t>(input[0]) % std::size(kCommands)]);
+    } catch (const SeenEnough&) {
+    }
 }
 
 // The first byte chooses a command. Each four after it overwrite a byte in the replies that they select.
