@@ -54,6 +54,13 @@ struct Slot {
 // The words that followed a command's name.
 class Arguments {
 public:
+    struct Given {
+        const Word* word;
+        std::optional<std::string> value;
+    };
+
+    const std::vector<Given>& given() const { return given_; }
+
     void add(const Word& word, std::optional<std::string_view> value = std::nullopt) {
         given_.push_back({&word, std::optional<std::string>(value)});
     }
@@ -93,10 +100,6 @@ public:
     }
 
 private:
-    struct Given {
-        const Word* word;
-        std::optional<std::string> value;
-    };
     std::vector<Given> given_;
 };
 

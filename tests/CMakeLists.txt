@@ -16,7 +16,7 @@ if(RDMASTAT_SANITIZE MATCHES fuzzer)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp released/*.cpp)
 if(NOT RDMASTAT_EXPORTER)
   list(FILTER sources EXCLUDE REGEX "/exporter[a-z_]*\\.cpp$")
 endif()

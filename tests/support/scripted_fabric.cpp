@@ -85,6 +85,20 @@ Exchange ScriptedFabric::answer(const mad::Datagram& request, uint16_t lid) cons
     return exchange;
 }
 
+// The first port of a shortest way, or 255.
+uint8_t ScriptedFabric::way_out(size_t from, size_t to) const {
+    std::map<size_t, uint8_t> first_ports{{from, 0}};
+    for (std::deque<size_t> next{from}; !next.empty(); next.pop_front()) {
+        const auto& peers = nodes[next.front()].peers;
+        for (size_t port = 1; port < peers.size() && nodes[next.front()].is_switch; ++port) {
+            const uint8_t first =
+                next.front() == from ? static_cast<uint8_t>(port) : first_ports[next.front()];
+            if (first_ports.emplace(peers[port].first, first).second) next.push_back(peers[port].first);
+        }
+    }
+    return first_ports.contains(to) ? first_ports[to] : 255;
+}
+
 bool ScriptedFabric::fill(Exchange& exchange, uint8_t entry) const {
     using Fields = std::vector<std::tuple<size_t, size_t, uint64_t>>;
     const ScriptedNode& self = nodes[exchange.node];
@@ -102,7 +116,7 @@ bool ScriptedFabric::fill(Exchange& exchange, uint8_t entry) const {
             {0x12, {{6, 2, nodes.size()}}},
             {0x15,
              {{16, 2, self.lid},
-              {20, 4, 0xc000},
+              {20, 4, self.is_master ? 0xc002 : 0xc000},
               {29, 2, 0x0202},
               {31, 1, 2},
               {32, 2, 0x0450},
@@ -111,6 +125,15 @@ bool ScriptedFabric::fill(Exchange& exchange, uint8_t entry) const {
               {62, 2, 0x4404}}},
             {0x33, {{0, 4, 1}, {4, 2, self.fec_mode}}},
         };
+        if (self.is_master) attributes[0x20] = {{0, 8, self.guid}, {20, 1, 3}};
+        if (exchange.attribute == 0x19) {
+            Fields& table = attributes[0x19];
+            for (size_t i = 0; i < 64; ++i) {
+                const uint64_t lid = get(exchange.request, 20, 4) * 64 + i;
+                const auto owner = std::ranges::find(nodes, lid, &ScriptedNode::lid) - nodes.begin();
+                table.emplace_back(i, 1, way_out(exchange.node, static_cast<size_t>(owner)));
+            }
+        }
         if (exchange.attribute == 0x10)
             std::ranges::copy(self.description, exchange.reply.bytes.begin() + 64);
     }

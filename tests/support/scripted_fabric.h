@@ -25,6 +25,7 @@ struct ScriptedNode {
     uint16_t agent_capabilities = 0x1200;
     uint32_t agent_capabilities_2 = 0;
     uint16_t fec_mode = 0;
+    bool is_master = false;  // It runs the subnet manager.
 
     // By attribute, for all ports: offset in the attribute, size and value. Any other attribute is not
     // supported.
@@ -61,6 +62,7 @@ private:
     class Port;
 
     Exchange answer(const mad::Datagram& request, uint16_t lid) const;
+    uint8_t way_out(size_t from, size_t to) const;
     bool fill(Exchange& exchange, uint8_t entry) const;
 
     ScriptedClock& clock_;
