@@ -8,6 +8,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Most of a file's time goes to the standard headers, so a folder's files are compiled together. A name in an
+# anonymous namespace must therefore be unique in its folder. -DCMAKE_UNITY_BUILD=OFF suits an editor's index.
+option(CMAKE_UNITY_BUILD "Compile the files of each folder together" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wformat=2
@@ -46,9 +51,9 @@ function(rdmastat_dependency target module)
   endforeach()
 endfunction()
 
-# rdmastat_library(NAME LIBRARY...): the sources of this folder as the library rdmastat_NAME.
+# rdmastat_library(NAME LIBRARY...): the sources in and below this folder as the library rdmastat_NAME.
 function(rdmastat_library name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(rdmastat_${name} STATIC ${sources})
   target_include_directories(rdmastat_${name} PUBLIC "${PROJECT_SOURCE_DIR}")

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "commands/parameters.h"
 #include "commands/parser.h"
-#include "counters/catalogue.h"
+#include "counters/catalogue/catalogue.h"
 
 namespace rdmastat::commands {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "commands/context.h"
 #include "commands/parameters.h"
-#include "counters/counter_rules.h"
+#include "health/counter_rules.h"
 
 // What `check` and `fabric check` have in common.
 namespace rdmastat::commands {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/catalogue.h"
+#include "counters/catalogue/catalogue.h"
 #include "counters/counter.h"
 
 namespace rdmastat {

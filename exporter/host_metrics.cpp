@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "counters/congestion.h"
-#include "counters/health.h"
 #include "counters/totals.h"
+#include "health/congestion.h"
+#include "health/host_rules.h"
 
 namespace rdmastat::exporter {
 namespace {

@@ -1,1 +1,1 @@
-rdmastat_library(fabric rdmastat_mad)
+rdmastat_library(fabric rdmastat_mad rdmastat_health)

@@ -10,7 +10,7 @@ namespace {
 
 using mad::Reply;
 
-constexpr uint32_t kBlockSize = 64;
+constexpr uint32_t kLidsPerBlock = 64;
 
 class TableReader {
 public:
@@ -26,7 +26,7 @@ public:
         for (const uint32_t node : switches) {
             if (!infos[node]) continue;
             tables_[node].emplace().ports.resize(infos[node]->highest_lid + 1U, kNoPort);
-            read_block(node, only_lid_.value_or(0) / kBlockSize);
+            read_block(node, only_lid_.value_or(0) / kLidsPerBlock);
         }
         window_.run();
         return std::move(tables_);
@@ -39,13 +39,13 @@ private:
     }
 
     void read_block(uint32_t node, uint32_t block) {
-        const size_t first = size_t{block} * kBlockSize;
+        const size_t first = size_t{block} * kLidsPerBlock;
         if (first >= tables_[node]->ports.size()) return;
         window_.submit(topology_.query({node}, IB_ATTR_LINEARFORWTBL, block),
                        [this, node, block, first](const Reply& reply) {
                            if (!reply) return fail(node, reply);
                            std::vector<uint8_t>& ports = tables_[node]->ports;
-                           for (size_t i = 0; i < kBlockSize && first + i < ports.size(); ++i)
+                           for (size_t i = 0; i < kLidsPerBlock && first + i < ports.size(); ++i)
                                ports[first + i] = reply.byte(i);
                            if (!only_lid_) read_block(node, block + 1);
                        });

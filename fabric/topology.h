@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "counters/finding.h"
+#include "health/finding.h"
 #include "mad/query.h"
 #include "mad/subnet.h"
 

@@ -92,7 +92,7 @@ std::vector<JsonInput> pair_in(const JsonInput& input) {
     return items;
 }
 
-class Reader {
+class SweepReader {
 public:
     fabric::Sweep read(const JsonInput& document, Origin origin) {
         for (const JsonInput& layout : document.at("layouts").items()) read_layout(layout);
@@ -196,7 +196,7 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep) {
 fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name) {
     fabric::Sweep sweep;
     read_snapshot(text, name, SnapshotKind::kFabric, [&](const JsonInput& document, Origin origin) {
-        sweep = Reader().read(document, std::move(origin));
+        sweep = SweepReader().read(document, std::move(origin));
     });
     return sweep;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "counters/limit.h"
+#include "health/limit.h"
 
 namespace rdmastat::files {
 

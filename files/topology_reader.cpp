@@ -56,9 +56,9 @@ std::optional<mad::Guid> guid_in_id(std::string_view id) {
     return id.size() == 18 && id[1] == '-' ? to_number<mad::Guid>(id.substr(2), 16) : std::nullopt;
 }
 
-class Reader {
+class TopologyReader {
 public:
-    explicit Reader(LineReader& lines) : lines_(lines) {}
+    explicit TopologyReader(LineReader& lines) : lines_(lines) {}
 
     fabric::Topology read(const std::string& name) {
         while (const std::optional<std::string> line = lines_.next()) {
@@ -166,7 +166,7 @@ fabric::Topology parse_topology(std::string text, const std::string& name) {
     if (trim(text, " \t\r\n\xEF\xBB\xBF").starts_with('{'))
         return *parse_fabric_snapshot(text, name).topology;
     LineReader lines(name, std::move(text));
-    return Reader(lines).read(name);
+    return TopologyReader(lines).read(name);
 }
 
 fabric::Topology load_topology(const std::string& path) {

@@ -48,7 +48,7 @@ struct Series {
     unsigned needs = 0;
 };
 
-constexpr uint16_t kSpeeds = IB_GSI_PORT_EXT_SPEEDS_COUNTERS;
+constexpr uint16_t kSpeedCounters = IB_GSI_PORT_EXT_SPEEDS_COUNTERS;
 
 constexpr Series kSeries[] = {
     {"port_op_packets_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_OP_PACKETS, IB_PC_PORT_VL_OP_PACKETS0_F},
@@ -59,22 +59,23 @@ constexpr Series kSeries[] = {
     {"sw_port_congestion_vl", 16, kPerVl, IB_GSI_SW_PORT_VL_CONGESTION, IB_PC_SW_PORT_VL_CONGESTION0_F},
     {"port_xmit_data_sl", 16, kPerSl, IB_GSI_PORT_XMIT_DATA_SL, IB_PC_XMT_DATA_SL0_F},
     {"port_rcv_data_sl", 16, kPerSl, IB_GSI_PORT_RCV_DATA_SL, IB_PC_RCV_DATA_SL0_F},
-    {"sync_header_err_cnt", 0, kExtendedSpeeds, kSpeeds, IB_PESC_SYNC_HDR_ERR_CTR_F},
-    {"unknown_block_cnt", 0, kExtendedSpeeds, kSpeeds, IB_PESC_UNK_BLOCK_CTR_F},
-    {"error_detection_counter_lane", 12, kPerLane, kSpeeds, IB_PESC_ERR_DET_CTR_LANE0_F, kRunsOtherFec},
-    // Without Reed-Solomon there are no totals for the port, so these come without per-lane too.
-    {"fec_correctable_block_counter_lane", 12, kExtendedSpeeds, kSpeeds, IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F,
+    {"sync_header_err_cnt", 0, kExtendedSpeeds, kSpeedCounters, IB_PESC_SYNC_HDR_ERR_CTR_F},
+    {"unknown_block_cnt", 0, kExtendedSpeeds, kSpeedCounters, IB_PESC_UNK_BLOCK_CTR_F},
+    {"error_detection_counter_lane", 12, kPerLane, kSpeedCounters, IB_PESC_ERR_DET_CTR_LANE0_F,
      kRunsOtherFec},
-    {"fec_uncorrectable_block_counter_lane", 12, kExtendedSpeeds, kSpeeds,
+    // Without Reed-Solomon there are no totals for the port, so these come without per-lane too.
+    {"fec_correctable_block_counter_lane", 12, kExtendedSpeeds, kSpeedCounters,
+     IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F, kRunsOtherFec},
+    {"fec_uncorrectable_block_counter_lane", 12, kExtendedSpeeds, kSpeedCounters,
      IB_PESC_FEC_UNCORR_BLOCK_CTR_LANE0_F, kRunsOtherFec},
-    {"fec_corrected_symbol_counter_lane", 12, kPerLane, kSpeeds, IB_PESC_RSFEC_FEC_CORR_SYMBOL_CTR_LANE0_F,
-     kRunsRsFec},
-    {"port_fec_correctable_block_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F,
-     kRunsRsFec},
-    {"port_fec_uncorrectable_block_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F,
-     kRunsRsFec},
-    {"port_fec_corrected_symbol_counter", 0, kExtendedSpeeds, kSpeeds, IB_PESC_PORT_FEC_CORR_SYMBOL_CTR_F,
-     kRunsRsFec},
+    {"fec_corrected_symbol_counter_lane", 12, kPerLane, kSpeedCounters,
+     IB_PESC_RSFEC_FEC_CORR_SYMBOL_CTR_LANE0_F, kRunsRsFec},
+    {"port_fec_correctable_block_counter", 0, kExtendedSpeeds, kSpeedCounters,
+     IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F, kRunsRsFec},
+    {"port_fec_uncorrectable_block_counter", 0, kExtendedSpeeds, kSpeedCounters,
+     IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F, kRunsRsFec},
+    {"port_fec_corrected_symbol_counter", 0, kExtendedSpeeds, kSpeedCounters,
+     IB_PESC_PORT_FEC_CORR_SYMBOL_CTR_F, kRunsRsFec},
 };
 
 constexpr CounterAttribute kAttributes[] = {
@@ -87,7 +88,7 @@ constexpr CounterAttribute kAttributes[] = {
     {IB_GSI_SW_PORT_VL_CONGESTION, "SwPortVLCongestion", kPerVl},
     {IB_GSI_PORT_XMIT_DATA_SL, "PortXmitDataSL", kPerSl},
     {IB_GSI_PORT_RCV_DATA_SL, "PortRcvDataSL", kPerSl},
-    {kSpeeds, "PortExtendedSpeedsCounters", kExtendedSpeeds},
+    {kSpeedCounters, "PortExtendedSpeedsCounters", kExtendedSpeeds},
 };
 
 std::vector<CounterField> make_fields() {
@@ -103,7 +104,7 @@ std::vector<CounterField> make_fields() {
         for (uint8_t i = 0; i < std::max<uint8_t>(count, 1); ++i) {
             const CounterKey key = CounterKey::of(cat(stem, count > 0 ? cat(i) : ""), Source::kPort);
             fields.push_back({key, key.row->bits, group, attribute, static_cast<MAD_FIELDS>(first + i), needs,
-                              attribute == kSpeeds ? i : uint8_t{0}});
+                              attribute == kSpeedCounters ? i : uint8_t{0}});
         }
     }
     return fields;
@@ -150,7 +151,7 @@ std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned ab
 void make_clearing(Query& query, unsigned abilities) {
     const auto bit_if = [&](Ability ability, unsigned bits) { return (abilities & ability) != 0 ? bits : 0; };
     const unsigned late_counters = bit_if(kTransmitWait, 1) | bit_if(kQp1Dropped, 2);
-    query.cleared = query.attribute == kSpeeds ? UINT64_MAX : 0xffff;
+    query.cleared = query.attribute == kSpeedCounters ? UINT64_MAX : 0xffff;
     if (query.attribute == IB_GSI_PORT_COUNTERS) query.cleared_too = static_cast<uint16_t>(late_counters);
     if (query.attribute == IB_GSI_PORT_COUNTERS_EXT) {
         query.cleared = 0xf | bit_if(kCastCounters, 0xf0);

@@ -20,7 +20,7 @@ Json start_json(const PortChange& change) {
 
 std::string with_gbps(double rate) { return gbps_text(rate) + " Gb/s"; }
 
-std::string remark_on(const Change& change) {
+std::string kind_remark(const Change& change) {
     if (is_error(change.kind()) || change.kind() == Kind::kCongestion)
         return std::string(name_of(change.kind()));
     return change.unit() == Unit::kWords ? "4-byte words" : "";
@@ -97,7 +97,7 @@ std::string movement_text(const Difference& difference) {
         table.add({change.name, has_amount ? amount_text(change.amount) : std::string(kAbsent),
                    rate_text(difference, change.amount, is_bytes ? with_gbps : per_second),
                    is_bytes && has_amount ? bytes_text(static_cast<double>(change.amount.delta))
-                                          : remark_on(change)});
+                                          : kind_remark(change)});
     }
     if (table.empty()) return difference.changes.empty() ? "  no counters to compare\n" : "  nothing moved\n";
     return table.take_rows("  ");

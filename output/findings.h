@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "counters/finding.h"
+#include "health/finding.h"
 
 namespace rdmastat::output {
 

@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "counters/congestion.h"
 #include "counters/job.h"
 #include "counters/usage.h"
+#include "health/congestion.h"
 
 namespace rdmastat::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "counters/catalogue.h"
+#include "counters/catalogue/catalogue.h"
 
 #include <gmock/gmock.h>
 

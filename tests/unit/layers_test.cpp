@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <filesystem>
 
-#include "base/folder.h"
 #include "base/text.h"
 #include "tests/support/scratch.h"
 
@@ -29,20 +29,20 @@ TEST(Layers, IncludesRunOneWay) {
     const std::string document = read_file(RDMASTAT_SOURCE_DIR "/docs/architecture.md");
     std::vector<std::string> above;
     for (const auto& [folder, includes] : layers_in(document)) {
-        const std::string path = cat(RDMASTAT_SOURCE_DIR "/", folder, '/');
-        for (const std::string& file : Folder(path).names()) {
-            const std::string text = read_file(path + file);
+        for (const auto& entry :
+             std::filesystem::recursive_directory_iterator(RDMASTAT_SOURCE_DIR "/" + folder)) {
+            const std::string text = entry.is_regular_file() ? read_file(entry.path()) : "";
             for (const std::string_view line : split(text, '\n')) {
                 if (!line.starts_with("#include \"")) continue;
                 const std::string_view included = split(split(line, '"')[1], '/').front();
                 const bool is_allowed = included == "base" || std::ranges::count(includes, included) > 0;
                 EXPECT_TRUE(included == folder || (is_allowed && std::ranges::count(above, included) > 0))
-                    << path << file << ": " << line;
+                    << entry.path() << ": " << line;
             }
         }
         above.push_back(folder);
     }
-    EXPECT_EQ(above.size(), 11);
+    EXPECT_EQ(above.size(), 12);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "output/numbers.h"
-#include "output/top_view.h"
+#include "output/top/view.h"
 #include "tests/support/sysfs.h"
 
 namespace rdmastat::test {

@@ -1,0 +1,135 @@
+#include "output/fabric/paths.h"
+
+#include <algorithm>
+
+#include "base/printable.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "commands/fabric/session.h"
+#include "commands/families.h"
+#include "output/json_array.h"
+#include "output/numbers.h"
+
+namespace rdmastat::commands {
+namespace {
+
+using fabric::End;
+using fabric::Topology;
+
+constexpr Parameter<std::string> kSwitch{{.value = "SWITCH"}, parse_target};
+constexpr Parameter<std::string> kSource{{.value = "SRC"}, parse_target};
+constexpr Parameter<std::string> kDestination{{.value = "DST"}, parse_target};
+
+End locate(const Topology& topology, const std::string& text) {
+    return address_of(topology, find_target(topology, text));
+}
+
+// With an LMC a port has several LIDs, each with its own route, so one that was typed is kept.
+uint16_t lid_for(const Topology& topology, End end, const std::string& text) {
+    const fabric::Addresses addresses(topology);
+    if (const std::optional<std::string> obstacle = addresses.obstacle_for(end))
+        throw Error(cat(topology.node(end).name(), ": ", *obstacle));
+    const uint16_t typed = to_decimal_or_hex<uint16_t>(text).value_or(0);
+    return std::ranges::count(addresses.owners_of(typed), end) > 0 ? typed : *topology.lid_of(end);
+}
+
+void routes(Context& context, const Arguments& arguments) {
+    FabricSession session(context, arguments);
+    const Topology& topology = session.topology();
+    const End end = locate(topology, *arguments.get(kSwitch));
+    if (!topology.node(end).is_switch()) throw Error(topology.node(end).name() + " is not a switch");
+    fabric::Gaps gaps;
+    const std::optional<fabric::ForwardingTable> table =
+        read_tables(session.window(), topology, {end.node}, gaps)[end.node];
+    if (!table) throw Error(cat(topology.node(end).name(), ": ", gaps.front().message));
+
+    const fabric::Addresses addresses(topology);
+    std::vector<output::RouteEntry> entries;
+    for (uint16_t lid = 1; lid <= addresses.highest() || lid < table->ports.size(); ++lid) {
+        const std::vector<End>& owners = addresses.owners_of(lid);
+        if (!owners.empty() || table->port_for(lid) != fabric::kNoPort)
+            entries.push_back({lid,
+                               owners.size() == 1 ? std::optional(owners.front()) : std::nullopt,
+                               {end.node, table->port_for(lid)}});
+    }
+    if (!context.format().json) return context.out.write(output::routes_text(topology, entries));
+    output::write_json_array(context.out, context.format().pretty, entries,
+                             std::bind_front(output::route_json, std::cref(topology)));
+}
+
+void trace(Context& context, const Arguments& arguments) {
+    FabricSession session(context, arguments);
+    const Topology& topology = session.topology();
+    const End source = locate(topology, *arguments.get(kSource));
+    const End destination = locate(topology, *arguments.get(kDestination));
+    const fabric::Trace way = fabric::trace(session.window(), topology, source, destination,
+                                            lid_for(topology, destination, *arguments.get(kDestination)));
+
+    std::vector<End> ends;
+    for (const fabric::Hop& hop : way.hops) {
+        for (const std::optional<uint8_t> port : {hop.in, hop.out}) {
+            if (port) ends.push_back({hop.node, *port});
+        }
+    }
+    const std::vector<fabric::PortCounters> ports = session.sweep(ends, mad::kErrors).ports;
+    if (!way.failure.empty()) context.report(way.failure);
+    session.report(gaps_in(topology, ports));
+    if (!context.format().json) return context.out.write(output::trace_text(topology, way.hops, ports));
+    output::write_json_array(context.out, context.format().pretty, way.hops,
+                             [&](const fabric::Hop& hop) { return output::hop_json(topology, hop, ports); });
+}
+
+// By LID, so that the forwarding tables are tried too.
+void ping(Context& context, const Arguments& arguments) {
+    constexpr uint32_t kDefaultCount = 3;
+    FabricSession session(context, arguments);
+    const Topology& topology = session.topology();
+    const End end = locate(topology, *arguments.get(kTarget));
+    const mad::Query query{.attribute = IB_ATTR_NODE_INFO,
+                           .lid = lid_for(topology, end, *arguments.get(kTarget))};
+    const uint32_t count = arguments.get(kCount).value_or(kDefaultCount);
+    session.window().on_progress = nullptr;
+
+    const HeldSignals signals;
+    Clock& clock = context.machine.clock();
+    Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
+    output::RoundTrips trips;
+    do {
+        const Nanoseconds start = clock.uptime();
+        const mad::Reply reply = session.window().ask(query, false);
+        const double milliseconds = in_seconds(clock.uptime() - start) * 1000;
+        const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
+        const bool is_answered = info && info->guid == topology.node(end).info.guid;
+        trips.push_back(is_answered ? std::optional(milliseconds) : std::nullopt);
+        if (context.format().json) continue;
+        const std::string failure =
+            info ? "answered by " + mad::guid_text(info->guid) : mad::failure_of("NodeInfo", reply);
+        context.out.write(cat(printable(topology.node(end).name()), ", LID ", query.lid, ": ",
+                              is_answered ? output::decimal_text(milliseconds, 3) + " ms" : failure, '\n'));
+        context.out.flush();
+    } while (trips.size() < count && clock.sleep_until(ticker.next(), signals.descriptor()));
+
+    context.out.write(context.format().json
+                          ? output::ping_json(topology, end, trips).text(context.format().pretty) + '\n'
+                          : output::ping_summary(trips));
+    context.out.flush();
+    if (const auto lost = std::count(trips.begin(), trips.end(), std::nullopt); lost > 0)
+        context.report(cat(topology.node(end).name(), " did not answer ", lost, " of ", trips.size()));
+}
+
+constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kVia}};
+constexpr Slot kTraceSlots[] = {{&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kVia}};
+constexpr Slot kPingSlots[] = {{&kTarget, Use::kRequired}, {&kCount}, {&kInterval}, {&kVia}};
+
+constexpr Command kFabricPathsCommands[] = {
+    {"fabric routes", kRouteSlots, routes, "Show a switch's forwarding table.", kTakesPacing},
+    {"fabric trace", kTraceSlots, trace, "Follow the route between two nodes, with each port's errors.",
+     kTakesPacing},
+    {"fabric ping", kPingSlots, ping, "Time management queries to a node.", kTakesPacing},
+};
+
+}  // namespace
+
+std::span<const Command> fabric_paths_commands() { return kFabricPathsCommands; }
+
+}  // namespace rdmastat::commands

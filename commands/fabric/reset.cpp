@@ -1,0 +1,54 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "commands/fabric/session.h"
+#include "commands/families.h"
+#include "output/fabric/topology.h"
+#include "output/json_array.h"
+
+namespace rdmastat::commands {
+namespace {
+
+using fabric::PortCounters;
+
+void reset(Context& context, const Arguments& arguments) {
+    if (arguments.has(kAll) == arguments.has(kTarget))
+        throw Error("'fabric reset' needs either TARGET [PORT] or all");
+    if (arguments.has(kAll) && !context.options().yes) {
+        throw Error(
+            "this clears every port's counters for everyone who reads them, so it needs --yes; 'fabric "
+            "snapshot' and 'since' need no reset");
+    }
+    FabricSession session(context, arguments);
+    const fabric::Topology& topology = session.topology();
+    const std::vector<PortCounters> ports = clear_counters(
+        session.window(), topology, session.ports_of(arguments, FabricSession::Ports::kCounting));
+
+    if (context.format().json) {
+        output::write_json_array(context.out, context.format().pretty, ports, [&](const PortCounters& port) {
+            Json json = output::end_json(topology, port.end);
+            json.set("cleared", port.failure.empty());
+            if (!port.failure.empty()) json.set("error", port.failure);
+            return json;
+        });
+    } else {
+        const auto cleared = static_cast<size_t>(std::ranges::count(ports, "", &PortCounters::failure));
+        context.out.write(cat("cleared the counters of ", cleared < ports.size() ? cat(cleared, " of ") : "",
+                              plural(ports.size(), "port"), '\n'));
+    }
+    session.report(session.gaps_for(arguments));
+    session.report(gaps_in(topology, ports));
+}
+
+constexpr Slot kFabricResetSlots[] = {{&kTarget}, {&kTargetPort}, {&kAll}, {&kVia}};
+
+constexpr Command kFabricResetCommands[] = {
+    {"fabric reset", kFabricResetSlots, reset, "Clear the counters of a port, a node or, with --yes, all.",
+     kTakesPacing | kTakesYes},
+};
+
+}  // namespace
+
+std::span<const Command> fabric_reset_commands() { return kFabricResetCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,85 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "commands/families.h"
+#include "commands/host/sampling.h"
+#include "commands/judging.h"
+#include "files/snapshot_file.h"
+#include "health/host_rules.h"
+
+namespace rdmastat::commands {
+namespace {
+
+double parse_gbps(std::string_view text) {
+    const double rate = to_real(text).value_or(0);
+    if (rate <= 0) throw Error(quote(text) + " is not a number of Gb/s, such as 200");
+    return rate;
+}
+
+constexpr Parameter<uint32_t> kExpectPorts{{.keyword = "expect ports", .value = "N"}, parse_number};
+constexpr Parameter<double> kExpectRate{{.keyword = "expect rate", .value = "GBPS"}, parse_gbps};
+
+void require_known_names(const CounterRules& rules, const Snapshot& snapshot) {
+    std::vector<CounterKey> seen;
+    for (const PortSample& port : snapshot.ports) add_distinct_keys(port.readings, seen);
+    rules.require_known(seen);
+}
+
+std::string scope_text(const std::vector<PortPair>& pairs) {
+    const auto active = std::ranges::count_if(
+        pairs, [](const PortPair& pair) { return pair.after != nullptr && is_active(*pair.after); });
+    return cat(active, " of ", plural(pairs.size(), "port"), " active");
+}
+
+Verdict judge_this_host(Context& context, const Arguments& arguments) {
+    const HealthRules rules{counter_rules_of(arguments), arguments.get(kExpectPorts),
+                            arguments.get(kExpectRate)};
+    const host::Scope scope{.wants = [&](const CounterKey& key) { return rules.counters.concern(key); }};
+    const Nanoseconds pause = arguments.get(kPause).value_or(kDefaultInterval);
+    const std::optional<std::string> file = arguments.get(kSince);
+
+    // Having no ports is a finding here, not an error, so that `expect ports` can make it critical.
+    Snapshot before;
+    Snapshot after;
+    if (file) {
+        before = files::load_snapshot(*file);
+        after = sample_since(context, arguments, scope, before, *file);
+        require_known_names(rules.counters, after);
+    } else {
+        Ticker ticker(context.machine.clock(), std::max(pause, Nanoseconds(1)));
+        host::Sampler sampler = sampler_for(context, arguments, scope);
+        after = sampler.next();
+        require_known_names(rules.counters, after);
+        if (pause.count() > 0 && !after.ports.empty()) {
+            context.machine.clock().sleep_until(ticker.next());
+            before = std::exchange(after, sampler.next());
+        }
+    }
+
+    const LinkSelection selection = selection_of(arguments);
+    const std::vector<PortPair> pairs = selected_pairs(before, after, selection);
+    Findings findings = judge_host(pairs, file || pause.count() > 0, rules);
+    if (const std::optional<std::string> missing = missing_link(pairs, selection)) {
+        findings.push_back(
+            {Severity::kUnknown, "no-ports", {}, *missing, "Check the name, and that the driver is loaded."});
+    }
+    return {std::move(findings), scope_text(pairs)};
+}
+
+void check_host(Context& context, const Arguments& arguments) {
+    deliver(context, [&] { return judge_this_host(context, arguments); });
+}
+
+constexpr auto kCheckSlots =
+    with_judging_slots({kLinksSlot, kExcludeSlot}, {{&kExpectPorts}, {&kExpectRate}});
+
+constexpr Command kCheckCommands[] = {
+    {"check", kCheckSlots, check_host,
+     "Judge this node. Exits with 0 ok, 1 warning, 2 critical or 3 unknown.", kTakesSysfs, kUnknownStatus},
+};
+
+}  // namespace
+
+std::span<const Command> check_commands() { return kCheckCommands; }
+
+}  // namespace rdmastat::commands

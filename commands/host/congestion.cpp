@@ -1,0 +1,111 @@
+#include "health/congestion.h"
+
+#include "base/signals.h"
+#include "base/text.h"
+#include "commands/families.h"
+#include "commands/host/sampling.h"
+#include "commands/parameters.h"
+#include "commands/statistic/optional_counter.h"
+#include "counters/optional_edit.h"
+#include "host/hw_counters.h"
+#include "output/host/congestion.h"
+#include "output/json_array.h"
+
+namespace rdmastat::commands {
+namespace {
+
+constexpr Word kEnable{{.keyword = "enable"}};
+
+// Puts the former lists of optional counters back when it goes.
+class BorrowedCounters {
+public:
+    explicit BorrowedCounters(Context& context) : context_(context) {}
+    BorrowedCounters(const BorrowedCounters&) = delete;
+    ~BorrowedCounters() {
+        for (const auto& [link, former] : borrowed_) give_back(link, former);
+    }
+
+    void enable_on(const Link& link) {
+        const OptionalCounters former = read(link);
+        OptionalCounters wanted = former;
+        for (OptionalCounter& counter : wanted)
+            counter.enabled = counter.enabled || counter.name.starts_with("cc_");
+        if (wanted == former) return;
+        // Noted first, since a change that fails may have done part of its work.
+        borrowed_.emplace_back(link, former);
+        write_optional_counters(context_.machine.rdma(), link, wanted);
+    }
+
+private:
+    OptionalCounters read(const Link& link) {
+        return host::read_optional_counters(context_.machine.rdma(), link, context_.machine.sysfs())
+            .value_or(OptionalCounters{});
+    }
+
+    void give_back(const Link& link, const OptionalCounters& former) {
+        try {
+            if (read(link) != former) write_optional_counters(context_.machine.rdma(), link, former);
+        } catch (const Error& error) {
+            const std::string names = join(names_of(only_enabled(former)), ",");
+            context_.report(link, cat("the optional counters were not put back to ",
+                                      names.empty() ? "none" : names, ": ", error.what()));
+        }
+    }
+
+    Context& context_;
+    std::vector<std::pair<Link, OptionalCounters>> borrowed_;
+};
+
+std::vector<PortChange> measure(Context& context, const Arguments& arguments, const HeldSignals& signals) {
+    BorrowedCounters borrowed(context);
+    if (arguments.has(kEnable)) {
+        for (const Link& link : tracker_for(context, arguments).first(context.machine.rdma())) {
+            try {
+                borrowed.enable_on(link);
+            } catch (const Error& error) {
+                context.report(link, error.what());
+            }
+        }
+    }
+    Clock& clock = context.machine.clock();
+    Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
+    host::Sampler sampler = sampler_for(
+        context, arguments, {.info = host::Scope::Info::kIdentity, .wants = [](const CounterKey& key) {
+                                 return is_congestion_signal(key.role());
+                             }});
+    const Snapshot before = sampler.first();
+    clock.sleep_until(ticker.next(), signals.descriptor());
+    const Snapshot after = sampler.next();
+    return compare(context, pair_ports(before, after), after.origin.time);
+}
+
+void congestion(Context& context, const Arguments& arguments) {
+    if (arguments.has(kEnable) && context.options().sysfs)
+        throw Error("enable needs netlink, which --sysfs leaves out");
+    // A signal cuts the interval short, and has its effect once the counters are back and the result is out.
+    const HeldSignals signals;
+    const std::vector<PortChange> changes = measure(context, arguments, signals);
+    if (context.format().json) {
+        output::write_json_array(context.out, context.format().pretty, changes, output::congestion_json);
+    } else {
+        context.out.write(join(changes, "\n", output::congestion_text));
+    }
+    context.out.flush();
+    if (const std::optional<int> number = signals.waiting()) {
+        for (const std::string& problem : context.take_problems()) context.notify(problem);
+        context.set_status(status_for_signal(*number));
+    }
+}
+
+constexpr Slot kCongestionSlots[] = {{&kEnable}, kLinksSlot, kExcludeSlot, {&kInterval}};
+
+constexpr Command kCongestionCommands[] = {
+    {"congestion", kCongestionSlots, congestion,
+     "Measure ECN, CNPs, pause and retransmissions, and say what they mean.", kTakesSysfs},
+};
+
+}  // namespace
+
+std::span<const Command> congestion_commands() { return kCongestionCommands; }
+
+}  // namespace rdmastat::commands

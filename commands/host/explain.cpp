@@ -1,0 +1,49 @@
+#include "base/text.h"
+#include "commands/context.h"
+#include "commands/families.h"
+#include "commands/parameters.h"
+#include "output/host/explanation.h"
+#include "output/json_array.h"
+
+namespace rdmastat::commands {
+namespace {
+
+constexpr Parameter<std::string> kCounter{{.value = "COUNTER", .offer = Offer::kCounters}, parse_text};
+
+std::vector<CatalogueMatch> rows_matching(const std::string& glob) {
+    std::vector<CatalogueMatch> matches;
+    for (const CatalogueSection& section : catalogue()) {
+        for (const CatalogueRow& row : section.rows) {
+            if (matches_glob(lower_case(glob), lower_case(row.name)))
+                matches.push_back({&section, &row, std::string(row.name)});
+        }
+    }
+    return matches;
+}
+
+void explain(Context& context, const Arguments& arguments) {
+    const std::string typed = arguments.get(kCounter).value_or("*");
+    std::vector<CatalogueMatch> matches = look_up(typed);
+    if (matches.empty()) matches = rows_matching(typed);
+    if (matches.empty()) throw Error(unknown_counter_message(typed));
+    if (context.format().json)
+        return output::write_json_array(context.out, context.format().pretty, matches,
+                                        output::explanation_json);
+    context.out.write(arguments.has(kCounter) ? join(matches, "\n", output::explanation_text)
+                                              : output::catalogue_text(matches));
+}
+
+// The catalogue is the same for every port. The selection is accepted so that one set of words fits all
+// views.
+constexpr Slot kExplainSlots[] = {{&kCounter}, kLinksSlot, kExcludeSlot};
+
+constexpr Command kExplainCommands[] = {
+    {"explain", kExplainSlots, explain, "Say what a counter means and what to do when it rises.",
+     kTakesSysfs},
+};
+
+}  // namespace
+
+std::span<const Command> explain_commands() { return kExplainCommands; }
+
+}  // namespace rdmastat::commands

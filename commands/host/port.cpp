@@ -1,0 +1,36 @@
+#include "output/host/port.h"
+
+#include "base/text.h"
+#include "commands/families.h"
+#include "commands/host/sampling.h"
+#include "commands/parameters.h"
+#include "output/json_array.h"
+
+namespace rdmastat::commands {
+namespace {
+
+void port(Context& context, const Arguments& arguments) {
+    using host::Scope;
+    const Scope scope{.info = Scope::Info::kEverything,
+                      .hw = context.format().details ? Scope::Hw::kAlways : Scope::Hw::kAsFallback,
+                      .netdev = false};
+    const Snapshot snapshot = sampler_for(context, arguments, scope).first();
+    if (context.format().json) {
+        output::write_json_array(context.out, context.format().pretty, snapshot.ports, output::port_json);
+    } else {
+        context.out.write(join(snapshot.ports, "\n", output::port_text));
+    }
+    report_failures(context, snapshot);
+}
+
+constexpr Slot kPortSlots[] = {kLinksSlot, kExcludeSlot};
+
+constexpr Command kPortCommands[] = {
+    {"port", kPortSlots, port, "Show each port's state, rate, addresses and port counters.", kTakesSysfs},
+};
+
+}  // namespace
+
+std::span<const Command> port_commands() { return kPortCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "commands/families.h"
+#include "commands/host/sampling.h"
+#include "commands/host/set_sampling.h"
+#include "commands/parameters.h"
+#include "commands/qp_filter.h"
+#include "host/counter_sets.h"
+#include "host/hw_counters.h"
+#include "host/usage.h"
+#include "output/host/consumers.h"
+#include "output/json_array.h"
+
+namespace rdmastat::commands {
+namespace {
+
+constexpr Word kByJob{{.keyword = "by job"}};
+
+std::vector<Consumer> read_consumers(Context& context, const std::vector<Link>& links,
+                                     const std::vector<SetSample>* earlier, Grouping grouping) {
+    std::map<std::string, std::vector<Link>> ports;
+    std::vector<Link> devices;
+    for (std::vector<Link>& group : host::by_device(links))
+        ports[devices.emplace_back(group.front()).device] = std::move(group);
+    const auto read = [&](netlink::Client& rdma, const Link& device) {
+        return host::read_usage(rdma, ports.at(device.device), context.machine);
+    };
+
+    std::vector<Consumer> consumers;
+    for (const auto& [device, usage, failure] : context.machine.read_each(devices, context.jobs(), read)) {
+        if (usage) {
+            std::ranges::move(consumers_of(*usage, earlier, grouping), std::back_inserter(consumers));
+            for (const Link& link : usage->cut_short) context.report(link, host::kCounterSetTooLarge);
+        } else if (std::ranges::count(context.machine.rdma().links(), device.device_index,
+                                      &Link::device_index) > 0) {
+            context.report(cat(device.device, ": ", failure));
+        }
+    }
+    return consumers;
+}
+
+void advise(Context& context, const std::vector<Consumer>& consumers, const std::vector<Link>& links) {
+    std::set<std::string> advised;
+    for (const Consumer& consumer : consumers) {
+        const auto link = std::ranges::find(links, consumer.link_name(), &Link::name);
+        if (link == links.end() || consumer.bound_qps == consumer.qps || !advised.insert(link->name()).second)
+            continue;
+        const auto mode = host::unless_invalid([&] { return context.machine.rdma().auto_mode(*link); });
+        context.out.write('\n' + output::binding_advice(consumer, mode && mode->is_on()));
+    }
+}
+
+void ps(Context& context, const Arguments& arguments) {
+    const Grouping grouping = arguments.has(kByJob) ? Grouping::kByJob : Grouping::kByProcess;
+    host::LinkTracker tracker = tracker_for(context, arguments);
+    std::vector<Link> links = tracker.first(context.machine.rdma());
+
+    std::optional<std::vector<SetSample>> earlier;
+    if (const std::optional<Nanoseconds> interval = arguments.get(kInterval)) {
+        Ticker ticker(context.machine.clock(), *interval);
+        std::vector<std::string> problems;
+        earlier = sample_sets(context, links, {}, problems);
+        for (const std::string& problem : problems) context.report(problem);
+        context.machine.clock().sleep_until(ticker.next());
+        links = tracker.current(context.machine.rdma());
+    }
+    std::vector<Consumer> consumers = read_consumers(context, links, earlier ? &*earlier : nullptr, grouping);
+    for (const NumberSet& pids : arguments.all(kPids)) {
+        std::erase_if(consumers, [&](const Consumer& consumer) {
+            return std::ranges::none_of(consumer.pids, [&](uint32_t pid) { return pids.contains(pid); });
+        });
+    }
+
+    if (context.format().json) {
+        return output::write_json_array(
+            context.out, context.format().pretty, consumers,
+            [&](const Consumer& consumer) { return output::consumer_json(consumer, grouping); });
+    }
+    if (consumers.empty() && context.problems().empty())
+        context.out.write(
+            cat(arguments.has(kPids) ? "No such" : "No", " process has a QP on these links.\n"));
+    if (consumers.empty()) return;
+    context.out.write(output::consumers_text(consumers, grouping));
+    advise(context, consumers, links);
+}
+
+constexpr Slot kPsSlots[] = {kLinksSlot, kExcludeSlot, {&kInterval}, {&kByJob}, {&kPids, Use::kRepeatable}};
+
+constexpr Command kPsCommands[] = {
+    {"ps", kPsSlots, ps, "Show the processes and jobs that use RDMA, with their counters."},
+};
+
+}  // namespace
+
+std::span<const Command> ps_commands() { return kPsCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,57 @@
+#include "commands/host/sampling.h"
+
+#include "base/text.h"
+#include "commands/parameters.h"
+#include "output/change.h"
+
+namespace rdmastat::commands {
+
+host::LinkTracker tracker_for(Context& context, const Arguments& arguments) {
+    const std::optional<std::string>& sysfs = context.options().sysfs;
+    return {{sysfs.value_or(context.machine.sysfs()), sysfs.has_value()}, selection_of(arguments)};
+}
+
+host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope) {
+    return {context.machine, tracker_for(context, arguments), std::move(scope), context.jobs()};
+}
+
+Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,
+                      const std::string& file) {
+    // Asked first, so that a machine without RDMA also says that the snapshot is not its own.
+    require_comparable(saved, file, {host::origin_of(context.machine), {}}, "now");
+    Snapshot now = sampler_for(context, arguments, std::move(scope)).next_after(saved);
+    require_comparable(saved, file, now, "now");
+    return now;
+}
+
+void report_failures(Context& context, const Snapshot& snapshot) {
+    for (const PortSample& port : snapshot.ports) {
+        if (!port.failure.empty()) context.report(port.link, port.failure);
+    }
+}
+
+std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& pairs, double time) {
+    std::vector<PortChange> changes;
+    for (const PortPair& pair : pairs) {
+        if (const std::optional<std::string> event = describe_event(pair)) context.notify(*event);
+        if (pair.before == nullptr || pair.after == nullptr) continue;
+        if (!pair.after->failure.empty()) {
+            context.report(pair.after->link, pair.after->failure);
+        } else if (!pair.before->failure.empty()) {
+            context.report(pair.after->link, "at the start, " + pair.before->failure);
+        }
+        if (pair.before->port_counters_hidden || pair.after->port_counters_hidden)
+            context.notify(cat(pair.after->link.name(), ": ", kPortCountersHidden));
+        if (std::optional<PortChange> change = change_of(pair, time)) changes.push_back(std::move(*change));
+    }
+    return changes;
+}
+
+std::string changes_text(const std::vector<PortChange>& changes, const output::Format& format) {
+    if (!format.json) return output::report_text(changes);
+    Json array = Json::array();
+    for (const PortChange& change : changes) array.add(output::change_json(change));
+    return array.text(format.pretty) + '\n';
+}
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,47 @@
+
+#include "commands/families.h"
+#include "commands/host/sampling.h"
+#include "commands/parameters.h"
+#include "files/snapshot_file.h"
+
+namespace rdmastat::commands {
+namespace {
+
+constexpr Parameter<std::string> kSecondFile{{.value = "FILE2", .offer = Offer::kFiles}, parse_file_name};
+
+void snapshot(Context& context, const Arguments& arguments) {
+    const Snapshot now = sampler_for(context, arguments, {.info = host::Scope::Info::kEverything}).first();
+    save_or_print(context, *arguments.get(kFile), files::snapshot_text(now, context.format().pretty));
+    report_failures(context, now);
+}
+
+void diff(Context& context, const Arguments& arguments) {
+    const std::string first = *arguments.get(kFile);
+    const std::optional<std::string> second = arguments.get(kSecondFile);
+    if (first == "-" && second == "-") throw Error("only one of the snapshots can come from standard input");
+
+    const Snapshot before = files::load_snapshot(first);
+    const Snapshot after =
+        second ? files::load_snapshot(*second)
+               : sample_since(context, arguments, {.info = host::Scope::Info::kIdentity}, before, first);
+    if (second) require_comparable(before, first, after, *second);
+    const std::vector<PortPair> pairs = selected_pairs(before, after, selection_of(arguments));
+    if (const std::optional<std::string> missing = missing_link(pairs, selection_of(arguments)))
+        throw Error(*missing);
+    if (pairs.empty()) throw Error("there are no ports to compare");
+    context.out.write(changes_text(compare(context, pairs, after.origin.time), context.format()));
+}
+
+constexpr Slot kSnapshotSlots[] = {{&kFile, Use::kRequired}, kLinksSlot, kExcludeSlot};
+constexpr Slot kDiffSlots[] = {{&kFile, Use::kRequired}, {&kSecondFile}, kLinksSlot, kExcludeSlot};
+
+constexpr Command kSnapshotCommands[] = {
+    {"snapshot", kSnapshotSlots, snapshot, "Save every counter as JSON; - is standard output.", kTakesSysfs},
+    {"diff", kDiffSlots, diff, "Show what moved since a snapshot, or between two.", kTakesSysfs},
+};
+
+}  // namespace
+
+std::span<const Command> snapshot_commands() { return kSnapshotCommands; }
+
+}  // namespace rdmastat::commands

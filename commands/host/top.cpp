@@ -1,0 +1,129 @@
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/printable.h"
+#include "base/signals.h"
+#include "base/text.h"
+#include "commands/families.h"
+#include "commands/host/follower.h"
+#include "commands/host/sampling.h"
+#include "commands/parameters.h"
+#include "host/usage.h"
+#include "output/host/consumers.h"
+#include "output/numbers.h"
+#include "output/top/terminal.h"
+#include "output/top/view.h"
+
+namespace rdmastat::commands {
+namespace {
+
+using output::TopModel;
+using output::TopPort;
+
+void take_news(Follower& follower, TopModel& model) {
+    model.origin = follower.latest().origin;
+    const std::vector<std::string> news = follower.take_news();
+    if (!news.empty()) model.news = cat(output::clock_text(model.origin.time), ' ', join(news, "; "));
+}
+
+void advance(Follower& follower, TopModel& model, output::TopView& view) {
+    std::map<std::string, TopPort> former;
+    for (TopPort& port : std::exchange(model.ports, {}))
+        former.emplace(std::string(port.name), std::move(port));
+    for (Follower::Step& step : follower.advance()) {
+        model.ports.push_back(std::move(former[step.former_name]));
+        former.erase(step.former_name);
+        model.ports.back().record(*step.port, std::move(step.change));
+        if (!step.former_name.empty()) view.follow_rename(step.former_name, model.ports.back().name);
+    }
+    take_news(follower, model);
+}
+
+// Reads the processes of one port, and only while they are shown: a list of QPs can be long.
+class ProcessWatch {
+public:
+    explicit ProcessWatch(Context& context) : context_(context) {}
+
+    void update(const Snapshot& snapshot, const std::string& selected, TopModel& model, bool is_new_sample) {
+        const auto port = std::ranges::find(snapshot.ports, selected,
+                                            [](const PortSample& sample) { return sample.link.name(); });
+        if (port == snapshot.ports.end()) return link_.reset();
+        if (port->link == link_ && !is_new_sample) return;
+        try {
+            model.processes = describe(port->link);
+        } catch (const Error& error) {
+            model.processes = printable(error.what()) + '\n';
+            link_.reset();
+        }
+    }
+
+private:
+    std::string describe(const Link& link) {
+        if (context_.options().sysfs) throw Error("Processes need netlink, which --sysfs leaves out.");
+        DeviceUsage usage = host::read_usage(context_.machine.rdma(), {link}, context_.machine);
+        const std::vector<Consumer> consumers =
+            consumers_of(usage, link == link_ ? &sets_ : nullptr, Grouping::kByProcess);
+        link_ = link;
+        sets_ = std::move(usage.sets);
+        if (consumers.empty()) return "No process has a QP on this port.\n";
+        const char* footer = usage.cut_short.empty() ? "" : "Some counter sets are too large to read.\n";
+        return output::consumers_text(consumers, Grouping::kByProcess) +
+               (sets_.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") + footer;
+    }
+
+    Context& context_;
+    std::optional<Link> link_;
+    std::vector<SetSample> sets_;
+};
+
+// Returns at a key, a change of size or the deadline. False if a signal or a lost terminal ends the program.
+bool wait_for_input(Nanoseconds left, const HeldSignals& signals) {
+    // ncurses notes a change of size in a handler, which may run just before the wait begins.
+    constexpr std::chrono::milliseconds kLongestWait(500);
+    const auto timeout = std::clamp(std::chrono::ceil<std::chrono::milliseconds>(left), {}, kLongestWait);
+    pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {signals.descriptor(), POLLIN, 0}};
+    poll(watched, std::size(watched), static_cast<int>(timeout.count()));
+    return (watched[0].revents & ~POLLIN) == 0 && watched[1].revents == 0;
+}
+
+void top(Context& context, const Arguments& arguments) {
+    if (context.format().json)
+        throw Error("top draws a screen; 'rdmastat -j watch' gives the same numbers as JSON");
+    const Clock& clock = context.machine.clock();
+    Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
+    Follower follower(sampler_for(context, arguments, {}));
+    TopModel model;
+    for (const PortSample& port : follower.latest().ports)
+        model.ports.emplace_back().record(port, std::nullopt);
+    take_news(follower, model);
+
+    // In this order, a signal has its effect only after the terminal is restored.
+    const HeldSignals signals;
+    output::Terminal terminal;
+    output::TopView view;
+    ProcessWatch processes(context);
+    for (Nanoseconds due = ticker.next(); !view.wants_to_quit();) {
+        terminal.show(view.draw(model, terminal.canvas()));
+        if (!wait_for_input(due - clock.uptime(), signals)) return;
+        while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
+        const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
+        if (is_due) advance(follower, model, view);
+        processes.update(follower.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
+                         is_due);
+        if (is_due) due = ticker.next();
+    }
+}
+
+constexpr Slot kTopSlots[] = {kLinksSlot, kExcludeSlot, {&kInterval}};
+
+constexpr Command kTopCommands[] = {
+    {"top", kTopSlots, top, "Show traffic and rising errors on a full screen.", kTakesSysfs},
+};
+
+}  // namespace
+
+std::span<const Command> top_commands() { return kTopCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,160 @@
+#include "output/host/watch.h"
+
+#include <algorithm>
+#include <functional>
+
+#include "commands/families.h"
+#include "commands/host/follower.h"
+#include "commands/host/sampling.h"
+#include "commands/host/set_sampling.h"
+#include "commands/parameters.h"
+#include "commands/qp_filter.h"
+#include "counters/counter_globs.h"
+
+namespace rdmastat::commands {
+namespace {
+
+using host::Scope;
+using output::WatchPrinter;
+
+constexpr Parameter<CounterGlobs> kCounters{
+    {.keyword = "counters", .value = "GLOB,...", .offer = Offer::kCounters, .list_may_span_words = true},
+    parse_counter_globs};
+
+bool is_needed(const CounterGlobs& globs, const CounterKey& key) {
+    return std::ranges::any_of(globs, [&](const CounterGlob& glob) { return glob.needs(key); });
+}
+
+template <class Sample, class ReadingsOf>
+void require_known(const CounterGlobs& globs, const std::vector<Sample>& samples, ReadingsOf readings) {
+    std::vector<CounterKey> seen;
+    for (const Sample& sample : samples) add_distinct_keys(readings(sample), seen);
+    for (const CounterGlob& glob : globs) glob.require_known(seen);
+}
+
+Scope scope_for(const CounterGlobs& globs, const output::Format& format) {
+    if (!globs.empty()) {
+        return {.info = Scope::Info::kIdentity,
+                .hw = Scope::Hw::kIfWanted,
+                .netdev = std::ranges::any_of(
+                    globs, [](const CounterGlob& glob) { return glob.may_need(Source::kNetdev); }),
+                .wants = [globs](const CounterKey& key) { return is_needed(globs, key); }};
+    }
+    if (format.json) return {.info = Scope::Info::kIdentity, .known_netdev_only = true};
+    return {.wants = [](const CounterKey& key) { return key.role() != Role::kNone || is_error(key.kind()); }};
+}
+
+WatchPrinter printer_for(Context& context, const Arguments& arguments, WatchPrinter::Layout layout) {
+    WatchPrinter::Style style{
+        layout, (arguments.get(kInterval).value_or(kDefaultInterval) % std::chrono::seconds(1)).count() != 0};
+    if (arguments.has(kCounters)) {
+        style.shows = [globs = arguments.joined(kCounters)](std::string_view name) {
+            return std::ranges::any_of(globs, [&](const CounterGlob& glob) { return glob.matches(name); });
+        };
+    }
+    return {context.out, context.format(), std::move(style)};
+}
+
+// Starts with the first sample, so that each later one begins a whole number of intervals after it.
+class Schedule {
+public:
+    Schedule(Clock& clock, const Arguments& arguments)
+        : clock_(clock),
+          ticker_(clock, arguments.get(kInterval).value_or(kDefaultInterval)),
+          left_(arguments.get(kCount)) {}
+
+    bool wait_for_next() { return (!left_ || (*left_)-- > 0) && clock_.sleep_until(ticker_.next()); }
+
+private:
+    Clock& clock_;
+    Ticker ticker_;
+    std::optional<uint32_t> left_;
+};
+
+void watch_ports(Context& context, const Arguments& arguments) {
+    const CounterGlobs globs = arguments.joined(kCounters);
+    Schedule schedule(context.machine.clock(), arguments);
+    Follower follower(sampler_for(context, arguments, scope_for(globs, context.format())));
+    // A port that failed may well have a counter that the others lack.
+    if (!follower.saw_failure())
+        require_known(globs, follower.latest().ports, std::mem_fn(&PortSample::readings));
+
+    WatchPrinter printer = printer_for(
+        context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters);
+    for (;;) {
+        printer.end_interval();
+        for (const std::string& news : follower.take_news()) context.notify(news);
+        if (!schedule.wait_for_next()) break;
+        for (const Follower::Step& step : follower.advance()) {
+            if (step.change) printer.add(*step.change);
+        }
+    }
+    if (follower.saw_failure()) context.set_status(1);
+}
+
+void watch_sets(Context& context, const Arguments& arguments) {
+    const CounterGlobs globs = arguments.joined(kCounters);
+    const CounterSetFilter filter = filter_of(arguments);
+    host::LinkTracker links = tracker_for(context, arguments);
+    std::vector<std::string> known_problems;
+    const auto sample = [&](const std::vector<Link>& present) {
+        std::vector<std::string> problems;
+        std::vector<SetSample> sets = sample_sets(context, present, filter, problems);
+        for (const std::string& problem : problems) {
+            if (std::ranges::count(known_problems, problem) == 0) context.notify(problem);
+            context.set_status(1);
+        }
+        known_problems = std::move(problems);
+        for (SetSample& found : sets) {
+            std::erase_if(found.set.counters, [&](const Counter& counter) {
+                return !globs.empty() && !is_needed(globs, CounterKey::of(counter.name, Source::kHw));
+            });
+        }
+        return sets;
+    };
+
+    Schedule schedule(context.machine.clock(), arguments);
+    std::vector<SetSample> before = sample(links.first(context.machine.rdma()));
+    if (before.empty() && known_problems.empty()) {
+        context.notify(
+            "no counter set to watch yet; 'rdmastat qp bind' or 'rdmastat qp set link DEV auto pid on' makes "
+            "them");
+    } else if (known_problems.empty()) {
+        require_known(globs, before,
+                      [](const SetSample& found) { return readings_of({.hw = found.set.counters}); });
+    }
+    WatchPrinter printer = printer_for(context, arguments, WatchPrinter::Layout::kSets);
+    for (printer.end_interval(); schedule.wait_for_next(); printer.end_interval()) {
+        std::vector<SetSample> after = sample(links.current(context.machine.rdma()));
+        for (const SetChange& change : set_changes(before, after, context.machine.clock().calendar_time()))
+            printer.add(change);
+        before = std::move(after);
+    }
+}
+
+constexpr Slot kWatchPortSlots[] = {
+    kLinksSlot, kExcludeSlot, {&kInterval}, {&kCount}, {&kCounters, Use::kRepeatable}};
+constexpr Slot kWatchSetSlots[] = {
+    kLinksSlot,
+    kExcludeSlot,
+    {&kInterval},
+    {&kCount},
+    {&kCounters, Use::kRepeatable},
+    {&kSetIds, Use::kRepeatable},
+    {&kQpNumbers, Use::kRepeatable},
+    {&kPids, Use::kRepeatable},
+    {&kQpTypes, Use::kRepeatable},
+};
+
+constexpr Command kWatchCommands[] = {
+    {"watch", kWatchPortSlots, watch_ports,
+     "Print each port's traffic, errors and congestion at every interval.", kTakesSysfs | kTakesCsv},
+    {"watch qp", kWatchSetSlots, watch_sets, "The same for the counter sets that QPs are bound to.",
+     kTakesCsv},
+};
+
+}  // namespace
+
+std::span<const Command> watch_commands() { return kWatchCommands; }
+
+}  // namespace rdmastat::commands

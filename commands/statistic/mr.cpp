@@ -1,0 +1,51 @@
+#include <algorithm>
+
+#include "commands/families.h"
+#include "commands/parameters.h"
+#include "commands/statistic/listing.h"
+#include "counters/number_set.h"
+#include "host/hw_counters.h"
+
+namespace rdmastat::commands {
+namespace {
+
+constexpr Parameter<NumberSet> kNumbers{{.keyword = "mrn", .value = "VALUES"}, NumberSet::parse};
+constexpr Parameter<LinkPatterns> kDevice{
+    {.keyword = "dev", .value = "DEV", .offer = Offer::kLinks, .synonym = "link"}, parse_link_patterns};
+
+void show_regions(Context& context, const Arguments& arguments) {
+    const std::vector<NumberSet> filters = arguments.all(kNumbers);
+
+    // MRs belong to a device, so one link stands for each.
+    std::vector<Link> devices = context.machine.select({arguments.joined(kDevice)});
+    const auto is_same_device = [](const Link& a, const Link& b) { return a.device_index == b.device_index; };
+    devices.erase(std::unique(devices.begin(), devices.end(), is_same_device), devices.end());
+
+    const auto read = [](netlink::Client& rdma, const Link& link) {
+        return host::with_statistics(rdma, link, [&] { return rdma.memory_regions(link); });
+    };
+    const auto print = [&](output::StatisticPrinter& printer, const Link& link,
+                           const std::vector<MemoryRegion>& regions) {
+        for (const MemoryRegion& region : regions) {
+            const auto passes = [&](const NumberSet& filter) { return filter.contains(region.number); };
+            if (std::ranges::all_of(filters, passes)) printer.memory_region(link, region);
+        }
+    };
+    list_links(context, devices, context.jobs(), read, print);
+}
+
+constexpr Slot kMrSlots[] = {{&kNumbers, Use::kRepeatable}, {&kDevice}};
+
+constexpr Command kMrCommands[] = {
+    {"mr show", kMrSlots, show_regions, "Show the page-fault counters of memory regions. Also `show mr`."},
+    {"mr list", kMrSlots, show_regions},
+    {"mr", kMrSlots, show_regions},
+    {"show mr", kMrSlots, show_regions},
+    {"list mr", kMrSlots, show_regions},
+};
+
+}  // namespace
+
+std::span<const Command> mr_commands() { return kMrCommands; }
+
+}  // namespace rdmastat::commands

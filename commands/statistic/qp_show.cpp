@@ -1,0 +1,41 @@
+#include "commands/families.h"
+#include "commands/parameters.h"
+#include "commands/qp_filter.h"
+#include "commands/statistic/listing.h"
+#include "host/counter_sets.h"
+
+namespace rdmastat::commands {
+namespace {
+
+void show_sets(Context& context, const Arguments& arguments) {
+    const CounterSetFilter filter = filter_of(arguments);
+    const auto read = [&](netlink::Client& rdma, const Link& link) {
+        return host::read_counter_sets(rdma, link, filter, context.machine.procfs());
+    };
+    const auto print = [&](output::StatisticPrinter& printer, const Link& link,
+                           const netlink::CounterSets& found) {
+        for (const CounterSet& set : found.sets) printer.counter_set(link, set);
+        if (found.cut_short) context.report(link, host::kCounterSetTooLarge);
+    };
+    list_links(context, context.machine.select(selection_of(arguments)), context.jobs(), read, print);
+}
+
+constexpr Slot kQpShowSlots[] = {
+    {&kListedLink},
+    {&kSetIds, Use::kRepeatable},
+    {&kQpNumbers, Use::kRepeatable},
+    {&kPids, Use::kRepeatable},
+    {&kQpTypes, Use::kRepeatable},
+};
+
+constexpr Command kQpShowCommands[] = {
+    {"qp show", kQpShowSlots, show_sets, "Show the counter sets that QPs are bound to."},
+    {"qp list", kQpShowSlots, show_sets},
+    {"qp", {}, show_sets},
+};
+
+}  // namespace
+
+std::span<const Command> qp_show_commands() { return kQpShowCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,129 @@
+#include "counters/catalogue/catalogue.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <optional>
+#include <unordered_map>
+
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+// The digits that `name` has where `pattern` has its #; empty if it has none. Absent if they differ
+// elsewhere.
+std::optional<std::string_view> match_pattern(std::string_view pattern, std::string_view name) {
+    const size_t mark = pattern.find('#');
+    if (mark == std::string_view::npos)
+        return equal_ignoring_case(pattern, name) ? std::optional("") : std::nullopt;
+    if (!equal_ignoring_case(pattern.substr(0, mark), name.substr(0, mark))) return std::nullopt;
+    const size_t end = std::min(name.find_first_not_of("#0123456789", mark), name.size());
+    if (end == mark || !equal_ignoring_case(pattern.substr(mark + 1), name.substr(end))) return std::nullopt;
+    return name.substr(mark, end - mark);
+}
+
+std::vector<std::string_view> spellings_of(const CatalogueRow& row) {
+    std::vector<std::string_view> spellings{row.name};
+    for (const std::string_view alias : split(row.aliases, ' ')) {
+        if (!alias.empty()) spellings.push_back(alias);
+    }
+    return spellings;
+}
+
+struct SourceIndex {
+    std::unordered_map<std::string_view, const CatalogueRow*> by_name;
+    std::vector<const CatalogueRow*> patterns;
+};
+
+const SourceIndex& index_of(Source source) {
+    static const std::array<SourceIndex, 3> indexes = [] {
+        std::array<SourceIndex, 3> built;
+        for (const CatalogueSection& section : catalogue()) {
+            SourceIndex& index = built.at(static_cast<size_t>(section.source));
+            for (const CatalogueRow& row : section.rows) {
+                index.by_name.emplace(row.name, &row);
+                if (row.name.find('#') != std::string_view::npos) index.patterns.push_back(&row);
+            }
+        }
+        return built;
+    }();
+    return indexes.at(static_cast<size_t>(source));
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<size_t> costs(b.size() + 1);
+    std::iota(costs.begin(), costs.end(), 0);
+    for (const char from : a) {
+        size_t diagonal = costs[0]++;
+        for (size_t j = 1; j <= b.size(); ++j) {
+            const size_t replaced = diagonal + (from == b[j - 1] ? 0 : 1);
+            diagonal = costs[j];
+            costs[j] = std::min({replaced, costs[j] + 1, costs[j - 1] + 1});
+        }
+    }
+    return costs.back();
+}
+
+}  // namespace
+
+const CatalogueRow* find_row(std::string_view name, Source source) {
+    const SourceIndex& index = index_of(source);
+    if (const auto found = index.by_name.find(name); found != index.by_name.end()) return found->second;
+    for (const CatalogueRow* row : index.patterns) {
+        if (match_pattern(row->name, name)) return row;
+    }
+    return nullptr;
+}
+
+std::vector<CatalogueMatch> look_up(std::string_view typed) {
+    std::vector<CatalogueMatch> matches;
+    for (const CatalogueSection& section : catalogue()) {
+        for (const CatalogueRow& row : section.rows) {
+            for (const std::string_view spelling : spellings_of(row)) {
+                const std::optional<std::string_view> digits = match_pattern(spelling, typed);
+                if (!digits) continue;
+                std::string name(row.name);
+                if (const size_t mark = name.find('#'); mark != std::string::npos)
+                    name.replace(mark, 1, *digits);
+                matches.push_back({&section, &row, std::move(name)});
+                break;
+            }
+        }
+    }
+    return matches;
+}
+
+std::string unknown_counter_message(std::string_view typed, const std::vector<std::string>& others) {
+    constexpr size_t kLongestName = 100;
+    const std::string wanted = lower_case(typed.substr(0, kLongestName));
+    std::string_view nearest;
+    size_t least = SIZE_MAX;
+    const auto consider = [&](std::string_view candidate) {
+        const size_t distance = edit_distance(wanted, lower_case(candidate));
+        if (distance < least) std::tie(least, nearest) = std::pair(distance, candidate);
+    };
+    for (const CatalogueSection& section : catalogue()) {
+        for (const CatalogueRow& row : section.rows) std::ranges::for_each(spellings_of(row), consider);
+    }
+    std::ranges::for_each(others, consider);
+    return cat("unknown counter ", quote(typed), "; did you mean ", nearest,
+               "? 'rdmastat explain' lists the known ones");
+}
+
+std::string_view name_of(Kind kind) {
+    constexpr std::array kNames{"traffic", "event", "congestion", "error", "critical error", "gauge"};
+    return kNames.at(static_cast<size_t>(kind));
+}
+
+std::string_view name_of(Unit unit) {
+    constexpr std::array kNames{"events", "packets", "bytes", "4-byte words", "ticks", "microseconds"};
+    return kNames.at(static_cast<size_t>(unit));
+}
+
+std::string_view name_of(Source source) {
+    constexpr std::array kNames{"port", "hw", "netdev"};
+    return kNames.at(static_cast<size_t>(source));
+}
+
+}  // namespace rdmastat

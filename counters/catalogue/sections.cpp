@@ -1,0 +1,19 @@
+#include "counters/catalogue/sections.h"
+
+namespace rdmastat {
+
+std::span<const CatalogueSection> catalogue() {
+    static const CatalogueSection sections[] = {
+        {.origin = "InfiniBand port", .source = Source::kPort, .rows = port_rows()},
+        {.origin = "InfiniBand fabric", .source = Source::kPort, .rows = fabric_rows()},
+        {.origin = "mlx5", .source = Source::kHw, .rows = mlx5_rows()},
+        {.origin = "Soft-RoCE", .source = Source::kHw, .rows = rxe_rows()},
+        {.origin = "bnxt_re", .source = Source::kHw, .rows = bnxt_rows()},
+        {.origin = "irdma", .source = Source::kHw, .rows = irdma_rows()},
+        {.origin = "EFA", .source = Source::kHw, .rows = efa_rows()},
+        {.origin = "ethtool", .source = Source::kNetdev, .rows = netdev_rows()},
+    };
+    return sections;
+}
+
+}  // namespace rdmastat

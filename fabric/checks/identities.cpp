@@ -1,0 +1,114 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/text.h"
+#include "fabric/addresses.h"
+#include "fabric/checks/checks.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+// Twins may share a name too, so each is told by where it is plugged in.
+std::string located(const Topology& topology, End end) { return topology.place_of(end).text(); }
+
+End entry_of(const Topology& topology, uint32_t node) { return {node, topology.nodes[node].info.entry_port}; }
+
+template <class Key, class Add>
+void for_each_duplicate(const std::map<Key, std::vector<End>>& owners, Add add) {
+    for (const auto& [key, ends] : owners) {
+        for (size_t i = 1; i < ends.size(); ++i) add(key, ends[i], ends.front());
+    }
+}
+
+void check_guids(const Topology& topology, Report& report) {
+    std::map<Guid, std::vector<End>> nodes;
+    std::map<Guid, std::vector<End>> ports;
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node)
+        nodes[topology.nodes[node].info.guid].push_back(entry_of(topology, node));
+    for (const End end : topology.addressed_ports()) ports[topology.port(end).guid].push_back(end);
+
+    std::set<std::pair<uint32_t, uint32_t>> reported;
+    for (const auto& [kind, owners] : {std::pair{"node", &nodes}, std::pair{"port", &ports}}) {
+        for_each_duplicate(*owners, [&, what = kind](Guid guid, End end, End first) {
+            if (!reported.emplace(end.node, first.node).second) return;
+            report.add(Severity::kCritical, Check::kDuplicateGuid, topology.place_of(end),
+                       cat("its ", what, " GUID ", mad::guid_text(guid), " is also that of ",
+                           located(topology, first)),
+                       "The subnet manager cannot tell them apart. Burn a new GUID into one, or unplug it.");
+        });
+    }
+}
+
+void check_descriptions(const Topology& topology, Report& report) {
+    std::map<std::string_view, std::vector<End>> nodes;
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
+        if (!topology.nodes[node].is_aggregation_node())
+            nodes[topology.nodes[node].description].push_back(entry_of(topology, node));
+    }
+    for (const auto& [description, ends] : nodes) {
+        if (ends.size() < 2 || description.empty()) continue;
+        // Unmanaged switches all leave the factory with one description, which is one finding and not
+        // hundreds.
+        report.add(Severity::kWarning, Check::kDuplicateDescription, topology.place_of(ends[0]),
+                   cat(ends.size(), " nodes have the description ", quote(description), "; another is ",
+                       mad::guid_text(topology.node(ends[1]).info.guid), ", ", located(topology, ends[1])),
+                   "Reports cannot tell them apart. On hosts, run rdma-ndd or write node_desc in sysfs.");
+    }
+}
+
+void check_lids(const Topology& topology, Report& report) {
+    const Addresses addresses(topology);
+    std::set<End> reported;
+    for (uint16_t lid = 1; lid <= addresses.highest(); ++lid) {
+        const std::vector<End>& owners = addresses.owners_of(lid);
+        for (size_t i = 1; i < owners.size(); ++i) {
+            if (!reported.insert(owners[i]).second) continue;
+            report.add(
+                Severity::kCritical, Check::kDuplicateLid, topology.place_of(owners[i]),
+                cat("its LID ", lid, " is also that of ", located(topology, owners.front())),
+                "Packets reach only one of them. Make the subnet manager sweep, and look for a second one.");
+        }
+    }
+    for (const End end : topology.addressed_ports()) {
+        const std::optional<mad::PortInfo>& info = topology.port(end).info;
+        if (const std::optional<std::string> fault = info ? fault_of_lid(*info) : std::nullopt) {
+            report.add(Severity::kCritical, Check::kInvalidLid, topology.place_of(end), *fault,
+                       "Nothing can be sent to it. Check that a subnet manager runs and reaches it.");
+        }
+    }
+}
+
+}  // namespace
+
+void check_identities(const Topology& topology, Report& report) {
+    if (report.wants(Check::kDuplicateGuid)) check_guids(topology, report);
+    if (report.wants(Check::kDuplicateDescription)) check_descriptions(topology, report);
+    if (report.wants(Check::kDuplicateLid) || report.wants(Check::kInvalidLid)) check_lids(topology, report);
+}
+
+void check_managers(const Topology& topology, const std::vector<Manager>& managers, Report& report) {
+    std::vector<End> masters;
+    for (const Manager& manager : managers) {
+        if (!manager.info) {
+            report.add(Severity::kUnknown, Check::kSubnetManager, topology.place_of(manager.end),
+                       "it claims to have a subnet manager, but " + manager.failure,
+                       "Restart that subnet manager.");
+        } else if (manager.info->state == mad::ManagerState::kMaster) {
+            masters.push_back(manager.end);
+        }
+    }
+    if (masters.empty()) {
+        report.add(
+            Severity::kCritical, Check::kSubnetManager, {}, "no subnet manager answers as master",
+            "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.");
+    } else if (masters.size() > 1) {
+        report.add(
+            Severity::kCritical, Check::kSubnetManager, topology.place_of(masters.front()),
+            cat(masters.size(), " subnet managers are master: ",
+                join(masters, ", ", [&](End end) { return topology.name_of(end); })),
+            "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");
+    }
+}
+
+}  // namespace rdmastat::fabric

@@ -1,0 +1,100 @@
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "fabric/checks/checks.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+void check_states(const Topology& topology, Report& report) {
+    for (const End end : topology.links()) {
+        for (const End side : {end, topology.port(end).peer.value_or(end)}) {
+            const std::optional<mad::PortInfo>& info = topology.port(side).info;
+            if (!info || info->state == mad::PortState::kActive) continue;
+            report.add(Severity::kWarning, Check::kLinkState, topology.place_of(side),
+                       cat("the link is in ", name_of(info->state)),
+                       "It carries no traffic. Check that a subnet manager runs and reaches it.");
+            break;
+        }
+    }
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
+        for (End end{node, 1}; end.port < topology.nodes[node].ports.size(); ++end.port) {
+            const Port& port = topology.port(end);
+            if (port.info && port.info->is_training() && !port.is_linked()) {
+                report.add(Severity::kWarning, Check::kLinkState, topology.place_of(end),
+                           "the link is down, and trying to train",
+                           "Check again. If it stays, reseat or replace the cable.");
+            }
+        }
+    }
+}
+
+// Links are comparable if they join the same two models.
+using Model = std::tuple<mad::NodeType, uint32_t, uint16_t>;
+using LinkKind = std::pair<Model, Model>;
+
+LinkKind kind_of(const Topology& topology, End end) {
+    const auto model = [](const Node& node) {
+        return Model(node.info.type, node.info.vendor, node.info.device);
+    };
+    const Model near = model(topology.node(end));
+    const Model far = model(topology.node(*topology.port(end).peer));
+    return {std::min(near, far), std::max(near, far)};
+}
+
+std::string text_of(uint8_t lanes) { return cat(lanes, 'X'); }
+std::string text_of(mad::Speed speed) { return std::string(name_of(speed)); }
+
+template <class Value>
+void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*part, Check check,
+                Report& report) {
+    std::vector<End> links = topology.links();
+    std::erase_if(links, [&](End end) { return !topology.port(end).peer || !topology.mode_of(end); });
+    const auto active = [&](End end) { return *topology.mode_of(end).*part; };
+    std::map<LinkKind, std::map<std::optional<Value>, size_t>> counts;
+    for (const End end : links) ++counts[kind_of(topology, end)][active(end)];
+
+    for (const End end : links) {
+        const auto add = [&](Severity severity, const std::string& message) {
+            report.add(severity, check, topology.place_of(end), message,
+                       "Reseat or replace the cable, and check what it and both ports allow.");
+        };
+        const Port& near = topology.port(end);
+        const Port& far = topology.port(*near.peer);
+        const std::optional<Value> enabled =
+            best_common_mode(near.info.value_or(mad::PortInfo{}), far.info.value_or(mad::PortInfo{})).*part;
+        // The most common, and of two that are as common the better.
+        const auto& [usual, count] =
+            *std::ranges::max_element(counts[kind_of(topology, end)], {},
+                                      [](const auto& entry) { return std::pair(entry.second, entry.first); });
+        if (!active(end)) {
+            add(Severity::kUnknown, "its port gives a code that rdmastat does not know");
+        } else if (active(end) < enabled) {
+            add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", but both ends have ",
+                                        text_of(*enabled), " enabled"));
+        } else if (active(end) < usual) {
+            add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", against ", text_of(*usual),
+                                        " for ", plural(count, "link"), " between the same models"));
+        }
+    }
+}
+
+}  // namespace
+
+void check_lost_links(const Topology& then, const Topology& now, Report& report) {
+    for (const End end : lost_links(then, now)) {
+        report.add(Severity::kCritical, Check::kLinkState, then.place_of(end), "the link was up, and is gone",
+                   "Check the cable and the nodes at both ends.");
+    }
+}
+
+void check_links(const Topology& topology, Report& report) {
+    if (report.wants(Check::kLinkState)) check_states(topology, report);
+    if (report.wants(Check::kLinkWidth))
+        check_mode(topology, &mad::LinkMode::lanes, Check::kLinkWidth, report);
+    if (report.wants(Check::kLinkSpeed))
+        check_mode(topology, &mad::LinkMode::speed, Check::kLinkSpeed, report);
+}
+
+}  // namespace rdmastat::fabric

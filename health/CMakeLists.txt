@@ -1,0 +1,1 @@
+rdmastat_library(health rdmastat_counters)

@@ -1,0 +1,123 @@
+#include "health/counter_rules.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+std::string advice_for(const CounterKey& key) {
+    return key.row != nullptr && !key.row->advice.empty()
+               ? std::string(key.row->advice)
+               : "Find out what makes it rise, or raise the limit.";
+}
+
+std::string text_of(const Quantity& quantity) {
+    if (const auto* whole = std::get_if<uint64_t>(&quantity)) return cat(*whole);
+    return fixed(std::get<double>(quantity), 2);
+}
+
+// The limits that name none of `seen`.
+std::vector<const Limit*> unmatched(const CounterRules& rules, const std::vector<CounterKey>& seen) {
+    std::vector<const Limit*> limits;
+    for (const Limits* list : {&rules.thresholds, &rules.increases}) {
+        for (const Limit& limit : *list) {
+            const auto is_named = [&](const CounterKey& key) { return limit.names(key); };
+            if (!limit.is_for_all() && std::ranges::none_of(seen, is_named)) limits.push_back(&limit);
+        }
+    }
+    return limits;
+}
+
+bool is_ignored(const CounterRules& rules, std::string_view name) {
+    return std::ranges::any_of(rules.ignored, [&](const CounterGlob& glob) { return glob.matches(name); });
+}
+
+}  // namespace
+
+bool CounterRules::concern(const CounterKey& key) const {
+    if (is_ignored(*this, key.name)) return false;
+    return is_error(key.kind()) || key.role() == Role::kTransmitWait ||
+           limit_for(thresholds, key) != nullptr || limit_for(increases, key) != nullptr;
+}
+
+void CounterRules::judge_values(const Readings& readings, const Place& place, Findings& findings) const {
+    for (const Reading& reading : readings) {
+        const Limit* limit = reading.value > 0 ? limit_for(thresholds, reading) : nullptr;
+        if (limit == nullptr || !exceeds(reading.value, limit->over(0)) || !concern(reading)) continue;
+        findings.push_back({Severity::kCritical, "threshold", place,
+                            cat(reading.name, " is ", reading.value, reading.is_saturated() ? " or more" : "",
+                                ", above the threshold of ", text_of(limit->over(0))),
+                            advice_for(reading), reading.name, reading.value, limit->over(0)});
+    }
+}
+
+void CounterRules::judge_saturation(const Readings& readings, const Place& place, Findings& findings) const {
+    for (const Reading& reading : readings) {
+        if (!reading.is_saturated() || !concern(reading)) continue;
+        findings.push_back(
+            {Severity::kWarning, "saturated", place,
+             cat(reading.name, " has stopped at ", reading.value, ", so it cannot show what happens now"),
+             cat("Find the cause, then clear the port's counters with 'rdmastat fabric reset'. To accept it, "
+                 "add 'ignore ",
+                 reading.name, "'."),
+             reading.name, reading.value});
+    }
+}
+
+void CounterRules::judge_increases(const Difference& difference, const Place& place,
+                                   Findings& findings) const {
+    std::vector<std::string> reset;
+    for (const Change& change : difference.changes) {
+        if (change.amount == Amount{} || !concern(change)) continue;
+        const Limit* limit = limit_for(increases, change);
+        if (limit == nullptr && !is_error(change.kind())) continue;
+        if (change.amount.movement == Movement::kReset) reset.push_back(change.name);
+
+        const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
+        if (!exceeds(change.amount.delta, allowed)) continue;
+        findings.push_back({change.kind() == Kind::kCriticalError ? Severity::kCritical : Severity::kWarning,
+                            "increase", place,
+                            cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ",
+                                change.amount.delta, " in ", fixed(difference.seconds, 1), " s",
+                                limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
+                            advice_for(change), change.name, change.amount.delta, allowed});
+    }
+    if (reset.empty()) return;
+    findings.push_back(
+        {Severity::kWarning, "reset", place,
+         cat("counters were reset meanwhile, so errors may have gone unseen: ", join(reset, ", ")),
+         "Check again. If it recurs, find the tool that clears counters, or why the driver restarts."});
+}
+
+void CounterRules::require_known(const std::vector<CounterKey>& seen) const {
+    for (const Limit* limit : unmatched(*this, seen)) {
+        if (limit->is_in_catalogue()) continue;
+        std::vector<std::string> names(seen.size());
+        std::ranges::transform(seen, names.begin(), &CounterKey::name);
+        throw Error(unknown_counter_message(limit->typed(), names));
+    }
+}
+
+void CounterRules::judge_coverage(const std::vector<CounterKey>& seen, Findings& findings) const {
+    for (const Limit* limit : unmatched(*this, seen)) {
+        if (is_ignored(*this, limit->identity()) || is_ignored(*this, limit->typed())) continue;
+        findings.push_back(
+            {Severity::kUnknown,
+             "absent",
+             {},
+             cat("no port gives ", limit->typed(), ", so its limit was not checked"),
+             "Remove the limit, or add 'ignore' for it. An optional counter must be enabled first.",
+             limit->typed()});
+    }
+}
+
+void keep_only_flaps(Difference& difference) {
+    std::erase_if(difference.changes, [](const Change& counter) {
+        return counter.name != "link_downed" || !counter.amount.is_exact();
+    });
+}
+
+}  // namespace rdmastat

@@ -1,0 +1,30 @@
+#include "health/finding.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace rdmastat {
+
+std::string_view name_of(Severity severity) {
+    constexpr std::array kNames{"ok", "warning", "unknown", "critical"};
+    return kNames.at(static_cast<size_t>(severity));
+}
+
+int exit_status_of(Severity severity) {
+    constexpr std::array kStatuses{0, 1, 3, 2};
+    return kStatuses.at(static_cast<size_t>(severity));
+}
+
+std::string Place::text() const {
+    return cat(node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
+               peer ? cat(" (to ", *peer, '/', peer_port.value_or(0), ')') : "");
+}
+
+Severity worst_of(const Findings& findings) {
+    return findings.empty() ? Severity::kOk
+                            : std::ranges::max_element(findings, {}, &Finding::severity)->severity;
+}
+
+}  // namespace rdmastat

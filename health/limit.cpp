@@ -1,0 +1,86 @@
+#include "health/limit.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+constexpr std::string_view kAll = "all";
+
+template <class Parse>
+Limits parse_list(std::string_view text, Parse parse) {
+    Limits limits;
+    for (const std::string_view item : split(text, ',')) {
+        const size_t equals = item.find('=');
+        if (item.empty()) continue;
+        if (equal_ignoring_case(item, kAll)) {
+            limits.emplace_back(kAll, uint64_t{0});
+        } else if (equals == 0 || equals == std::string_view::npos) {
+            throw Error(quote(item) + " is not of the form NAME=N");
+        } else {
+            limits.push_back(parse(trim(item.substr(0, equals)), trim(item.substr(equals + 1))));
+        }
+    }
+    if (limits.empty()) throw Error("the list is empty; write NAME=N");
+    return limits;
+}
+
+Limit parse_increase(std::string_view name, std::string_view amount) {
+    constexpr std::pair<std::string_view, double> kUnits[] = {
+        {"s", 1}, {"sec", 1}, {"min", 60}, {"h", 3600}, {"hour", 3600}};
+    const std::vector<std::string_view> parts = split(amount, '/');
+    if (parts.size() == 1) return parse_threshold(name, amount);
+    for (const auto& [unit, seconds] : kUnits) {
+        if (parts.size() == 2 && equal_ignoring_case(parts[1], unit) && to_real(parts[0]))
+            return {name, *to_real(parts[0]), seconds};
+    }
+    throw Error(cat(quote(amount), " for ", quote(name), " is not N, N/s, N/min or N/h"));
+}
+
+}  // namespace
+
+Limit::Limit(std::string_view name, Quantity amount, std::optional<double> per_seconds)
+    : typed_(name), known_(look_up(name)), amount_(amount), per_seconds_(per_seconds) {}
+
+bool Limit::is_for_all() const { return equal_ignoring_case(typed_, kAll); }
+
+bool Limit::names(const CounterKey& key) const {
+    return equal_ignoring_case(typed_, key.name) ||
+           std::ranges::count(known_, key.name, &CatalogueMatch::name) > 0;
+}
+
+std::string Limit::identity() const { return lower_case(known_.empty() ? typed_ : known_.front().name); }
+
+Quantity Limit::over(double seconds) const {
+    return per_seconds_ ? std::get<double>(amount_) * seconds / *per_seconds_ : amount_;
+}
+
+bool exceeds(uint64_t value, const Quantity& limit) {
+    return std::visit([&](auto most) { return static_cast<decltype(most)>(value) > most; }, limit);
+}
+
+Limit parse_threshold(std::string_view name, std::string_view number) {
+    const std::optional<uint64_t> amount = to_decimal_or_hex<uint64_t>(number);
+    if (!amount)
+        throw Error(cat(quote(number), " for ", quote(name), " is not a whole number; write digits only"));
+    return {name, *amount};
+}
+
+Limits parse_thresholds(std::string_view text) { return parse_list(text, parse_threshold); }
+Limits parse_increases(std::string_view text) { return parse_list(text, parse_increase); }
+
+const Limit* limit_for(const Limits& limits, const CounterKey& key) {
+    const Limit* found = nullptr;
+    for (const Limit& limit : limits) {
+        const bool is_fallback =
+            limit.is_for_all() && is_error(key.kind()) && (found == nullptr || found->is_for_all());
+        if (is_fallback || limit.names(key)) found = &limit;
+    }
+    return found;
+}
+
+}  // namespace rdmastat

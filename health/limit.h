@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counters/reading.h"
+#include "health/finding.h"
+
+namespace rdmastat {
+
+// NAME=N, for one counter in any spelling or for `all` error counters.
+class Limit {
+public:
+    Limit(std::string_view name, Quantity amount, std::optional<double> per_seconds = std::nullopt);
+
+    const std::string& typed() const { return typed_; }
+    bool is_for_all() const;
+    bool is_in_catalogue() const { return !known_.empty(); }
+    bool names(const CounterKey& key) const;
+
+    // The same for every spelling of one counter.
+    std::string identity() const;
+
+    // What it allows in so many seconds.
+    Quantity over(double seconds) const;
+    bool allows_the_same_as(const Limit& other) const {
+        return amount_ == other.amount_ && per_seconds_ == other.per_seconds_;
+    }
+
+private:
+    std::string typed_;
+    std::vector<CatalogueMatch> known_;
+    Quantity amount_;
+    std::optional<double> per_seconds_;
+};
+
+using Limits = std::vector<Limit>;
+
+bool exceeds(uint64_t value, const Quantity& limit);
+
+Limit parse_threshold(std::string_view name, std::string_view number);
+
+// "NAME=N,...", where `all` may stand without a number.
+Limits parse_thresholds(std::string_view text);
+
+// "NAME=N[/s|/min|/h],...".
+Limits parse_increases(std::string_view text);
+
+// The last that names the counter, or else the last `all` if it counts errors.
+const Limit* limit_for(const Limits& limits, const CounterKey& key);
+
+}  // namespace rdmastat

@@ -1,0 +1,177 @@
+#include "output/fabric/topology.h"
+
+#include "base/printable.h"
+#include "base/text.h"
+#include "fabric/addresses.h"
+#include "output/numbers.h"
+#include "output/table.h"
+
+namespace rdmastat::output {
+namespace {
+
+using fabric::End;
+using fabric::Topology;
+using OptionalText = std::optional<std::string>;
+
+// A link is only as far as its lesser end.
+OptionalText state_of(const Topology& topology, End end) {
+    std::optional<mad::PortState> state;
+    for (const End side : {end, topology.port(end).peer.value_or(end)}) {
+        if (const auto& info = topology.port(side).info)
+            state = std::min(state.value_or(info->state), info->state);
+    }
+    return state ? OptionalText(name_of(*state)) : std::nullopt;
+}
+
+OptionalText width_of(const mad::LinkMode& mode) {
+    return mode.lanes ? OptionalText(cat(*mode.lanes, 'X')) : std::nullopt;
+}
+OptionalText speed_of(const mad::LinkMode& mode) {
+    return mode.speed ? OptionalText(name_of(*mode.speed)) : std::nullopt;
+}
+std::string or_absent(const OptionalText& text) { return text.value_or(std::string(kAbsent)); }
+
+// In a label, a backslash starts an escape and an ampersand an entity.
+std::string graphviz_label(std::string_view text) {
+    std::string label;
+    for (const char c : printable(text)) {
+        if (c == '"' || c == '\\') label += '\\';
+        label += c;
+        if (c == '&') label += "amp;";
+    }
+    return label;
+}
+
+}  // namespace
+
+Json end_json(const Topology& topology, End end) {
+    const Place place = topology.place_of(end);
+    const std::optional<End> peer = topology.port(end).peer;
+    Json json = Json::object();
+    json.set("node", place.node)
+        .set("guid", place.guid)
+        .set_or_null("lid", topology.lid_of(end))
+        .set("port", end.port)
+        .set_or_null("peer", place.peer)
+        .set_or_null("peer_guid", peer ? topology.place_of(*peer).guid : std::nullopt)
+        .set_or_null("peer_lid", peer ? topology.lid_of(*peer) : std::nullopt)
+        .set_or_null("peer_port", place.peer_port);
+    return json;
+}
+
+std::string peer_text(const Topology& topology, End end) {
+    const std::optional<End> peer = topology.port(end).peer;
+    return peer ? topology.name_of(*peer) : std::string(kAbsent);
+}
+
+std::string lid_text(const Topology& topology, End end) {
+    const std::optional<uint16_t> lid = topology.lid_of(end);
+    return lid ? cat(*lid) : std::string(kAbsent);
+}
+
+Json node_json(const Topology& topology, uint32_t index) {
+    const fabric::Node& node = topology.nodes[index];
+    Json addresses = Json::array();
+    for (const End end : topology.addressed_ports(index)) {
+        const std::optional<mad::PortInfo>& info = topology.port(end).info;
+        addresses.add(Json::object()
+                          .set("port", end.port)
+                          .set("guid", mad::guid_text(topology.port(end).guid))
+                          .set_or_null("lid", topology.lid_of(end))
+                          .set_or_null("lmc", info ? std::optional(info->lmc) : std::nullopt));
+    }
+    Json json = Json::object();
+    json.set("node", node.name())
+        .set("guid", mad::guid_text(node.info.guid))
+        .set_or_null("lid", topology.lid_of(address_of(topology, {index, std::nullopt})))
+        .set("type", name_of(node.info.type))
+        .set("ports", node.info.ports)
+        .set("links", topology.linked_ports(index).size())
+        .set("vendor_id", node.info.vendor)
+        .set("device_id", node.info.device)
+        .set("system_guid", mad::guid_text(node.info.system_guid))
+        .set("addresses", std::move(addresses));
+    return json;
+}
+
+std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& nodes) {
+    Table table({{"TYPE"}, {"GUID"}, {"LID", Align::kRight}, {"LINKS", Align::kRight}, {"NODE"}});
+    for (const uint32_t index : nodes) {
+        const fabric::Node& node = topology.nodes[index];
+        table.add(
+            {std::string(name_of(node.info.type)), mad::guid_text(node.info.guid),
+             join(topology.addressed_ports(index), ",", [&](End end) { return lid_text(topology, end); }),
+             cat(topology.linked_ports(index).size(), '/', node.info.ports), node.name()});
+    }
+    return table.take_all();
+}
+
+Json link_json(const Topology& topology, End end) {
+    const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
+    Json json = end_json(topology, end);
+    json.set_or_null("state", state_of(topology, end))
+        .set_or_null("width", width_of(mode))
+        .set_or_null("speed", speed_of(mode))
+        .set_or_null("rate_gbps", mode.gbps());
+    return json;
+}
+
+std::string links_text(const Topology& topology) {
+    Table table({{"PORT"},
+                 {"LID", Align::kRight},
+                 {"PEER"},
+                 {"LID", Align::kRight},
+                 {"STATE"},
+                 {"WIDTH"},
+                 {"SPEED"}});
+    for (const End end : topology.links()) {
+        const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
+        const std::optional<End> peer = topology.port(end).peer;
+        table.add({topology.name_of(end), lid_text(topology, end), peer_text(topology, end),
+                   peer ? lid_text(topology, *peer) : std::string(kAbsent),
+                   or_absent(state_of(topology, end)), or_absent(width_of(mode)), or_absent(speed_of(mode))});
+    }
+    return table.take_all();
+}
+
+Json manager_json(const Topology& topology, const fabric::Manager& manager) {
+    Json json = end_json(topology, manager.end);
+    if (const auto& info = manager.info) {
+        json.set("state", name_of(info->state))
+            .set("priority", info->priority)
+            .set("activity", info->activity);
+    } else {
+        json.set("error", manager.failure);
+    }
+    return json;
+}
+
+std::string managers_text(const Topology& topology, const std::vector<fabric::Manager>& managers) {
+    Table table({{"STATE"}, {"PRIORITY", Align::kRight}, {"LID", Align::kRight}, {"GUID"}, {"PORT"}});
+    for (const auto& [end, info, failure] : managers) {
+        table.add({info ? std::string(name_of(info->state)) : "no answer",
+                   info ? cat(info->priority) : std::string(kAbsent), lid_text(topology, end),
+                   mad::guid_text(topology.node(end).info.guid), topology.name_of(end)});
+    }
+    return table.empty() ? "" : table.take_all();
+}
+
+std::string graphviz_text(const Topology& topology) {
+    std::string text = "graph fabric {\n";
+    for (size_t index = 0; index < topology.nodes.size(); ++index) {
+        const fabric::Node& node = topology.nodes[index];
+        append(text, "  n", index, " [label=\"", graphviz_label(node.name()), "\", tooltip=\"",
+               mad::guid_text(node.info.guid), '"', node.is_switch() ? ", shape=box" : "", "];\n");
+    }
+    for (const End end : topology.links()) {
+        const std::optional<End> peer = topology.port(end).peer;
+        if (!peer) continue;
+        append(text, "  n", end.node, " -- n", peer->node, " [taillabel=", end.port,
+               ", headlabel=", peer->port, ", tooltip=\"",
+               topology.mode_of(end).value_or(mad::LinkMode{}).text(), '"',
+               state_of(topology, end) == "ACTIVE" ? "" : ", style=dashed", "];\n");
+    }
+    return text + "}\n";
+}
+
+}  // namespace rdmastat::output

@@ -1,0 +1,138 @@
+#include "output/host/consumers.h"
+
+#include <set>
+
+#include "base/printable.h"
+#include "base/text.h"
+#include "counters/number_set.h"
+#include "output/change.h"
+#include "output/numbers.h"
+#include "output/table.h"
+
+namespace rdmastat::output {
+namespace {
+
+void add_tally(Json& json, const Tally& tally) {
+    Json counters = Json::object();
+    for (const Counter& counter : tally.counters) counters.set(counter.name, counter.value);
+    json.set("counters", std::move(counters));
+    if (!tally.moved) return;
+    json.set("seconds", tally.moved->seconds);
+    add_difference(json, *tally.moved);
+}
+
+// Counters at zero are left out, and the line for none says so.
+std::string tally_text(const Tally& tally, std::string_view indent) {
+    Table table({{}, {.title = "", .align = Align::kRight}, {.title = "", .align = Align::kRight}});
+    if (tally.moved) {
+        for (const Change& change : tally.moved->changes) {
+            if (change.amount != Amount{})
+                table.add({change.name, amount_text(change.amount),
+                           rate_text(*tally.moved, change.amount, per_second)});
+        }
+    } else {
+        for (const Counter& counter : tally.counters) {
+            if (counter.value > 0) table.add({counter.name, cat(counter.value)});
+        }
+    }
+    if (table.empty()) return cat(indent, tally.moved ? "nothing moved\n" : "all counters are 0\n");
+    return table.take_rows(indent);
+}
+
+Row row_of(const Consumer& consumer, Grouping grouping) {
+    const Process& process = consumer.process;
+    const std::string absent(kAbsent);
+    const std::string kinds = join(consumer.qps_by_type_and_state, ", ", [](const auto& kind) {
+        return cat(kind.second, ' ', kind.first.first, '/', kind.first.second);
+    });
+    const std::string who = grouping == Grouping::kByJob ? cat(consumer.pids.size())
+                            : process.pid                ? cat(*process.pid)
+                                                         : absent;
+    return {consumer.link_name(),
+            who,
+            process.user.value_or(absent),
+            process.command.value_or(consumer.pids.empty() ? "(not visible)" : absent),
+            process.job.value_or(absent),
+            cat(consumer.bound_qps, '/', consumer.qps),
+            kinds};
+}
+
+}  // namespace
+
+Json consumer_json(const Consumer& consumer, Grouping grouping) {
+    const Process& process = consumer.process;
+    Json json = Json::object();
+    if (grouping == Grouping::kByJob) {
+        json.set("pids", consumer.pids);
+    } else {
+        json.set_or_null("pid", process.pid);
+    }
+    json.set_or_null("comm", process.command)
+        .set_or_null("user", process.user)
+        .set("ifname", consumer.device)
+        .set_or_null("port", consumer.port);
+
+    Json kinds = Json::array();
+    for (const auto& [kind, count] : consumer.qps_by_type_and_state) {
+        kinds.add(
+            std::move(Json::object().set("type", kind.first).set("state", kind.second).set("count", count)));
+    }
+    json.set("qps", consumer.qps)
+        .set("qp_kinds", std::move(kinds))
+        .set("bound_qps", consumer.bound_qps)
+        .set_or_null("job", process.job)
+        .set("cntn", consumer.own_sets);
+    add_tally(json, consumer.tally);
+
+    Json shared = Json::array();
+    for (const SharedSet& set : consumer.shared_sets) {
+        Json item = Json::object();
+        add_tally(item.set("cntn", set.id).set("pids", set.pids), set.tally);
+        shared.add(std::move(item));
+    }
+    if (!consumer.shared_sets.empty()) json.set("shared", std::move(shared));
+    return json;
+}
+
+std::string consumers_text(const std::vector<Consumer>& consumers, Grouping grouping) {
+    Table table({{"LINK"},
+                 {grouping == Grouping::kByJob ? "PROCESSES" : "PID", Align::kRight},
+                 {"USER"},
+                 {"COMMAND"},
+                 {"JOB"},
+                 {"BOUND", Align::kRight},
+                 {"QPS"}});
+    for (const Consumer& consumer : consumers) table.add(row_of(consumer, grouping));
+    const std::string rows = table.take_rows();
+    const std::vector<std::string_view> lines = split(rows, '\n');
+
+    std::string text = table.titles();
+    std::set<std::pair<std::string, uint32_t>> shown;
+    for (size_t i = 0; i < consumers.size(); ++i) {
+        const Consumer& consumer = consumers[i];
+        append(text, lines[i], '\n', consumer.own_sets.empty() ? "" : tally_text(consumer.tally, "    "));
+        for (const SharedSet& set : consumer.shared_sets) {
+            const bool is_first = shown.emplace(consumer.link_name(), set.id).second;
+            append(text, "    counter set ", set.id, " is shared",
+                   is_first ? cat(", now by pid ", NumberSet::of(set.pids).text(), '\n',
+                                  tally_text(set.tally, "      "))
+                            : "; see above\n");
+        }
+    }
+    return text;
+}
+
+std::string binding_advice(const Consumer& consumer, bool auto_mode_is_on) {
+    const std::string link = printable(shell_word(consumer.link_name()));
+    const std::string start =
+        cat("Some QPs on ", link, " are not bound, and so have no counters of their own.");
+    if (auto_mode_is_on)
+        return start +
+               "\n  Auto mode binds only QPs that are set up after it, and only if the driver has QP "
+               "counters.\n";
+    return cat(start, "\n  One process:   rdmastat qp bind link ", link, " pid ",
+               consumer.pids.empty() ? "PID" : cat(consumer.pids.front()),
+               "\n  All new ones:  rdmastat qp set link ", link, " auto pid on\n");
+}
+
+}  // namespace rdmastat::output

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+#include "counters/catalogue/catalogue.h"
+
+namespace rdmastat::output {
+
+std::string explanation_text(const CatalogueMatch& match);
+Json explanation_json(const CatalogueMatch& match);
+
+// A line for each, under the name of its section.
+std::string catalogue_text(const std::vector<CatalogueMatch>& matches);
+
+}  // namespace rdmastat::output

@@ -1,0 +1,124 @@
+#include "output/host/port.h"
+
+#include <algorithm>
+
+#include "base/printable.h"
+#include "base/text.h"
+#include "counters/totals.h"
+#include "output/numbers.h"
+#include "output/table.h"
+
+namespace rdmastat::output {
+namespace {
+
+// "a, b" of those that are present.
+std::string listed(std::initializer_list<std::optional<std::string>> parts) {
+    std::string text;
+    for (const std::optional<std::string>& part : parts) {
+        if (part) append(text, text.empty() ? "" : ", ", *part);
+    }
+    return text;
+}
+
+template <class Value>
+std::optional<std::string> labelled(std::string_view label, const std::optional<Value>& value) {
+    return value ? std::optional(cat(label, ' ', *value)) : std::nullopt;
+}
+
+std::optional<std::string> line_rate_text(const PortInfo& info) {
+    if (!info.rate_gbps) return std::nullopt;
+    const std::string lanes(trim(cat(info.width.value_or(""), ' ', info.speed.value_or(""))));
+    return cat(compact(*info.rate_gbps), " Gb/s", lanes.empty() ? "" : cat(" (", lanes, ')'));
+}
+
+std::string traffic_text(const Readings& readings, Role bytes_role, Role packets_role) {
+    const auto part = [&](Role role, std::string_view noun) -> std::optional<std::string> {
+        if (const std::optional<uint64_t> total = total_of(readings, role)) {
+            return cat(*total, ' ', noun,
+                       role == bytes_role ? cat(" (", bytes_text(static_cast<double>(*total)), ')') : "");
+        }
+        if (std::ranges::count(readings, role, &Reading::role) == 0) return std::nullopt;
+        return cat(noun, " unknown (saturated)");
+    };
+    return listed({part(bytes_role, "bytes"), part(packets_role, "packets")});
+}
+
+bool has(const PortSample& port, Source source) {
+    return std::ranges::count(port.readings, source, &Reading::source) > 0;
+}
+
+std::string facts_text(const PortSample& port) {
+    const PortInfo& info = port.info;
+    Table facts({{}, {}});
+    const auto add = [&](const char* label, std::string text) {
+        if (!text.empty()) facts.add({label, std::move(text)});
+    };
+    add("state", listed({info.state, info.phys_state}));
+    add("link layer", listed({info.link_layer}));
+    add("rate", listed({line_rate_text(info)}));
+    add("addresses",
+        listed({labelled("LID", info.lid), labelled("LMC", info.lmc), labelled("SM LID", info.sm_lid)}));
+    add("port GUID", listed({info.port_guid}));
+    add("node GUID", listed({info.node_guid, labelled("system image", info.sys_image_guid)}));
+    add("description", listed({info.node_description}));
+    add("adapter",
+        listed({info.model, labelled("board", info.board_id), labelled("firmware", info.firmware)}));
+    add("capabilities", listed({info.capability_mask}));
+    add("netdev", listed({info.netdev}));
+    add("sent", traffic_text(port.readings, Role::kTxBytes, Role::kTxPackets));
+    add("received", traffic_text(port.readings, Role::kRxBytes, Role::kRxPackets));
+    add("unreadable", join(port.unreadable, ", "));
+    return facts.take_rows("  ");
+}
+
+std::string counters_text(const PortSample& port, Source source) {
+    Table table({{}, {.title = "", .align = Align::kRight}, {}});
+    for (const Reading& reading : port.readings) {
+        if (reading.source == source) table.add({reading.name, cat(reading.value), remark_on(reading)});
+    }
+    return table.empty() ? "" : cat("  ", name_of(source), " counters\n", table.take_rows("    "));
+}
+
+}  // namespace
+
+std::string remark_on(const Reading& reading) {
+    if (reading.is_saturated()) return "saturated";
+    return reading.unit() == Unit::kWords ? "words, " + bytes_text(static_cast<double>(reading.value) * 4)
+                                          : "";
+}
+
+std::string port_text(const PortSample& port) {
+    std::string text =
+        cat(printable(port.link.name()), '\n', facts_text(port), counters_text(port, Source::kPort));
+    if (port.port_counters_hidden) {
+        text += paragraph(kPortCountersHidden, "  ");
+    } else if (!has(port, Source::kPort)) {
+        text += "  the port counters are unavailable: the driver gives none\n";
+    }
+    return text + counters_text(port, Source::kHw);
+}
+
+Json readings_json(const Readings& readings, Source source) {
+    Json json = Json::object();
+    for (const Reading& reading : readings) {
+        if (reading.source == source) json.set_new(reading.name, reading.value);
+    }
+    return json;
+}
+
+Json port_json(const PortSample& port) {
+    Json json = Json::object();
+    json.set("ifname", port.link.device).set("port", port.link.port);
+    PortInfo::for_each_field(port.info,
+                             [&](std::string_view key, const auto& value) { json.set(key, value); });
+    for (const auto& [name, role] : kTrafficRoles) json.set(name, total_of(port.readings, role));
+    json.set("counters", readings_json(port.readings, Source::kPort))
+        .set("saturated", saturated_names(port.readings));
+    if (has(port, Source::kHw)) json.set("hw_counters", readings_json(port.readings, Source::kHw));
+    if (!has(port, Source::kPort)) json.set("port_counters", "unavailable");
+    if (!port.unreadable.empty()) json.set("unreadable", port.unreadable);
+    if (!port.failure.empty()) json.set("error", port.failure);
+    return json;
+}
+
+}  // namespace rdmastat::output

@@ -1,0 +1,149 @@
+#include "output/top/view.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/printable.h"
+#include "base/text.h"
+#include "counters/totals.h"
+#include "output/numbers.h"
+#include "output/table.h"
+
+namespace rdmastat::output {
+namespace {
+
+constexpr std::array<std::string_view, 5> kOrderNames{"name", "sent", "received", "errors", "congestion"};
+
+Line heading(std::string_view text, const Canvas& canvas) {
+    return {{padded(printable(text), canvas.width), Style::kHeading}};
+}
+
+Line keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
+    const std::pair<std::string_view, std::string_view> keys[] = {
+        {"q", "quit"},
+        {canvas.unicode ? "↑↓" : "j/k", zoomed ? "scroll" : "select"},
+        {"s", "sort"},
+        {"r", "reverse"},
+        {"p", shows_processes ? "counters" : "processes"},
+        {"Enter", zoomed ? "back" : "zoom"},
+    };
+    Line line;
+    for (const auto& [key, action] : keys)
+        line.insert(line.end(), {{cat(' ', key), Style::kStrong}, {cat(' ', action, ' ')}});
+    return line;
+}
+
+}  // namespace
+
+void TopView::press(Key key) {
+    constexpr ptrdiff_t kAllTheWay = 1 << 20;
+    ptrdiff_t& position = zoomed_ ? first_pane_line_ : pending_move_;
+    const auto is = [&](char letter) { return key == static_cast<Key>(letter); };
+    if (key == Key::kUp || is('k')) --position;
+    if (key == Key::kDown || is('j')) ++position;
+    if (key == Key::kPageUp) position -= page_;
+    if (key == Key::kPageDown || is(' ')) position += page_;
+    if (key == Key::kHome || is('g')) position -= kAllTheWay;
+    if (key == Key::kEnd || is('G')) position += kAllTheWay;
+    if (is('q') || is('Q')) quit_ = true;
+    if (is('r')) reversed_ = !reversed_;
+    if (is('s')) order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % kOrderNames.size());
+    if (is('p')) shows_processes_ = !shows_processes_;
+    if (is('\n')) zoomed_ = !zoomed_;
+    // Whoever sorts wants to see the top of the list.
+    if (is('r') || is('s')) pending_move_ = -kAllTheWay;
+}
+
+void TopView::follow_rename(const std::string& from, const std::string& to) {
+    if (selected_ == from) selected_ = to;
+}
+
+std::vector<const TopPort*> TopView::sorted(const TopModel& model) const {
+    const auto weight_of = [&](const TopPort& port) -> double {
+        if (order_ == Order::kErrors) return static_cast<double>(port.errors_since_start.delta);
+        if (order_ == Order::kName || !port.change) return -1;
+        const Difference& moved = port.change->difference;
+        if (order_ == Order::kCongestion)
+            return static_cast<double>(total_congestion_events(moved).value_or(Amount{}).delta);
+        return rate_of(moved, order_ == Order::kSent ? Role::kTxBytes : Role::kRxBytes).value_or(-1);
+    };
+    std::vector<std::pair<double, const TopPort*>> weighed;
+    for (const TopPort& port : model.ports) weighed.emplace_back(weight_of(port), &port);
+    std::ranges::sort(weighed, [](const auto& a, const auto& b) {
+        return a.first != b.first ? a.first > b.first : is_naturally_before(a.second->name, b.second->name);
+    });
+    if (reversed_) std::ranges::reverse(weighed);
+    std::vector<const TopPort*> ports(weighed.size());
+    std::ranges::transform(weighed, ports.begin(), [](const auto& entry) { return entry.second; });
+    return ports;
+}
+
+size_t TopView::settle_selection(const std::vector<const TopPort*>& ports) {
+    const auto found = std::ranges::find(ports, selected_, &TopPort::name);
+    const ptrdiff_t from = found == ports.end() ? 0 : found - ports.begin();
+    const auto index = static_cast<size_t>(
+        std::clamp<ptrdiff_t>(from + std::exchange(pending_move_, 0), 0, std::ssize(ports) - 1));
+    selected_ = ports[index]->name;
+    return index;
+}
+
+const std::string& TopView::selection_in(const TopModel& model) {
+    if (!model.ports.empty()) settle_selection(sorted(model));
+    return selected_;
+}
+
+void TopView::draw_pane(const Pane& pane, size_t height, const Canvas& canvas, Screen& screen) {
+    if (height < 3) return;
+    const auto room = static_cast<ptrdiff_t>(height - 2);
+    first_pane_line_ = zoomed_ ? std::clamp<ptrdiff_t>(first_pane_line_, 0,
+                                                       std::max<ptrdiff_t>(std::ssize(pane.lines) - room, 0))
+                               : 0;
+    const ptrdiff_t end = std::min(first_pane_line_ + room, std::ssize(pane.lines));
+    const auto hidden = static_cast<size_t>(std::ssize(pane.lines) - end);
+    screen.push_back(
+        heading(cat(' ', pane.title,
+                    hidden > 0 ? cat("  (", plural(hidden, "more line"), zoomed_ ? ")" : ": Enter)") : ""),
+                canvas));
+    screen.push_back({{pane.titles, Style::kStrong}});
+    screen.insert(screen.end(), pane.lines.begin() + first_pane_line_, pane.lines.begin() + end);
+}
+
+Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
+    constexpr size_t kFixedLines = 4;  // The summary, the titles, the news and the keys.
+    if (canvas.height <= kFixedLines) return {{{"The window is too small. q quits."}}};
+    const size_t room = canvas.height - kFixedLines;
+    const std::vector<const TopPort*> ports = sorted(model);
+    const PortList list(model.ports, canvas);
+    Screen screen(1);
+    screen.push_back(heading(list.titles(), canvas));
+
+    size_t rows = 0;
+    if (ports.empty()) {
+        screen.push_back({{" There are no RDMA devices now."}});
+    } else {
+        const size_t selected = settle_selection(ports);
+        rows = zoomed_ ? 1 : std::min(ports.size(), room < 8 ? room : room * 3 / 5);
+        page_ = static_cast<ptrdiff_t>(zoomed_ ? room / 2 : rows);
+        first_row_ = std::min(std::clamp(first_row_, selected - std::min(selected, rows - 1), selected),
+                              ports.size() - rows);
+        for (size_t i = first_row_; i < first_row_ + rows; ++i)
+            screen.push_back(list.line(*ports[i], i == selected));
+        draw_pane(shows_processes_ ? process_pane(*ports[selected], model.processes)
+                                   : counter_pane(*ports[selected], canvas),
+                  room - rows, canvas, screen);
+    }
+
+    const std::string shown = rows < ports.size() ? cat(first_row_ + 1, '-', first_row_ + rows, " of ") : "";
+    screen.front() = {
+        {" rdmastat ", Style::kStrong},
+        {printable(cat(model.origin.host, "  ", clock_text(model.origin.time), "  ", shown,
+                       plural(ports.size(), "port"), " by ", kOrderNames.at(static_cast<size_t>(order_)),
+                       reversed_ ? ", reversed" : ""))}};
+    screen.resize(canvas.height - 2);
+    screen.push_back({{' ' + printable(model.news), Style::kWarning}});
+    screen.push_back(keys_line(canvas, zoomed_, shows_processes_));
+    return screen;
+}
+
+}  // namespace rdmastat::output
