@@ -20,6 +20,7 @@ rdmastat_dependency(ibmad libibmad)
 
 # A folder includes only from those above it in this list.
 add_subdirectory(base)
+add_subdirectory(cli)
 add_subdirectory(counters)
 add_subdirectory(health)
 add_subdirectory(netlink)

@@ -1,8 +1,9 @@
 #include "base/child.h"
 
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include <cerrno>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -10,38 +11,63 @@
 namespace rdmastat {
 namespace {
 
-pid_t start(std::vector<std::string> words, const sigset_t& mask) {
-    std::vector<char*> arguments;
-    arguments.reserve(words.size() + 1);
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (std::string& word : words) pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
 
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, arguments.front(), nullptr, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    if (error != 0) throw SystemError("cannot run " + quote(words.front()), error);
-    return child;
+// Not posix_spawnp(), which refuses a script without a #! line.
+pid_t start(std::vector<std::string> words, const sigset_t& mask) {
+    const std::vector<char*> arguments = pointers_to(words);
+    // If our parent ignored SIGCHLD, the kernel would throw the status away.
+    const sighandler_t inherited = std::signal(SIGCHLD, SIG_DFL);
+    Pipe failure;
+    const pid_t child = fork();
+    if (child == 0) {
+        std::signal(SIGCHLD, inherited);
+        sigprocmask(SIG_SETMASK, &mask, nullptr);
+        execvp(arguments.front(), arguments.data());
+        failure.send(errno);
+        _exit(1);
+    }
+    if (child < 0) throw SystemError("cannot run " + quote(words.front()), errno);
+    failure.writing = Descriptor();
+    const std::optional<int> error = failure.receive<int>();
+    if (!error) return child;
+    waitpid(child, nullptr, 0);
+    throw SystemError("cannot run " + quote(words.front()), *error);
 }
 
 }  // namespace
 
-int run_child(const std::vector<std::string>& words, HeldSignals& signals) {
-    // If our parent ignored SIGCHLD, the kernel would throw the status away.
-    std::signal(SIGCHLD, SIG_DFL);
-    const pid_t child = start(words, signals.previous_mask());
+void become(std::vector<std::string> words) {
+    execvp(words.front().c_str(), pointers_to(words).data());
+    throw SystemError("cannot run " + quote(words.front()), errno);
+}
+
+Child::Child(const std::vector<std::string>& words) : pid_(start(words, signals_.previous_mask())) {}
+
+Child::~Child() {
+    // A second Ctrl-C, or the signal that timeout(1) sends to the whole group, has nothing left to interrupt.
+    signals_.discard_waiting();
+    if (!was_interrupted_) return;
+    std::raise(SIGINT);
+}
+
+int Child::wait() {
     int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-        const HeldSignals::Arrival signal = signals.take();
-        const bool reached_child = signal.from_terminal && signal.number != SIGHUP;
-        if (signal.number != SIGCHLD && !reached_child) kill(child, signal.number);
+    bool saw_interrupt = false;
+    while (waitpid(pid_, &status, WNOHANG) == 0) {
+        const int number = signals_.take();
+        saw_interrupt |= number == SIGINT;
+        if (number != SIGCHLD && (!witness_.also_got(number) || getpgid(pid_) != getpgrp()))
+            kill(pid_, number);
     }
-    // Whatever came with the child's end must not end us before the report.
-    while (signals.waiting()) signals.take();
+    while (signals_.waiting()) saw_interrupt |= signals_.take() == SIGINT;
+    was_interrupted_ = saw_interrupt && WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
     return WIFSIGNALED(status) ? status_for_signal(WTERMSIG(status)) : WEXITSTATUS(status);
 }
 

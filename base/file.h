@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <optional>
 #include <string>
@@ -58,6 +59,10 @@ std::optional<std::string> read_attribute(const Descriptor& file);
 void throw_if_out_of_resources(int code, const std::string& path);
 
 bool exists(const std::string& path);
+
+inline bool is_same_file(const struct stat& a, const struct stat& b) {
+    return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
 
 // If the program starts with standard output closed, the next socket would take its number and swallow the
 // text.

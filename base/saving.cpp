@@ -1,16 +1,21 @@
 #include "base/saving.h"
 
 #include <fcntl.h>
+#include <linux/limits.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdlib>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/folder.h"
 #include "base/signals.h"
+#include "base/text.h"
 
 namespace rdmastat {
 namespace {
@@ -19,61 +24,161 @@ namespace {
     throw SystemError("cannot write " + path, code);
 }
 
-// The permissions that the new file should have. Absent for what is not a file and cannot be replaced.
-std::optional<mode_t> permissions_for(const std::string& path) {
-    struct stat status {};
-    if (stat(path.c_str(), &status) == 0) {
-        if (S_ISDIR(status.st_mode)) throw_unwritable(path, EISDIR);
-        if (access(path.c_str(), W_OK) != 0) throw_unwritable(path, errno);
-        return S_ISREG(status.st_mode) ? std::optional(status.st_mode & ACCESSPERMS) : std::nullopt;
+// With its slash, or empty.
+std::string folder_part(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+// One of our descriptors that is open for writing on this file.
+std::optional<int> descriptor_on(const struct stat& file) {
+    for (const std::string& name : Folder("/proc/self/fd").names()) {
+        const int number = to_number<uint16_t>(name).value_or(STDOUT_FILENO);
+        struct stat status {};
+        if (fstat(number, &status) == 0 && is_same_file(status, file) &&
+            (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY)
+            return number;
     }
-    const mode_t mask = umask(0);
-    umask(mask);
-    return DEFFILEMODE & ~mask;
+    return std::nullopt;
+}
+
+// What a path leads to.
+struct Target {
+    explicit Target(const std::string& given) : name(given), path(given) {
+        // This also lets the kernel refuse a loop, and a stranger's link in /tmp.
+        if (struct stat status{}; stat(name.c_str(), &status) == 0) {
+            old = status;
+        } else if (errno != ENOENT) {
+            throw_unwritable(name, errno);
+        }
+        if (old && S_ISDIR(old->st_mode)) throw_unwritable(name, EISDIR);
+        follow_links();
+        if (old) descriptor = descriptor_on(*old);
+        if (old && !descriptor && access(name.c_str(), W_OK) != 0) throw_unwritable(name, errno);
+    }
+
+    // Not realpath(), which fails on a link whose file is yet to be made.
+    void follow_links() {
+        char text[PATH_MAX];
+        for (ssize_t size = 0;
+             !is_open_elsewhere && (size = readlink(path.c_str(), text, sizeof text)) > 0;) {
+            struct statfs system {};
+            is_open_elsewhere =
+                statfs((folder_part(path) + '.').c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+            path = cat(text[0] == '/' ? "" : folder_part(path),
+                       std::string_view(text, static_cast<size_t>(size)));
+        }
+    }
+
+    bool is_stream() const { return descriptor || is_open_elsewhere || (old && !S_ISREG(old->st_mode)); }
+
+    std::string name;
+    std::string path;
+    std::optional<struct stat> old;
+    std::optional<int> descriptor;
+    bool is_open_elsewhere = false;  // The path went through /proc/PID/fd.
+};
+
+// They hold the access control list and the SELinux label, without which a reader may be locked out.
+bool copy_attributes(const std::string& from, int to) {
+    std::string names(XATTR_LIST_MAX, '\0');
+    std::string value(XATTR_SIZE_MAX, '\0');
+    names.resize(
+        static_cast<size_t>(std::max<ssize_t>(listxattr(from.c_str(), names.data(), names.size()), 0)));
+    for (const std::string_view name : split(names, '\0')) {
+        if (name.empty()) continue;
+        const ssize_t size = getxattr(from.c_str(), name.data(), value.data(), value.size());
+        if (size < 0 || fsetxattr(to, name.data(), value.data(), static_cast<size_t>(size), 0) != 0)
+            return false;
+    }
+    return true;
 }
 
 // A new file beside its target, which is removed unless it takes the target's place.
 class Draft {
 public:
-    explicit Draft(const std::string& path) : path_(path) {
-        char resolved[PATH_MAX];
-        target_ = realpath(path.c_str(), resolved) != nullptr ? resolved : path;
-        draft_ = target_.substr(0, target_.rfind('/') + 1) + ".rdmastat-XXXXXX";
-        file_ = Descriptor(mkostemp(draft_.data(), O_CLOEXEC));
-        if (!file_) throw_unwritable(path_, errno);
+    explicit Draft(const Target& target)
+        : target_(target),
+          path_(folder_part(target.path) + ".rdmastat-XXXXXX"),
+          file_(mkostemp(path_.data(), O_CLOEXEC)) {
+        if (!file_ && !target.old) throw_unwritable(target.name, errno);
     }
+    Draft(const Draft&) = delete;
     ~Draft() {
-        if (!published_) unlink(draft_.c_str());
+        if (file_) unlink(path_.c_str());
     }
 
-    void publish(std::string_view text, mode_t permissions) {
-        write_all(file_.get(), text, path_);
-        published_ = fchmod(file_.get(), permissions) == 0 && fsync(file_.get()) == 0 &&
-                     rename(draft_.c_str(), target_.c_str()) == 0;
-        if (!published_) throw_unwritable(path_, errno);
+    // False if it cannot be what the old file was.
+    bool publish(std::string_view text) {
+        if (!file_ || !take_on_looks()) return false;
+        write_all(file_.get(), text, target_.name);
+        if (fsync(file_.get()) != 0) throw_unwritable(target_.name, errno);
+        if (rename(path_.c_str(), target_.path.c_str()) != 0) {
+            if (!target_.old) throw_unwritable(target_.name, errno);
+            return false;
+        }
+        file_ = Descriptor();
+        return true;
     }
 
 private:
-    HeldSignals signals_{SIGXFSZ};
+    bool take_on_looks() const {
+        if (const std::optional<struct stat>& old = target_.old) {
+            return old->st_nlink == 1 && fchown(file_.get(), old->st_uid, old->st_gid) == 0 &&
+                   fchmod(file_.get(), old->st_mode & ACCESSPERMS) == 0 &&
+                   copy_attributes(target_.path, file_.get());
+        }
+        const mode_t mask = umask(0);
+        umask(mask);
+        if (fchmod(file_.get(), DEFFILEMODE & ~mask) != 0) throw_unwritable(target_.name, errno);
+        return true;
+    }
+
+    const Target& target_;
     std::string path_;
-    std::string target_;
-    std::string draft_;
     Descriptor file_;
-    bool published_ = false;
 };
+
+Descriptor open_for_writing(const Target& target, int flags) {
+    Descriptor file(open(target.name.c_str(), O_WRONLY | O_CLOEXEC | flags));
+    if (!file) throw_unwritable(target.name, errno);
+    return file;
+}
+
+// What makes the file longer is written first, so that a full disk leaves the old text whole.
+void overwrite(const Target& target, std::string_view text) {
+    const Descriptor file = open_for_writing(target, 0);
+    const off_t old_size = lseek(file.get(), 0, SEEK_END);
+    const size_t overlap = std::min(text.size(), static_cast<size_t>(old_size));
+    try {
+        write_all(file.get(), text.substr(overlap), target.name);
+    } catch (const SystemError&) {
+        if (ftruncate(file.get(), old_size) != 0) throw_unwritable(target.name, errno);
+        throw;
+    }
+    lseek(file.get(), 0, SEEK_SET);
+    write_all(file.get(), text.substr(0, overlap), target.name);
+    if (ftruncate(file.get(), static_cast<off_t>(text.size())) != 0 || fsync(file.get()) != 0)
+        throw_unwritable(target.name, errno);
+}
 
 }  // namespace
 
 void save_file(const std::string& path, std::string_view text) {
-    if (const std::optional<mode_t> permissions = permissions_for(path))
-        return Draft(path).publish(text, *permissions);
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!file) throw_unwritable(path, errno);
-    write_all(file.get(), text, path);
+    const Target target(path);
+    if (target.descriptor) return write_all(*target.descriptor, text, path);
+    if (target.is_stream()) return write_all(open_for_writing(target, O_APPEND).get(), text, path);
+
+    HeldSignals signals{SIGXFSZ};
+    try {
+        if (!Draft(target).publish(text)) overwrite(target, text);
+    } catch (const SystemError& error) {
+        // A limit on the size of files is to be an error like a full disk, and not the end of the program.
+        if (error.code() == EFBIG) signals.discard_waiting();
+        throw;
+    }
 }
 
 void require_savable(const std::string& path) {
-    if (permissions_for(path)) const Draft trial(path);
+    const Target target(path);
+    if (!target.is_stream()) const Draft trial(target);
 }
 
 void make_folder(const std::string& path) {

@@ -5,8 +5,10 @@
 
 namespace rdmastat {
 
-// Replaces a file so that a reader sees all of the old text or all of the new. A symbolic link is followed,
-// and a pipe or device is simply written to.
+// Replaces a file so that a reader sees all of the old text or all of the new. Links are followed, and the
+// owner, permissions and extended attributes stay. A file that a new one cannot stand in for, such as a bind
+// mount, is overwritten in place. A pipe, a device and a file that we were given open, as /dev/stdout is, are
+// written on.
 void save_file(const std::string& path, std::string_view text);
 
 // Throws what save_file() would for a wrong path, before long work makes the text precious.

@@ -34,11 +34,15 @@ std::optional<int> HeldSignals::waiting() const {
     return std::nullopt;
 }
 
-HeldSignals::Arrival HeldSignals::take() {
+int HeldSignals::take() {
     signalfd_siginfo info{};
     if (TEMP_FAILURE_RETRY(read(descriptor_.get(), &info, sizeof info)) < 0)
         throw SystemError("cannot wait for a signal", errno);
-    return {static_cast<int>(info.ssi_signo), info.ssi_code == SI_KERNEL};
+    return static_cast<int>(info.ssi_signo);
+}
+
+void HeldSignals::discard_waiting() {
+    while (waiting()) take();
 }
 
 }  // namespace rdmastat

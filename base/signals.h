@@ -12,11 +12,6 @@ namespace rdmastat {
 // and was not taken has its usual effect when this object goes.
 class HeldSignals {
 public:
-    struct Arrival {
-        int number;
-        bool from_terminal;  // And so to the whole foreground process group.
-    };
-
     explicit HeldSignals(std::initializer_list<int> also = {});
     HeldSignals(const HeldSignals&) = delete;
     ~HeldSignals();
@@ -26,7 +21,8 @@ public:
     std::optional<int> waiting() const;
 
     // Blocks until there is one.
-    Arrival take();
+    int take();
+    void discard_waiting();
 
     const sigset_t& previous_mask() const { return previous_; }
 

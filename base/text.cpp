@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 
 namespace rdmastat {
 namespace {
@@ -15,6 +16,22 @@ constexpr size_t kLongestDouble = 400;
 
 // Not tolower(): keywords and counter names must not depend on the locale.
 char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
+
+// Two letters that are swapped count as one slip.
+size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::vector<size_t>> costs(a.size() + 1, std::vector<size_t>(b.size() + 1));
+    for (size_t i = 0; i <= a.size(); ++i) {
+        for (size_t j = 0; j <= b.size(); ++j) {
+            size_t& cost = costs[i][j] = i + j;
+            if (i == 0 || j == 0) continue;
+            cost = std::min({costs[i - 1][j] + 1, costs[i][j - 1] + 1,
+                             costs[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost = std::min(cost, costs[i - 2][j - 2] + 1);
+        }
+    }
+    return costs.back().back();
+}
 
 }  // namespace
 
@@ -112,6 +129,33 @@ std::string shell_word(std::string_view word) {
     std::string quoted = "'";
     for (const char c : word) append(quoted, c == '\'' ? "'\\'" : "", c);
     return quoted + '\'';
+}
+
+std::optional<std::string_view> nearest(std::string_view typed,
+                                        const std::vector<std::string_view>& candidates) {
+    constexpr size_t kLongest = 100;
+    if (typed.size() > kLongest) return std::nullopt;
+    std::optional<std::string_view> found;
+    size_t least = (typed.size() + 1) / 4 + 1;
+    for (const std::string_view candidate : candidates) {
+        const size_t distance = edit_distance(lower_case(typed), lower_case(candidate));
+        if (distance < least) std::tie(least, found) = std::pair(distance, candidate);
+    }
+    return found;
+}
+
+std::vector<std::string> wrap(std::string_view text, size_t width) {
+    std::vector<std::string> lines(1);
+    for (const std::string_view word : split(text, ' ')) {
+        if (!lines.back().empty() && lines.back().size() + 1 + word.size() > width) lines.emplace_back();
+        append(lines.back(), lines.back().empty() ? "" : " ", word);
+    }
+    return lines;
+}
+
+std::string_view environment_variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
 }
 
 std::string plural(size_t count, std::string_view noun) {

@@ -98,6 +98,16 @@ std::string quote(std::string_view word);
 // One word of a command that the user may paste into a shell.
 std::string shell_word(std::string_view word);
 
+// The candidate that `typed` is a slip of the fingers away from, in any letter case.
+std::optional<std::string_view> nearest(std::string_view typed,
+                                        const std::vector<std::string_view>& candidates);
+
+// Lines of at most `width` bytes, broken at spaces.
+std::vector<std::string> wrap(std::string_view text, size_t width);
+
+// Empty if it is not set.
+std::string_view environment_variable(const char* name);
+
 // "1 port", "2 ports".
 std::string plural(size_t count, std::string_view noun);
 

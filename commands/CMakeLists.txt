@@ -1,1 +1,1 @@
-rdmastat_library(commands rdmastat_host rdmastat_files rdmastat_output)
+rdmastat_library(commands rdmastat_cli rdmastat_host rdmastat_files rdmastat_output)

@@ -20,6 +20,10 @@ void Context::notify(std::string_view message) {
     complain(*this, message);
 }
 
+void Context::say_problems() {
+    for (const std::string& problem : std::exchange(problems_, {})) notify(problem);
+}
+
 void Context::report(const Link& link, std::string_view problem) { report(cat(link.name(), ": ", problem)); }
 
 void save_or_print(Context& context, const std::string& path, std::string_view text) {

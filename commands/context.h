@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/json_array.h"
 #include "commands/options.h"
 #include "host/machine.h"
 #include "mad/transport.h"
@@ -18,6 +19,7 @@ struct Environment {
     output::Stream& out;
     output::Stream& err;
     mad::Connector fabric_connector = mad::connect_to_fabric;
+    bool is_called_rdma = false;
 };
 
 // Writes one line to standard error.
@@ -33,13 +35,20 @@ public:
     const output::Format& format() const { return options_.format; }
     size_t jobs() const { return options_.jobs.value_or(host::Machine::kDefaultJobs); }
 
+    template <class Range, class ToJson>
+    void print_json(const Range& items, ToJson to_json) {
+        write_json_array(items, to_json, format().pretty, [&](std::string_view text) { out.write(text); });
+        out.write("\n");
+    }
+
     // Something failed, but the command goes on. It is said afterwards, so that it never lands inside JSON.
     void report(std::string problem) { problems_.push_back(std::move(problem)); }
     void report(const Link& link, std::string_view problem);
 
     const std::vector<std::string>& problems() const { return problems_; }
 
-    std::vector<std::string> take_problems() { return std::exchange(problems_, {}); }
+    // Now, since a signal is about to end the program.
+    void say_problems();
 
     // For commands that run for long, and for what is no failure: says it at once, and leaves the status
     // alone.

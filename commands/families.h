@@ -2,11 +2,14 @@
 
 #include <span>
 
-#include "commands/grammar.h"
+#include "commands/command.h"
 
-// Each is defined by the file of the same name, and listed in families.cpp.
 namespace rdmastat::commands {
 
+// Its commands are all of type Command.
+const cli::Grammar& grammar();
+
+// Each is defined by the file of the same name, and listed in families.cpp.
 std::span<const Command> show_commands();
 std::span<const Command> qp_show_commands();
 std::span<const Command> qp_mode_commands();

@@ -5,19 +5,9 @@
 #include "output/findings.h"
 
 namespace rdmastat::commands {
-namespace {
-
-void print(Context& context, Verdict verdict) {
-    const output::Format& format = context.format();
-    context.set_status(exit_status_of(worst_of(verdict.findings)));
-    context.out.write(format.json ? output::findings_json(std::move(verdict.findings), format.pretty)
-                                  : output::findings_text(std::move(verdict.findings), verdict.scope));
-}
-
-}  // namespace
 
 Nanoseconds parse_pause(std::string_view text) {
-    return to_real(text) == 0.0 ? Nanoseconds{} : parse_interval(text);
+    return cli::to_seconds(text) == 0.0 ? Nanoseconds{} : cli::parse_interval(text);
 }
 
 CounterRules counter_rules_of(const Arguments& arguments) {
@@ -33,16 +23,15 @@ CounterRules counter_rules_of(const Arguments& arguments) {
     return rules;
 }
 
-void deliver(Context& context, const std::function<Verdict()>& judge) {
-    Verdict verdict;
-    try {
-        verdict = judge();
-    } catch (const Error& error) {
-        if (context.format().json || !context.out.is_terminal())
-            print(context, {{{Severity::kUnknown, "error", {}, error.what()}}, ""});
-        throw;
-    }
-    print(context, std::move(verdict));
+void deliver(Context& context, Verdict verdict) {
+    const output::Format& format = context.format();
+    context.set_status(exit_status_of(worst_of(verdict.findings)));
+    if (format.json)
+        return context.out.write(output::findings_json(std::move(verdict.findings), format.pretty));
+    if (format.oneline)
+        return context.out.write(output::findings_line(std::move(verdict.findings), verdict.scope));
+    context.out.write(
+        output::findings_text(std::move(verdict.findings), verdict.scope, context.out.takes_colour()));
 }
 
 }  // namespace rdmastat::commands

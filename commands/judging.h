@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 
 #include "commands/context.h"
 #include "commands/parameters.h"
@@ -11,35 +10,50 @@
 // What `check` and `fabric check` have in common.
 namespace rdmastat::commands {
 
-inline constexpr int kUnknownStatus = 3;
-
 // Like an interval, but 0 is allowed, and means one sample.
 Nanoseconds parse_pause(std::string_view text);
 
-inline constexpr Parameter<Nanoseconds> kPause{{.keyword = "interval", .value = "SECONDS"}, parse_pause};
-inline constexpr Parameter<std::string> kSince{{.keyword = "since", .value = "FILE", .offer = Offer::kFiles},
-                                               parse_file_name};
-inline constexpr Parameter<Limits> kThreshold{{.keyword = "threshold",
-                                               .value = "NAME=N,...",
-                                               .offer = Offer::kCounters,
-                                               .synonym = "-P",
-                                               .list_may_span_words = true},
-                                              parse_thresholds};
+inline constexpr Parameter<Nanoseconds> kPause{
+    {.keyword = "interval",
+     .value = "TIME",
+     .summary = "The time between the two samples (1 s). 0 takes one sample."},
+    parse_pause};
+inline constexpr Parameter<std::string> kSince{{.keyword = "since",
+                                                .value = "FILE",
+                                                .offer = cli::kOfferFiles,
+                                                .summary = "Compare with this snapshot."},
+                                               cli::parse_file_name};
+inline constexpr Parameter<Limits> kThreshold{
+    {.keyword = "threshold",
+     .value = "NAME=N,...",
+     .offer = kOfferCounters,
+     .synonym = "-P",
+     .list_may_span_words = true,
+     .summary = "A value above N is critical. The name all stands for every error counter. Also -P."},
+    parse_thresholds};
 inline constexpr Parameter<std::string> kThresholdFile{
-    {.keyword = "thresholds", .value = "FILE", .offer = Offer::kFiles}, parse_file_name};
+    {.keyword = "thresholds",
+     .value = "FILE",
+     .offer = cli::kOfferFiles,
+     .summary = "The same from a file of Name=value lines."},
+    cli::parse_file_name};
 inline constexpr Parameter<Limits> kIncrease{{.keyword = "increase",
                                               .value = "NAME=N[/s|/min|/h],...",
-                                              .offer = Offer::kCounters,
-                                              .list_may_span_words = true},
+                                              .offer = kOfferCounters,
+                                              .list_may_span_words = true,
+                                              .summary = "Allow a counter, or all, to rise by so much."},
                                              parse_increases};
-inline constexpr Parameter<CounterGlobs> kIgnore{
-    {.keyword = "ignore", .value = "GLOB,...", .offer = Offer::kCounters, .list_may_span_words = true},
-    parse_counter_globs};
+inline constexpr Parameter<CounterGlobs> kIgnore{{.keyword = "ignore",
+                                                  .value = "GLOB,...",
+                                                  .offer = kOfferCounters,
+                                                  .list_may_span_words = true,
+                                                  .summary = "Do not judge these counters."},
+                                                 parse_counter_globs};
 
 // The words that both checks take, between their own.
 template <size_t kBefore, size_t kAfter>
 constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
-    constexpr Slot kShared[] = {{&kPause},
+    constexpr Slot kShared[] = {{&kPause, Use::kOptional, {}, cli::starts_like_a_number},
                                 {&kSince},
                                 {&kThreshold, Use::kRepeatable},
                                 {&kThresholdFile, Use::kRepeatable},
@@ -58,8 +72,7 @@ struct Verdict {
     std::string scope;  // What was looked at: "2 of 4 ports active".
 };
 
-// Prints what `judge` returns and sets the status. If it throws, a monitor that reads only standard output
-// still gets an answer.
-void deliver(Context& context, const std::function<Verdict()>& judge);
+// Prints it and sets the status.
+void deliver(Context& context, Verdict verdict);
 
 }  // namespace rdmastat::commands

@@ -3,44 +3,61 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/values.h"
-#include "commands/grammar.h"
+#include "commands/command.h"
 #include "counters/link.h"
 
-// The parameters and kinds of value that several commands share, so that a word means the same in all of
-// them.
+// The parameters that several commands share, so that a word means the same in all of them.
 namespace rdmastat::commands {
 
-std::string parse_text(std::string_view text);
-std::string parse_file_name(std::string_view text);
-
-// The first of "a|b|c" that `text` abbreviates.
-std::string_view parse_choice(std::string_view text, std::string_view choices);
+inline constexpr cli::Offer kOfferLinks{"links"};
+inline constexpr cli::Offer kOfferCounters{"counters"};
+inline constexpr cli::Offer kOfferOptionalCounters{"optional counters"};
 
 inline constexpr Parameter<LinkPatterns> kLink{
-    {.keyword = "link", .value = "DEV[/PORT]", .offer = Offer::kLinks, .synonym = "dev"},
+    {.keyword = "link",
+     .value = "DEV[/PORT]",
+     .offer = kOfferLinks,
+     .synonym = "dev",
+     .summary = "These ports: a name, a glob, a list with commas, or all."},
     parse_link_patterns};
 
 // In the listings of `rdma statistic`, `link` without a name stands for every link.
 inline constexpr Parameter<LinkPatterns> kListedLink{{.keyword = "link",
                                                       .value = "DEV[/PORT]",
-                                                      .offer = Offer::kLinks,
+                                                      .offer = kOfferLinks,
                                                       .synonym = "dev",
-                                                      .value_is_optional = true},
+                                                      .value_is_optional = true,
+                                                      .summary = kLink.summary},
                                                      parse_link_patterns};
 
-inline constexpr Parameter<LinkPatterns> kExclude{
-    {.keyword = "exclude", .value = "GLOB", .offer = Offer::kLinks}, parse_link_patterns};
-inline constexpr Parameter<Nanoseconds> kInterval{{.keyword = "interval", .value = "SECONDS"},
-                                                  parse_interval};
-inline constexpr Parameter<uint32_t> kCount{{.keyword = "count", .value = "N"}, parse_count};
-inline constexpr Parameter<std::string> kFile{{.value = "FILE", .offer = Offer::kFiles}, parse_file_name};
+inline constexpr Parameter<LinkPatterns> kExclude{{.keyword = "exclude",
+                                                   .value = "GLOB",
+                                                   .offer = kOfferLinks,
+                                                   .summary = "Never read these devices or ports."},
+                                                  parse_link_patterns};
+inline constexpr Parameter<Nanoseconds> kInterval{
+    {.keyword = "interval",
+     .value = "TIME",
+     .summary = "The time between samples, such as 2, 500ms or 5m (1 s)."},
+    cli::parse_interval};
+inline constexpr Parameter<uint32_t> kCount{
+    {.keyword = "count", .value = "N", .summary = "Stop after N intervals."}, cli::parse_number<1>};
+inline constexpr Parameter<std::string> kFile{
+    {.value = "FILE", .offer = cli::kOfferFiles, .summary = "The file to write; - is standard output."},
+    cli::parse_file_name};
+
+inline bool is_bare_link(std::string_view word) { return !word.empty() && !cli::starts_like_a_number(word); }
 
 inline constexpr Nanoseconds kDefaultInterval = std::chrono::seconds(1);
 inline constexpr Slot kLinksSlot{&kLink, Use::kRepeatable};
+inline constexpr Slot kBareLinksSlot{&kLink, Use::kRepeatable, {}, is_bare_link};
+inline constexpr Slot kBareIntervalSlot{&kInterval, Use::kOptional, {}, cli::starts_like_a_number};
+inline constexpr Slot kBareCountSlot{&kCount, Use::kOptional, {}, cli::starts_like_a_number};
 inline constexpr Slot kExcludeSlot{&kExclude, Use::kRepeatable};
 inline constexpr Slot kListingSlots[] = {{&kListedLink}};
 
-LinkSelection selection_of(const Arguments& arguments);
+inline LinkSelection selection_of(const Arguments& arguments) {
+    return {arguments.joined(arguments.has(kListedLink) ? kListedLink : kLink), arguments.joined(kExclude)};
+}
 
 }  // namespace rdmastat::commands

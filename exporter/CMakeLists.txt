@@ -1,5 +1,5 @@
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-pull prometheus-cpp-core)
-rdmastat_library(exporter rdmastat_host rdmastat_fabric PkgConfig::prometheus)
+rdmastat_library(exporter rdmastat_cli rdmastat_host rdmastat_fabric PkgConfig::prometheus)
 
 add_executable(rdmastat-exporter main.cpp)
 target_link_libraries(rdmastat-exporter PRIVATE rdmastat_exporter)

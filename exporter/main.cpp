@@ -66,7 +66,7 @@ int serve(const Settings& settings) {
     server->RegisterCollectable(service);
     log_line(cat("serving http://", settings.listen.substr(0, settings.listen.rfind(':') + 1),
                  server->GetListeningPorts().at(0), "/metrics"));
-    while (signals.take().number == SIGPIPE) {
+    while (signals.take() == SIGPIPE) {
     }
     service->stop();
     return 0;

@@ -6,15 +6,18 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "base/values.h"
+#include "cli/help.h"
+#include "cli/parser.h"
+#include "mad/pacing_options.h"
 
 namespace rdmastat::exporter {
 namespace {
 
-using Value = std::string_view;
+using cli::Parameter;
+using cli::Word;
 
 // The server has a syntax of its own for lists, TLS and redirects, so only a plain address may reach it.
-std::string parse_address(Value text) {
+std::string parse_address(std::string_view text) {
     const size_t colon = std::min(text.rfind(':'), text.size());
     std::string host(text.substr(0, colon));
     if (host.empty()) host = "0.0.0.0";
@@ -29,83 +32,92 @@ std::string parse_address(Value text) {
     return cat(host, ':', *port);
 }
 
-void add_patterns(LinkPatterns& patterns, Value text) {
-    std::ranges::move(parse_link_patterns(text), std::back_inserter(patterns));
-}
+constexpr Parameter<std::string> kListen{
+    {.keyword = "listen", .value = "ADDR:PORT", .summary = "Serve /metrics there (127.0.0.1:9879)."},
+    parse_address};
+constexpr Word kOnce{{.keyword = "once", .summary = "Print one scrape and exit."}};
+constexpr Parameter<std::string> kOutput{
+    {.keyword = "output", .value = "FILE", .summary = "With --once, replace FILE atomically."},
+    cli::parse_file_name};
+constexpr Parameter<LinkPatterns> kLink{{.keyword = "link",
+                                         .value = "DEV[/PORT]",
+                                         .synonym = "link",
+                                         .summary = "Only these ports; lists and globs too."},
+                                        parse_link_patterns};
+constexpr Parameter<LinkPatterns> kExclude{{.keyword = "exclude",
+                                            .value = "GLOB",
+                                            .synonym = "exclude",
+                                            .summary = "Never read these devices or ports."},
+                                           parse_link_patterns};
+constexpr Parameter<std::string> kSysfs{
+    {.keyword = "sysfs", .value = "DIR", .summary = "Read DIR/class/infiniband, and not this kernel."},
+    cli::parse_file_name};
+constexpr Parameter<Nanoseconds> kTimeout{
+    {.keyword = "timeout", .value = "TIME", .summary = "Answer without the ports that take longer (5 s)."},
+    cli::parse_interval};
+constexpr Word kProcesses{{.keyword = "processes", .summary = "Add series for each process and job."}};
+constexpr Parameter<uint32_t> kMostProcesses{
+    {.keyword = "max-processes", .value = "N", .summary = "At most so many of each (100)."},
+    cli::parse_number<1>};
+constexpr Word kFabric{{.keyword = "fabric", .summary = "Add every linked port of the InfiniBand fabric."}};
+constexpr Parameter<LinkPatterns> kVia{
+    {.keyword = "via", .value = "DEV/PORT", .synonym = "via", .summary = "The local port to enter it by."},
+    parse_link_patterns};
+constexpr Parameter<Nanoseconds> kRefresh{
+    {.keyword = "refresh", .value = "TIME", .summary = "Discover its topology again after this time (5m)."},
+    cli::parse_interval};
 
-struct Flag {
-    std::string_view name;
-    std::string_view value;
-    std::string_view summary;
-    void (*apply)(Settings&, Value);
-    std::string_view synonym = {};
+constexpr cli::Option kOptions[] = {
+    {0, &kListen},
+    {0, &kOnce},
+    {0, &kOutput},
+    {0, &kLink},
+    {0, &kExclude},
+    {0, &kSysfs},
+    {0, &kTimeout},
+    {0, &kProcesses},
+    {0, &kMostProcesses},
+    {0, &kFabric},
+    {0, &kVia},
+    {0, &kRefresh},
+    {0, &mad::kWindow},
+    {0, &mad::kNodeWindow},
+    {0, &mad::kSmpWindow},
+    {0, &mad::kMadTimeout},
+    {0, &mad::kRetries},
+    {'V', &cli::kVersion},
+    {'h', &cli::kHelp},
 };
 
-constexpr Flag kFlags[] = {
-    {"--listen", "ADDR:PORT", "serve /metrics there (127.0.0.1:9879)",
-     [](Settings& s, Value v) { s.listen = parse_address(v); }},
-    {"--once", "", "print one scrape and exit", [](Settings& s, Value) { s.once = true; }},
-    {"--output", "FILE", "with --once, replace FILE atomically", [](Settings& s, Value v) { s.output = v; }},
-    {"--link", "DEV[/PORT]", "only these ports; lists and globs too",
-     [](Settings& s, Value v) { add_patterns(s.selection.wanted, v); }, "link"},
-    {"--exclude", "GLOB", "never read these",
-     [](Settings& s, Value v) { add_patterns(s.selection.excluded, v); }, "exclude"},
-    {"--sysfs", "DIR", "take devices and counters from DIR/class/infiniband alone",
-     [](Settings& s, Value v) { s.sysfs = v; }},
-    {"--timeout", "SECONDS", "answer without the ports that take longer (5)",
-     [](Settings& s, Value v) { s.timeout = parse_interval(v); }},
-    {"--processes", "", "add series for each process and job",
-     [](Settings& s, Value) { s.processes = true; }},
-    {"--max-processes", "N", "at most so many of each (100)",
-     [](Settings& s, Value v) { s.most_processes = parse_count(v); }},
-    {"--fabric", "", "add every linked port of the InfiniBand fabric",
-     [](Settings& s, Value) { s.fabric = true; }},
-    {"--via", "DEV/PORT", "the local port for that", [](Settings& s, Value v) { add_patterns(s.via, v); },
-     "via"},
-    {"--refresh", "SECONDS", "discover its topology again after (300)",
-     [](Settings& s, Value v) { s.refresh = parse_interval(v); }},
-    {"--window", "N", "at most N queries in flight (64)",
-     [](Settings& s, Value v) { s.pacing.window = mad::parse_window(v); }},
-    {"--node-window", "N", "at most N of them for one node (2)",
-     [](Settings& s, Value v) { s.pacing.node_window = mad::parse_window(v); }},
-    {"--smp-window", "N", "at most N of them on VL15 (8)",
-     [](Settings& s, Value v) { s.pacing.smp_window = mad::parse_window(v); }},
-    {"--mad-timeout", "SECONDS", "wait so long for each answer (0.5)",
-     [](Settings& s, Value v) { s.pacing.timeout = parse_interval(v); }},
-    {"--retries", "N", "then ask again up to N times (2)",
-     [](Settings& s, Value v) { s.pacing.retries = mad::parse_retries(v); }},
-    {"--version", "", "print the version", [](Settings& s, Value) { s.version = true; }, "-V"},
-    {"--help", "", "print help", [](Settings& s, Value) { s.help = true; }, "-h"},
-};
+constexpr cli::Topic kManual{{}, {}, "rdmastat-exporter(8)"};
+constexpr cli::Command kServe{
+    "", {}, &kManual, "Serve RDMA counters to Prometheus.", "--listen :9879 --processes"};
 
-void apply(std::span<const std::string>& words, Settings& settings) {
-    const Value word = words.front();
-    words = words.subspan(1);
-    const Value name = word.substr(0, word.find('='));
-    const auto* flag = std::ranges::find_if(
-        kFlags, [&](const Flag& f) { return !name.empty() && (name == f.name || name == f.synonym); });
-    if (flag == std::end(kFlags))
-        throw Error(cat("unexpected word ", quote(word), "; expected ", join(kFlags, ", ", &Flag::name)));
-
-    Value value = word.substr(std::min(name.size() + 1, word.size()));
-    if (flag->value.empty() && name != word) throw Error(cat(name, " takes no value"));
-    if (!flag->value.empty() && name == word && !words.empty()) {
-        value = words.front();
-        words = words.subspan(1);
-    }
-    if (!flag->value.empty() && value.empty()) throw Error(cat(name, " needs ", flag->value));
-    try {
-        flag->apply(settings, value);
-    } catch (const Error& error) {
-        throw Error(cat(name, ": ", error.what()));
-    }
-}
+cli::Grammar grammar() { return {"rdmastat-exporter", {&kServe}, kOptions}; }
 
 }  // namespace
 
 Settings parse_settings(std::span<const std::string> words) {
-    Settings settings;
-    while (!words.empty()) apply(words, settings);
+    const cli::Grammar rows = grammar();
+    cli::Parser parser(rows);
+    for (const std::string& word : words) parser.feed(word);
+    const cli::Arguments& given = parser.finish().options;
+
+    const Settings usual;
+    Settings settings{.listen = given.get(kListen).value_or(usual.listen),
+                      .once = given.has(kOnce),
+                      .output = given.get(kOutput),
+                      .selection = {given.joined(kLink), given.joined(kExclude)},
+                      .sysfs = given.get(kSysfs),
+                      .timeout = given.get(kTimeout).value_or(usual.timeout),
+                      .processes = given.has(kProcesses),
+                      .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
+                      .fabric = given.has(kFabric),
+                      .via = given.joined(kVia),
+                      .refresh = given.get(kRefresh).value_or(usual.refresh),
+                      .pacing = mad::pacing_of(given),
+                      .help = given.has(cli::kHelp),
+                      .version = given.has(cli::kVersion)};
     if (settings.output && !settings.once) throw Error("--output needs --once");
     if (!settings.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
     if (settings.processes && settings.sysfs)
@@ -113,15 +125,6 @@ Settings parse_settings(std::span<const std::string> words) {
     return settings;
 }
 
-std::string usage() {
-    constexpr size_t kSummaryColumn = 28;
-    std::string text = "Usage: rdmastat-exporter [OPTIONS]\n\n";
-    for (const Flag& flag : kFlags) {
-        std::string line = cat("  ", flag.name, ' ', flag.value);
-        line.resize(kSummaryColumn, ' ');
-        append(text, line, flag.summary, '\n');
-    }
-    return text + "\nSee rdmastat-exporter(8).\n";
-}
+std::string usage() { return cli::help_text(grammar(), ""); }
 
 }  // namespace rdmastat::exporter

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json_array.h"
 #include "base/text.h"
 #include "fabric/discovery.h"
 #include "files/snapshot_parts.h"
@@ -185,11 +186,13 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep) {
                            .set("uptime_ns", Json::exact(static_cast<uint64_t>(sweep.uptime.count())))
                            .text();
     text.back() = ',';
-    text += R"("nodes":[)";
+    text += R"("nodes":)";
     Layouts layouts;
+    JsonArray nodes([&](std::string_view part) { text += part; }, false);
     for (uint32_t node = 0; node < sweep.topology->nodes.size(); ++node)
-        append(text, node > 0 ? ",\n" : "\n", node_json(sweep, node, layouts).text());
-    append(text, "],\n\"layouts\":", layouts_json(layouts).text(), "}\n");
+        nodes.add_text('\n' + node_json(sweep, node, layouts).text());
+    nodes.finish();
+    append(text, ",\n\"layouts\":", layouts_json(layouts).text(), "}\n");
     return text;
 }
 

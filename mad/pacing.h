@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 
 #include "base/clock.h"
 
@@ -15,8 +14,5 @@ struct Pacing {
     Nanoseconds timeout = std::chrono::milliseconds(500);
     size_t retries = 2;
 };
-
-size_t parse_window(std::string_view text);
-size_t parse_retries(std::string_view text);
 
 }  // namespace rdmastat::mad

@@ -1,7 +1,11 @@
 #include "output/findings.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
+#include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "output/table.h"
@@ -37,14 +41,18 @@ Json finding_json(const Finding& finding) {
     return json;
 }
 
-}  // namespace
+std::string painted(std::string_view text, Severity severity, bool in_colour) {
+    constexpr std::array kColours{"32", "33", "35", "31"};
+    return in_colour ? cat("\x1b[1;", kColours.at(static_cast<size_t>(severity)), 'm', text, "\x1b[0m")
+                     : cat(text);
+}
 
-std::string findings_text(Findings findings, std::string_view scope) {
-    sort_worst_first(findings);
-    std::string text = upper_case(name_of(worst_of(findings))) + ": ";
-    if (findings.size() == 1 && findings.front().advice.empty())
-        return cat(text, printable(findings.front().message), '\n');
+std::string sentence_of(const Finding& finding) {
+    const std::string place = finding.place.text();
+    return printable(cat(place, place.empty() ? "" : ": ", finding.message));
+}
 
+std::string counts_text(const Findings& findings) {
     std::vector<std::string> counts;
     for (const Severity severity : {Severity::kCritical, Severity::kUnknown, Severity::kWarning}) {
         const auto count = static_cast<size_t>(std::ranges::count(findings, severity, &Finding::severity));
@@ -52,22 +60,62 @@ std::string findings_text(Findings findings, std::string_view scope) {
             counts.push_back(severity == Severity::kWarning ? plural(count, "warning")
                                                             : cat(count, ' ', name_of(severity)));
     }
-    append(text, counts.empty() ? "no findings" : join(counts, ", "), scope.empty() ? "" : "; ", scope, '\n');
+    return counts.empty() ? "no findings" : join(counts, ", ");
+}
+
+// In the order of each group's first finding.
+std::vector<std::vector<const Finding*>> grouped_by_advice(const Findings& findings) {
+    std::vector<std::vector<const Finding*>> groups;
+    std::map<std::pair<Severity, std::string_view>, size_t> positions;
     for (const Finding& finding : findings) {
-        const std::string place = finding.place.text();
-        append(text, padded(name_of(finding.severity), 9),
-               printable(cat(place, place.empty() ? "" : ": ", finding.message)), " [", finding.check, "]\n");
-        if (!finding.advice.empty()) text += paragraph(finding.advice, "         ");
+        const auto [entry, is_new] = positions.try_emplace({finding.severity, finding.advice}, groups.size());
+        if (is_new) groups.emplace_back();
+        groups[entry->second].push_back(&finding);
+    }
+    return groups;
+}
+
+}  // namespace
+
+std::string findings_text(Findings findings, std::string_view scope, bool in_colour) {
+    constexpr size_t kIndent = 9;
+    sort_worst_first(findings);
+    const Severity worst = worst_of(findings);
+    std::string text = painted(upper_case(name_of(worst)), worst, in_colour) + ": ";
+    if (findings.size() == 1 && findings.front().advice.empty())
+        return cat(text, sentence_of(findings.front()), '\n');
+
+    append(text, counts_text(findings), scope.empty() ? "" : "; ", scope, '\n');
+    std::set<std::string_view> given{""};
+    for (const std::vector<const Finding*>& group : grouped_by_advice(findings)) {
+        for (const Finding* finding : group) {
+            append(text, painted(padded(name_of(finding->severity), kIndent), finding->severity, in_colour),
+                   sentence_of(*finding), " [", finding->check, "]\n");
+        }
+        if (given.insert(group.front()->advice).second)
+            text += paragraph(group.front()->advice, std::string(kIndent, ' '));
     }
     return text;
+}
+
+std::string findings_line(Findings findings, std::string_view scope) {
+    constexpr size_t kUsualLength = 160;
+    sort_worst_first(findings);
+    std::string line = upper_case(name_of(worst_of(findings))) + ": ";
+    if (findings.empty()) return cat(line, "no findings; ", scope, '\n');
+    line += sentence_of(findings.front());
+    size_t shown = 1;
+    for (; shown < findings.size() && line.size() + sentence_of(findings[shown]).size() < kUsualLength;
+         ++shown)
+        append(line, "; ", sentence_of(findings[shown]));
+    return cat(line, shown < findings.size() ? cat(" (and ", findings.size() - shown, " more)") : "", '\n');
 }
 
 std::string findings_json(Findings findings, bool pretty) {
     sort_worst_first(findings);
     // Each is written by itself, so that a fabric's worth of them needs no tree in memory.
-    const auto text_of = [&](const Finding& finding) { return finding_json(finding).text(pretty); };
-    return cat(R"({"status":")", name_of(worst_of(findings)), R"(","findings":[)",
-               join(findings, ",", text_of), "]}\n");
+    return cat(R"({"status":")", name_of(worst_of(findings)), R"(","findings":)",
+               json_array_text(findings, finding_json, pretty), "}\n");
 }
 
 }  // namespace rdmastat::output

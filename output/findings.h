@@ -8,8 +8,12 @@
 
 namespace rdmastat::output {
 
-// One summary line that ends with `scope`, then each finding with what to do next, the worst first.
-std::string findings_text(Findings findings, std::string_view scope);
+// One summary line that ends with `scope`, then the findings, the worst first. Those with the same advice
+// stand together, and have it once.
+std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false);
+
+// The verdict and the worst findings in one short line.
+std::string findings_line(Findings findings, std::string_view scope);
 
 std::string findings_json(Findings findings, bool pretty);
 

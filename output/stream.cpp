@@ -1,10 +1,12 @@
 #include "output/stream.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include "base/file.h"
+#include "base/text.h"
 
 namespace rdmastat::output {
 
@@ -18,5 +20,16 @@ void Stream::write(std::string_view text) {
 void Stream::flush() { write_all(descriptor_, std::exchange(buffer_, {}), name_); }
 
 bool Stream::is_terminal() const { return isatty(descriptor_) == 1; }
+
+bool Stream::takes_colour() const {
+    return is_terminal() && environment_variable("NO_COLOR").empty() &&
+           environment_variable("TERM") != "dumb";
+}
+
+bool Stream::has_reader() const {
+    struct stat status {};
+    return fstat(descriptor_, &status) == 0 &&
+           (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+}
 
 }  // namespace rdmastat::output

@@ -14,6 +14,12 @@ public:
     void flush();
     bool is_terminal() const;
 
+    // A terminal, unless NO_COLOR or TERM says otherwise.
+    bool takes_colour() const;
+
+    // A file, pipe or socket, which some program will read. Not a terminal, and not /dev/null.
+    bool has_reader() const;
+
 private:
     int descriptor_;
     std::string name_;

@@ -64,15 +64,6 @@ std::string Table::take_all() { return titles() + take_rows(); }
 
 std::string csv_line(const Row& cells) { return join(cells, ",", csv_cell) + '\n'; }
 
-std::vector<std::string> wrap(std::string_view text, size_t width) {
-    std::vector<std::string> lines(1);
-    for (const std::string_view word : split(text, ' ')) {
-        if (!lines.back().empty() && lines.back().size() + 1 + word.size() > width) lines.emplace_back();
-        append(lines.back(), lines.back().empty() ? "" : " ", word);
-    }
-    return lines;
-}
-
 std::string paragraph(std::string_view text, std::string_view indent) {
     constexpr size_t kWidth = 80;
     return join(wrap(printable(text), kWidth - indent.size()), "",

@@ -45,8 +45,6 @@ private:
 // A line of RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string csv_line(const Row& cells);
 
-std::vector<std::string> wrap(std::string_view text, size_t width);
-
 // `text` in lines of at most 80 columns that start with `indent`.
 std::string paragraph(std::string_view text, std::string_view indent = "");
 

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <cerrno>
 #include <string>
 #include <vector>
 
@@ -15,5 +16,8 @@ int main(int argc, char** argv) {
     host::Machine machine(netlink::connect_to_kernel, clock);
     output::Stream out(STDOUT_FILENO, "standard output");
     output::Stream err(STDERR_FILENO, "standard error");
-    return run_program(words, {machine, out, err});
+    return run_program(words, {.machine = machine,
+                               .out = out,
+                               .err = err,
+                               .is_called_rdma = std::string_view(program_invocation_short_name) == "rdma"});
 }

@@ -1,76 +1,115 @@
 #include "rdmastat/program.h"
 
+#include "base/last_words.h"
 #include "base/text.h"
+#include "cli/help.h"
+#include "cli/parser.h"
 #include "commands/completion.h"
-#include "commands/help.h"
-#include "commands/parser.h"
+#include "commands/families.h"
+#include "commands/judging.h"
 #include "rdmastat/batch.h"
+#include "rdmastat/iproute2.h"
 
 namespace rdmastat {
 namespace {
 
+using commands::Context;
 using commands::Environment;
-using commands::Invocation;
 using commands::Options;
 
-// Runs an action and says what went wrong. This is the one place where an Error ends.
+// Runs an action, and returns what went wrong. This is the one place where an exception ends.
 template <class Action>
-bool attempt(Environment& environment, std::string_view position, Action action) {
+std::optional<std::string> failure_of(Action action) {
     try {
         action();
-        return true;
-    } catch (const Error& error) {
-        commands::complain(environment, cat(position, error.what()));
-    } catch (const std::bad_alloc&) {
-        commands::complain(environment, cat(position, "out of memory"));
+        return std::nullopt;
+    } catch (const std::exception& error) {
+        return message_of(error);
     }
-    return false;
 }
 
-void execute(const Invocation& invocation, commands::Context& context) {
-    if (invocation.options.help) return context.out.write(commands::help_text(invocation.path));
-    if (invocation.options.version) return context.out.write("rdmastat " RDMASTAT_VERSION "\n");
-    invocation.command->run(context, invocation.arguments);
+// The same, and says it. `position` stands in front of the messages of a line in a batch.
+template <class Action>
+bool attempt(Environment& environment, std::string_view position, Action action) {
+    const std::optional<std::string> failure = failure_of(action);
+    if (failure) commands::complain(environment, cat(position, *failure));
+    return !failure;
 }
 
-// `position` stands in front of the messages of a line in a batch.
-int run_command(commands::Parser& parser, Environment& environment, std::string_view position) {
-    const Invocation& invocation = parser.so_far();
-    commands::Context context(environment, invocation.options);
-    bool succeeded = attempt(environment, position, [&] { execute(parser.finish(), context); });
-    succeeded &= attempt(environment, position, [&] { environment.out.flush(); });
+const commands::Command* command_of(const cli::Parser& parser) {
+    return static_cast<const commands::Command*>(parser.so_far().command);
+}
+
+void execute(cli::Parser& parser, Context& context) {
+    const cli::Invocation& invocation = parser.finish();
+    const Options& options = context.options();
+    if (options.help) return context.out.write(cli::help_text(commands::grammar(), invocation.path));
+    if (options.version) return context.out.write("rdmastat " RDMASTAT_VERSION "\n");
+    if (options.format.json && options.format.csv) throw Error("choose one of -j and --csv");
+    command_of(parser)->run(context, invocation.arguments);
+}
+
+// A monitor reads only standard output, so there a check that fails says why, and only there. Whoever
+// mistypes a word, or throws the output away, gets the message where every other command puts it.
+bool fails_as_verdict(const cli::Parser& parser, const Context& context) {
+    if (context.status() || !(context.out.has_reader() || context.out.is_terminal())) return false;
+    return context.format().json || context.format().oneline || !parser.has_mistake();
+}
+
+int run_command(cli::Parser& parser, Environment& environment, std::string_view position) {
+    const bool judges =
+        command_of(parser) != nullptr && command_of(parser)->answer == commands::Answer::kVerdict;
+    const int failure_status = judges ? exit_status_of(Severity::kUnknown) : 1;
+    fail_instead_of_aborting("rdmastat", failure_status);
+
+    const Options options = commands::options_of(parser.so_far().options);
+    Context context(environment, options);
+    const std::optional<std::string> failure = failure_of([&] { execute(parser, context); });
+    const bool is_verdict = failure && judges && fails_as_verdict(parser, context);
+    if (failure && !is_verdict) commands::complain(environment, cat(position, *failure));
+    const bool is_written = attempt(environment, position, [&] {
+        if (is_verdict) deliver(context, {{{Severity::kUnknown, "error", {}, cat(position, *failure)}}, ""});
+        environment.out.flush();
+    });
     for (const std::string& problem : context.problems())
         commands::complain(environment, cat(position, problem));
-    if (context.status().value_or(0) != 0 && succeeded) return *context.status();
-    if (succeeded && (context.status() || context.problems().empty())) return 0;
-    return invocation.command != nullptr ? invocation.command->failure_status : 1;
+
+    if (failure || !is_written) return failure_status;
+    return context.status().value_or(context.problems().empty() ? 0 : failure_status);
 }
 
-int run_batch_line(std::string_view line, const Options& options, Environment& environment,
+int run_batch_line(std::string_view line, const cli::Arguments& options, Environment& environment,
                    std::string_view position) {
-    commands::Parser parser(options);
+    cli::Parser parser(commands::grammar(), options);
     std::vector<std::string> words;
+    std::optional<int> handed_over;
     const bool is_readable = attempt(environment, position, [&] {
         words = split_words(line);
+        if (environment.is_called_rdma && is_for_iproute2(words)) {
+            handed_over = run_in_iproute2(words, options);
+            return;
+        }
         for (const std::string& word : words) parser.feed(word);
-        if (parser.so_far().options.batch) throw Error("a batch cannot start another batch");
+        if (parser.so_far().options.has(commands::kBatch)) throw Error("a batch cannot start another batch");
     });
-    if (!is_readable) return 1;
+    if (!is_readable || handed_over) return handed_over.value_or(1);
     return words.empty() ? 0 : run_command(parser, environment, position);
 }
 
-int run_batch(commands::Parser& parser, Environment& environment) {
+int run_batch(const cli::Parser& parser, Environment& environment) {
     int status = 0;
     const bool is_readable = attempt(environment, "", [&] {
-        const Invocation& invocation = parser.finish();
+        const cli::Invocation& invocation = parser.finish_options();
         if (!invocation.path.empty())
             throw Error("-b takes its commands from the file; remove " + quote(invocation.path));
-        Options options = invocation.options;
-        BatchFile file(std::exchange(options.batch, std::nullopt).value());
+        const Options options = commands::options_of(invocation.options);
+        cli::Arguments inherited = invocation.options;
+        inherited.remove(commands::kBatch);
+        BatchFile file(options.batch.value());
         while (status == 0 || options.force) {
             const std::optional<std::string> line = file.next_command();
             if (!line) return;
-            status = std::max(status, run_batch_line(*line, options, environment, file.position() + ": "));
+            status = std::max(status, run_batch_line(*line, inherited, environment, file.position() + ": "));
         }
     });
     return is_readable ? status : std::max(status, 1);
@@ -89,9 +128,13 @@ int run_completion(std::span<const std::string> words, Environment& environment)
 
 int run_program(std::span<const std::string> words, Environment environment) {
     if (!words.empty() && words.front() == "--complete") return run_completion(words.subspan(1), environment);
-    commands::Parser parser;
+    if (environment.is_called_rdma && is_for_iproute2(words)) {
+        attempt(environment, "", [&] { become_iproute2(words); });
+        return 1;
+    }
+    cli::Parser parser(commands::grammar());
     for (const std::string& word : words) parser.feed(word);
-    const Options& options = parser.so_far().options;
+    const Options options = commands::options_of(parser.so_far().options);
     if (options.batch && !options.help && !options.version) return run_batch(parser, environment);
     return run_command(parser, environment, "");
 }

@@ -32,17 +32,30 @@ Checks parse_checks(std::string_view text) {
     return checks;
 }
 
-constexpr Parameter<Checks> kOnly{{.keyword = "only", .value = "CHECK,...", .list_may_span_words = true},
+constexpr Parameter<Checks> kOnly{{.keyword = "only",
+                                   .value = "CHECK,...",
+                                   .list_may_span_words = true,
+                                   .summary = "Run only these checks."},
                                   parse_checks};
-constexpr Parameter<Checks> kSkip{{.keyword = "skip", .value = "CHECK,...", .list_may_span_words = true},
+constexpr Parameter<Checks> kSkip{{.keyword = "skip",
+                                   .value = "CHECK,...",
+                                   .list_may_span_words = true,
+                                   .summary = "Leave these checks out."},
                                   parse_checks};
-constexpr Parameter<std::string> kTopology{{.keyword = "topology", .value = "FILE", .offer = Offer::kFiles},
-                                           parse_file_name};
-constexpr Parameter<std::string> kReportFolder{{.keyword = "output", .value = "DIR", .offer = Offer::kFiles},
-                                               parse_file_name};
-constexpr Word kRouting{{.keyword = "routing"}};
-constexpr Word kCreditLoop{{.keyword = "credit-loop"}};
-constexpr Word kPartition{{.keyword = "partition"}};
+constexpr Parameter<std::string> kTopology{
+    {.keyword = "topology",
+     .value = "FILE",
+     .offer = cli::kOfferFiles,
+     .summary = "Compare with the output of 'fabric topology' or ibnetdiscover."},
+    cli::parse_file_name};
+constexpr Parameter<std::string> kReportFolder{{.keyword = "output",
+                                                .value = "DIR",
+                                                .offer = cli::kOfferFiles,
+                                                .summary = "Also save the reports and a snapshot there."},
+                                               cli::parse_file_name};
+constexpr Word kRouting{{.keyword = "routing", .summary = "Also follow the forwarding tables."}};
+constexpr Word kCreditLoop{{.keyword = "credit-loop", .summary = "Also look for routes that can deadlock."}};
+constexpr Word kPartition{{.keyword = "partition", .summary = "Also compare the P_Key tables."}};
 
 // A word that would have no effect is refused, since its user would take the silence for a pass.
 Checks checks_of(const Arguments& arguments) {
@@ -144,7 +157,7 @@ Verdict judge_fabric(Context& context, const Arguments& arguments) {
 }
 
 void check_fabric(Context& context, const Arguments& arguments) {
-    deliver(context, [&] { return judge_fabric(context, arguments); });
+    deliver(context, judge_fabric(context, arguments));
 }
 
 constexpr auto kFabricCheckSlots =
@@ -152,8 +165,10 @@ constexpr auto kFabricCheckSlots =
                        {{&kRouting}, {&kCreditLoop}, {&kPartition}, {&kTopology}, {&kReportFolder}, {&kVia}});
 
 constexpr Command kFabricCheckCommands[] = {
-    {"fabric check", kFabricCheckSlots, check_fabric, "Judge the fabric, with the exit statuses of check.",
-     kTakesPacing, kUnknownStatus},
+    {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",
+      "fabric check all since monday.json", kEntersFabric},
+     check_fabric,
+     Answer::kVerdict},
 };
 
 }  // namespace

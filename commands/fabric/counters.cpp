@@ -9,7 +9,6 @@
 #include "commands/judging.h"
 #include "counters/totals.h"
 #include "files/fabric_snapshot_file.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -17,11 +16,12 @@ namespace {
 using fabric::End;
 using fabric::PortCounters;
 
-constexpr Word kPerVl{{.keyword = "per-vl"}};
-constexpr Word kPerSl{{.keyword = "per-sl"}};
-constexpr Word kExtendedSpeeds{{.keyword = "extended-speeds"}};
-constexpr Word kPerLane{{.keyword = "per-lane"}};
-constexpr Parameter<uint32_t> kBusiest{{.keyword = "busiest", .value = "N"}, parse_count};
+constexpr Word kPerVl{{.keyword = "per-vl", .summary = "Add traffic and waiting by virtual lane."}};
+constexpr Word kPerSl{{.keyword = "per-sl", .summary = "Add data by service level."}};
+constexpr Word kExtendedSpeeds{{.keyword = "extended-speeds", .summary = "Add block errors and FEC."}};
+constexpr Word kPerLane{{.keyword = "per-lane", .summary = "Add those for each physical lane."}};
+constexpr Parameter<uint32_t> kBusiest{
+    {.keyword = "busiest", .value = "N", .summary = "Only the N fullest links."}, cli::parse_number<1>};
 
 constexpr std::pair<const Word*, unsigned> kGroupWords[] = {
     {&kPerVl, mad::kPerVl},
@@ -90,11 +90,10 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
 
     const output::FabricChanges changes{sweep, baseline, arguments.has(kBusiest)};
     if (context.format().json) {
-        return output::write_json_array(
-            context.out, context.format().pretty, ports, [&](const PortCounters* port) {
-                return baseline != nullptr ? output::fabric_change_json(changes, *port)
-                                           : output::fabric_counters_json(topology, *port);
-            });
+        return context.print_json(ports, [&](const PortCounters* port) {
+            return baseline != nullptr ? output::fabric_change_json(changes, *port)
+                                       : output::fabric_counters_json(topology, *port);
+        });
     }
     if (baseline != nullptr) return output::write_fabric_changes(context.out, changes, ports, in_full);
     output::write_fabric_counters(context.out, topology, ports, in_full);
@@ -140,17 +139,28 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
     report_omissions(context, arguments, session, sweep);
 }
 
-constexpr Slot kCounterSlots[] = {{&kTarget},  {&kTargetPort}, {&kInterval}, {&kSince},
-                                  {&kBusiest}, {&kPerVl},      {&kPerSl},    {&kExtendedSpeeds},
-                                  {&kPerLane}, {&kAll},        {&kVia}};
+constexpr Slot kCounterSlots[] = {
+    {&kTarget},
+    {&kTargetPort},
+    {&kInterval, Use::kOptional, "Show rates over this time, and not the totals."},
+    {&kSince, Use::kOptional, "Show rates since this snapshot."},
+    {&kBusiest},
+    {&kPerVl},
+    {&kPerSl},
+    {&kExtendedSpeeds},
+    {&kPerLane},
+    {&kAll},
+    {&kVia}};
 constexpr Slot kFabricSnapshotSlots[] = {
     {&kFile, Use::kRequired}, {&kPerVl}, {&kPerSl}, {&kExtendedSpeeds}, {&kPerLane}, {&kAll}, {&kVia}};
 
 constexpr Command kFabricCountersCommands[] = {
-    {"fabric counters", kCounterSlots, counters,
-     "Show remote counters or rates. TARGET is a LID, GUID or description.", kTakesPacing},
-    {"fabric snapshot", kFabricSnapshotSlots, snapshot_fabric,
-     "Save the fabric's topology and counters; - is standard output.", kTakesPacing},
+    {{"fabric counters", kCounterSlots, &kFabric, "Show the counters or rates of switches and hosts.",
+      "fabric counters interval 5 busiest 10", kEntersFabric},
+     counters},
+    {{"fabric snapshot", kFabricSnapshotSlots, &kFabric, "Save the fabric's topology and counters.",
+      "fabric snapshot monday.json", kEntersFabric},
+     snapshot_fabric},
 };
 
 }  // namespace

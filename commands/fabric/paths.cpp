@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
-#include "output/json_array.h"
 #include "output/numbers.h"
 
 namespace rdmastat::commands {
@@ -16,9 +15,11 @@ namespace {
 using fabric::End;
 using fabric::Topology;
 
-constexpr Parameter<std::string> kSwitch{{.value = "SWITCH"}, parse_target};
-constexpr Parameter<std::string> kSource{{.value = "SRC"}, parse_target};
-constexpr Parameter<std::string> kDestination{{.value = "DST"}, parse_target};
+constexpr Parameter<std::string> kSwitch{{.value = "SWITCH", .summary = "A LID, GUID or description."},
+                                         parse_target};
+constexpr Parameter<std::string> kSource{
+    {.value = "SRC", .summary = "Where the route starts: a LID, GUID or description."}, parse_target};
+constexpr Parameter<std::string> kDestination{{.value = "DST", .summary = "Where it ends."}, parse_target};
 
 End locate(const Topology& topology, const std::string& text) {
     return address_of(topology, find_target(topology, text));
@@ -53,8 +54,7 @@ void routes(Context& context, const Arguments& arguments) {
                                {end.node, table->port_for(lid)}});
     }
     if (!context.format().json) return context.out.write(output::routes_text(topology, entries));
-    output::write_json_array(context.out, context.format().pretty, entries,
-                             std::bind_front(output::route_json, std::cref(topology)));
+    context.print_json(entries, std::bind_front(output::route_json, std::cref(topology)));
 }
 
 void trace(Context& context, const Arguments& arguments) {
@@ -75,8 +75,8 @@ void trace(Context& context, const Arguments& arguments) {
     if (!way.failure.empty()) context.report(way.failure);
     session.report(gaps_in(topology, ports));
     if (!context.format().json) return context.out.write(output::trace_text(topology, way.hops, ports));
-    output::write_json_array(context.out, context.format().pretty, way.hops,
-                             [&](const fabric::Hop& hop) { return output::hop_json(topology, hop, ports); });
+    context.print_json(way.hops,
+                       [&](const fabric::Hop& hop) { return output::hop_json(topology, hop, ports); });
 }
 
 // By LID, so that the forwarding tables are tried too.
@@ -119,13 +119,21 @@ void ping(Context& context, const Arguments& arguments) {
 
 constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kVia}};
 constexpr Slot kTraceSlots[] = {{&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kVia}};
-constexpr Slot kPingSlots[] = {{&kTarget, Use::kRequired}, {&kCount}, {&kInterval}, {&kVia}};
+constexpr Slot kPingSlots[] = {{&kTarget, Use::kRequired},
+                               {&kCount, Use::kOptional, "Send N queries (3)."},
+                               {&kInterval, Use::kOptional, "The time between them (1 s)."},
+                               {&kVia}};
 
 constexpr Command kFabricPathsCommands[] = {
-    {"fabric routes", kRouteSlots, routes, "Show a switch's forwarding table.", kTakesPacing},
-    {"fabric trace", kTraceSlots, trace, "Follow the route between two nodes, with each port's errors.",
-     kTakesPacing},
-    {"fabric ping", kPingSlots, ping, "Time management queries to a node.", kTakesPacing},
+    {{"fabric routes", kRouteSlots, &kFabric, "Show a switch's forwarding table.", "fabric routes leaf3",
+      kEntersFabric},
+     routes},
+    {{"fabric trace", kTraceSlots, &kFabric, "Follow a route, with the errors of each port on it.",
+      "fabric trace node017 node452", kEntersFabric},
+     trace},
+    {{"fabric ping", kPingSlots, &kFabric, "Time management queries to a node.",
+      "fabric ping node017 count 10", kEntersFabric},
+     ping},
 };
 
 }  // namespace

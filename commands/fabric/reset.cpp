@@ -4,7 +4,6 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "output/fabric/topology.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -25,7 +24,7 @@ void reset(Context& context, const Arguments& arguments) {
         session.window(), topology, session.ports_of(arguments, FabricSession::Ports::kCounting));
 
     if (context.format().json) {
-        output::write_json_array(context.out, context.format().pretty, ports, [&](const PortCounters& port) {
+        context.print_json(ports, [&](const PortCounters& port) {
             Json json = output::end_json(topology, port.end);
             json.set("cleared", port.failure.empty());
             if (!port.failure.empty()) json.set("error", port.failure);
@@ -40,11 +39,13 @@ void reset(Context& context, const Arguments& arguments) {
     session.report(gaps_in(topology, ports));
 }
 
-constexpr Slot kFabricResetSlots[] = {{&kTarget}, {&kTargetPort}, {&kAll}, {&kVia}};
+constexpr Slot kFabricResetSlots[] = {
+    {&kTarget}, {&kTargetPort}, {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."}, {&kVia}};
 
 constexpr Command kFabricResetCommands[] = {
-    {"fabric reset", kFabricResetSlots, reset, "Clear the counters of a port, a node or, with --yes, all.",
-     kTakesPacing | kTakesYes},
+    {{"fabric reset", kFabricResetSlots, &kFabric, "Clear the counters of a port, a node or all of them.",
+      "fabric reset leaf3 17", kEntersFabric | kTakesYes},
+     reset},
 };
 
 }  // namespace

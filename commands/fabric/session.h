@@ -14,11 +14,16 @@ namespace rdmastat::commands {
 std::string parse_target(std::string_view text);
 uint8_t parse_port(std::string_view text);
 
-inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via", .value = "DEV/PORT", .offer = Offer::kLinks},
+inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
+                                               .value = "DEV/PORT",
+                                               .offer = kOfferLinks,
+                                               .summary = "The local port to enter the fabric by."},
                                               parse_link_patterns};
-inline constexpr Parameter<std::string> kTarget{{.value = "TARGET"}, parse_target};
-inline constexpr Parameter<uint8_t> kTargetPort{{.value = "PORT"}, parse_port};
-inline constexpr Word kAll{{.keyword = "all"}};
+inline constexpr Parameter<std::string> kTarget{
+    {.value = "TARGET", .summary = "A node: its LID, GUID, description or host name."}, parse_target};
+inline constexpr Parameter<uint8_t> kTargetPort{{.value = "PORT", .summary = "One port of that node."},
+                                                parse_port};
+inline constexpr Word kAll{{.keyword = "all", .summary = "Add every group of counters."}};
 
 // The way into the fabric for one command. It discovers the topology, and shows progress on a terminal.
 class FabricSession {

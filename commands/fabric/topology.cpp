@@ -5,14 +5,13 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "files/fabric_snapshot_file.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
 
-constexpr Word kSwitches{{.keyword = "switches"}};
-constexpr Word kHosts{{.keyword = "hosts"}};
-constexpr Word kGraphviz{{.keyword = "graphviz", .synonym = "dot"}};
+constexpr Word kSwitches{{.keyword = "switches", .summary = "Only switches."}};
+constexpr Word kHosts{{.keyword = "hosts", .summary = "Only adapters."}};
+constexpr Word kGraphviz{{.keyword = "graphviz", .synonym = "dot", .summary = "Print it for Graphviz."}};
 
 void nodes(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
@@ -27,8 +26,7 @@ void nodes(Context& context, const Arguments& arguments) {
     }
     session.report(topology.gaps);
     if (!context.format().json) return context.out.write(output::nodes_text(topology, chosen));
-    output::write_json_array(context.out, context.format().pretty, chosen,
-                             std::bind_front(output::node_json, std::cref(topology)));
+    context.print_json(chosen, std::bind_front(output::node_json, std::cref(topology)));
 }
 
 void list_fabric_links(Context& context, const Arguments& arguments) {
@@ -36,8 +34,7 @@ void list_fabric_links(Context& context, const Arguments& arguments) {
     const fabric::Topology& topology = session.topology();
     session.report(topology.gaps);
     if (!context.format().json) return context.out.write(output::links_text(topology));
-    output::write_json_array(context.out, context.format().pretty, topology.links(),
-                             std::bind_front(output::link_json, std::cref(topology)));
+    context.print_json(topology.links(), std::bind_front(output::link_json, std::cref(topology)));
 }
 
 void print_topology(Context& context, const Arguments& arguments) {
@@ -59,8 +56,7 @@ void managers(Context& context, const Arguments& arguments) {
     }
     if (found.empty()) context.report("no port has a subnet manager");
     if (!context.format().json) return context.out.write(output::managers_text(topology, found));
-    output::write_json_array(context.out, context.format().pretty, found,
-                             std::bind_front(output::manager_json, std::cref(topology)));
+    context.print_json(found, std::bind_front(output::manager_json, std::cref(topology)));
 }
 
 constexpr Slot kViaSlots[] = {{&kVia}};
@@ -68,12 +64,16 @@ constexpr Slot kNodeSlots[] = {{&kSwitches}, {&kHosts}, {&kVia}};
 constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kVia}};
 
 constexpr Command kFabricTopologyCommands[] = {
-    {"fabric nodes", kNodeSlots, nodes, "List nodes with their GUIDs and LIDs.", kTakesPacing},
-    {"fabric links", kViaSlots, list_fabric_links, "List each link once, with its state, width and speed.",
-     kTakesPacing},
-    {"fabric topology", kTopologySlots, print_topology,
-     "Print the topology as ibnetdiscover does, or for Graphviz.", kTakesPacing},
-    {"fabric sm", kViaSlots, managers, "List the subnet managers.", kTakesPacing},
+    {{"fabric nodes", kNodeSlots, &kFabric, "List nodes with their GUIDs and LIDs.", "fabric nodes switches",
+      kEntersFabric},
+     nodes},
+    {{"fabric links", kViaSlots, &kFabric, "List each link once, with its state, width and speed.",
+      "fabric links", kEntersFabric},
+     list_fabric_links},
+    {{"fabric topology", kTopologySlots, &kFabric, "Print the topology as ibnetdiscover does.",
+      "fabric topology graphviz", kEntersFabric},
+     print_topology},
+    {{"fabric sm", kViaSlots, &kFabric, "List the subnet managers.", "fabric sm", kEntersFabric}, managers},
 };
 
 }  // namespace

@@ -11,13 +11,19 @@ namespace rdmastat::commands {
 namespace {
 
 double parse_gbps(std::string_view text) {
-    const double rate = to_real(text).value_or(0);
-    if (rate <= 0) throw Error(quote(text) + " is not a number of Gb/s, such as 200");
+    const double rate = cli::to_quantity(text, {{"|g|gb|gb/s|gb/sec|gbps|gbit|gbit/s|gbe", 1},
+                                                {"t|tb|tb/s|tbps|tbit|tbit/s", 1000}})
+                            .value_or(0);
+    if (rate <= 0) throw Error(quote(text) + " is not a number of Gb/s, such as 200 or 400G");
     return rate;
 }
 
-constexpr Parameter<uint32_t> kExpectPorts{{.keyword = "expect ports", .value = "N"}, parse_number};
-constexpr Parameter<double> kExpectRate{{.keyword = "expect rate", .value = "GBPS"}, parse_gbps};
+constexpr Parameter<uint32_t> kExpectPorts{
+    {.keyword = "expect ports", .value = "N", .summary = "Fewer active ports are critical."},
+    cli::parse_number<0>};
+constexpr Parameter<double> kExpectRate{
+    {.keyword = "expect rate", .value = "GBPS", .summary = "A slower port is critical: 400 or 400G."},
+    parse_gbps};
 
 void require_known_names(const CounterRules& rules, const Snapshot& snapshot) {
     std::vector<CounterKey> seen;
@@ -67,15 +73,19 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
 }
 
 void check_host(Context& context, const Arguments& arguments) {
-    deliver(context, [&] { return judge_this_host(context, arguments); });
+    deliver(context, judge_this_host(context, arguments));
 }
 
 constexpr auto kCheckSlots =
-    with_judging_slots({kLinksSlot, kExcludeSlot}, {{&kExpectPorts}, {&kExpectRate}});
+    with_judging_slots({kBareLinksSlot, kExcludeSlot}, {{&kExpectPorts}, {&kExpectRate}});
 
 constexpr Command kCheckCommands[] = {
-    {"check", kCheckSlots, check_host,
-     "Judge this node. Exits with 0 ok, 1 warning, 2 critical or 3 unknown.", kTakesSysfs, kUnknownStatus},
+    {{"check", kCheckSlots, &kHealth,
+      "Judge this node. Exits with 0 for ok, 1 for a warning, 2 for critical and 3 for unknown. -o prints "
+      "one line, fit for a drain reason.",
+      "check expect ports 8 expect rate 400G", kSamplesHost},
+     check_host,
+     Answer::kVerdict},
 };
 
 }  // namespace

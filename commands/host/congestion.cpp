@@ -9,12 +9,12 @@
 #include "counters/optional_edit.h"
 #include "host/hw_counters.h"
 #include "output/host/congestion.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
 
-constexpr Word kEnable{{.keyword = "enable"}};
+constexpr Word kEnable{
+    {.keyword = "enable", .summary = "Turn the cc_* optional counters on meanwhile. Needs root."}};
 
 // Puts the former lists of optional counters back when it goes.
 class BorrowedCounters {
@@ -86,22 +86,24 @@ void congestion(Context& context, const Arguments& arguments) {
     const HeldSignals signals;
     const std::vector<PortChange> changes = measure(context, arguments, signals);
     if (context.format().json) {
-        output::write_json_array(context.out, context.format().pretty, changes, output::congestion_json);
+        context.print_json(changes, output::congestion_json);
     } else {
         context.out.write(join(changes, "\n", output::congestion_text));
     }
     context.out.flush();
     if (const std::optional<int> number = signals.waiting()) {
-        for (const std::string& problem : context.take_problems()) context.notify(problem);
+        context.say_problems();
         context.set_status(status_for_signal(*number));
     }
 }
 
-constexpr Slot kCongestionSlots[] = {{&kEnable}, kLinksSlot, kExcludeSlot, {&kInterval}};
+constexpr Slot kCongestionSlots[] = {{&kEnable}, kBareLinksSlot, kExcludeSlot, kBareIntervalSlot};
 
 constexpr Command kCongestionCommands[] = {
-    {"congestion", kCongestionSlots, congestion,
-     "Measure ECN, CNPs, pause and retransmissions, and say what they mean.", kTakesSysfs},
+    {{"congestion", kCongestionSlots, &kBlame,
+      "Measure ECN, CNPs, pause and retransmissions, and say what they mean.", "congestion mlx5_0 10",
+      kSamplesHost},
+     congestion},
 };
 
 }  // namespace

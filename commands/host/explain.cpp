@@ -3,12 +3,15 @@
 #include "commands/families.h"
 #include "commands/parameters.h"
 #include "output/host/explanation.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<std::string> kCounter{{.value = "COUNTER", .offer = Offer::kCounters}, parse_text};
+constexpr Parameter<std::string> kCounter{
+    {.value = "COUNTER",
+     .offer = kOfferCounters,
+     .summary = "A name as sysfs, perfquery or ibdiagnet spells it, or a glob. Without one, all are listed."},
+    cli::parse_text};
 
 std::vector<CatalogueMatch> rows_matching(const std::string& glob) {
     std::vector<CatalogueMatch> matches;
@@ -26,20 +29,21 @@ void explain(Context& context, const Arguments& arguments) {
     std::vector<CatalogueMatch> matches = look_up(typed);
     if (matches.empty()) matches = rows_matching(typed);
     if (matches.empty()) throw Error(unknown_counter_message(typed));
-    if (context.format().json)
-        return output::write_json_array(context.out, context.format().pretty, matches,
-                                        output::explanation_json);
+    if (context.format().json) return context.print_json(matches, output::explanation_json);
     context.out.write(arguments.has(kCounter) ? join(matches, "\n", output::explanation_text)
                                               : output::catalogue_text(matches));
 }
 
 // The catalogue is the same for every port. The selection is accepted so that one set of words fits all
 // views.
-constexpr Slot kExplainSlots[] = {{&kCounter}, kLinksSlot, kExcludeSlot};
+constexpr Slot kExplainSlots[] = {{&kCounter},
+                                  {&kLink, Use::kRepeatable, "Has no effect here."},
+                                  {&kExclude, Use::kRepeatable, "Has no effect here."}};
 
 constexpr Command kExplainCommands[] = {
-    {"explain", kExplainSlots, explain, "Say what a counter means and what to do when it rises.",
-     kTakesSysfs},
+    {{"explain", kExplainSlots, &kTraffic, "Say what a counter means and what to do when it rises.",
+      "explain PortXmitDiscards", kSamplesHost},
+     explain},
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -16,17 +15,20 @@ void port(Context& context, const Arguments& arguments) {
                       .netdev = false};
     const Snapshot snapshot = sampler_for(context, arguments, scope).first();
     if (context.format().json) {
-        output::write_json_array(context.out, context.format().pretty, snapshot.ports, output::port_json);
+        context.print_json(snapshot.ports, output::port_json);
     } else {
         context.out.write(join(snapshot.ports, "\n", output::port_text));
     }
     report_failures(context, snapshot);
 }
 
-constexpr Slot kPortSlots[] = {kLinksSlot, kExcludeSlot};
+constexpr Slot kPortSlots[] = {kBareLinksSlot, kExcludeSlot};
 
 constexpr Command kPortCommands[] = {
-    {"port", kPortSlots, port, "Show each port's state, rate, addresses and port counters.", kTakesSysfs},
+    {{"port", kPortSlots, &kTraffic,
+      "Show each port's state, rate, addresses and port counters. -d adds the hw counters.", "port mlx5_0",
+      kSamplesHost},
+     port},
 };
 
 }  // namespace

@@ -11,12 +11,12 @@
 #include "host/hw_counters.h"
 #include "host/usage.h"
 #include "output/host/consumers.h"
-#include "output/json_array.h"
 
 namespace rdmastat::commands {
 namespace {
 
-constexpr Word kByJob{{.keyword = "by job"}};
+constexpr Word kByJob{
+    {.keyword = "by job", .summary = "Sum up the processes of each Slurm job, pod or container."}};
 
 std::vector<Consumer> read_consumers(Context& context, const std::vector<Link>& links,
                                      const std::vector<SetSample>* earlier, Grouping grouping) {
@@ -74,9 +74,8 @@ void ps(Context& context, const Arguments& arguments) {
     }
 
     if (context.format().json) {
-        return output::write_json_array(
-            context.out, context.format().pretty, consumers,
-            [&](const Consumer& consumer) { return output::consumer_json(consumer, grouping); });
+        return context.print_json(
+            consumers, [&](const Consumer& consumer) { return output::consumer_json(consumer, grouping); });
     }
     if (consumers.empty() && context.problems().empty())
         context.out.write(
@@ -86,10 +85,17 @@ void ps(Context& context, const Arguments& arguments) {
     advise(context, consumers, links);
 }
 
-constexpr Slot kPsSlots[] = {kLinksSlot, kExcludeSlot, {&kInterval}, {&kByJob}, {&kPids, Use::kRepeatable}};
+constexpr Slot kPsSlots[] = {
+    kBareLinksSlot,
+    kExcludeSlot,
+    {&kInterval, Use::kOptional, "Show what moves in this time, and not the totals."},
+    {&kByJob},
+    {&kPids, Use::kRepeatable}};
 
 constexpr Command kPsCommands[] = {
-    {"ps", kPsSlots, ps, "Show the processes and jobs that use RDMA, with their counters."},
+    {{"ps", kPsSlots, &kBlame, "Show the processes and jobs that use RDMA, with their counters.",
+      "ps interval 1 by job", kTakesTimeout},
+     ps},
 };
 
 }  // namespace

@@ -9,10 +9,34 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<std::string> kOutput{{.keyword = "output", .value = "FILE", .offer = Offer::kFiles},
-                                         parse_file_name};
-constexpr Parameter<std::string> kCommandLine{
-    {.keyword = kRest, .value = "COMMAND...", .offer = Offer::kFiles}, parse_text};
+constexpr Parameter<std::string> kOutput{{.keyword = "output",
+                                          .value = "FILE",
+                                          .offer = cli::kOfferFiles,
+                                          .summary = "Write the report there; - is standard output."},
+                                         cli::parse_file_name};
+constexpr Parameter<std::string> kCommandLine{{.keyword = cli::kRest,
+                                               .value = "COMMAND...",
+                                               .offer = cli::kOfferFiles,
+                                               .summary = "The command and its arguments."},
+                                              cli::parse_text};
+
+void report(Context& context, host::Sampler& sampler, const Snapshot& before,
+            const std::optional<std::string>& output) {
+    const Snapshot after = sampler.next();
+    const std::string text =
+        changes_text(compare(context, pair_ports(before, after), after.origin.time), context.format());
+    const auto print = [&] {
+        context.err.write(text);
+        context.err.flush();
+    };
+    if (!output) return print();
+    try {
+        save_or_print(context, *output, text);
+    } catch (const Error&) {
+        print();
+        throw;
+    }
+}
 
 void run(Context& context, const Arguments& arguments) {
     constexpr int kCannotExecute = 126;
@@ -23,37 +47,29 @@ void run(Context& context, const Arguments& arguments) {
         sampler_for(context, arguments, {.info = host::Scope::Info::kIdentity, .known_netdev_only = true});
     const Snapshot before = sampler.first();
 
-    HeldSignals signals{SIGCHLD, SIGUSR1, SIGUSR2};
+    std::optional<Child> child;
     try {
-        context.set_status(run_child(arguments.all(kCommandLine), signals));
+        context.set_status(child.emplace(arguments.all(kCommandLine)).wait());
     } catch (const SystemError& error) {
         context.report(error.what());
         return context.set_status(error.code() == ENOENT ? kNotFound : kCannotExecute);
     }
-
     try {
-        const Snapshot after = sampler.next();
-        const std::string report =
-            changes_text(compare(context, pair_ports(before, after), after.origin.time), context.format());
-        if (output) {
-            save_or_print(context, *output, report);
-        } else {
-            context.err.write(report);
-            context.err.flush();
-        }
+        report(context, sampler, before, output);
     } catch (const Error& error) {
         // A lost report is a failure, but must not hide the command's own.
         context.report(error.what());
         if (context.status() == 0) context.set_status(1);
     }
-    // A second Ctrl-C, or the one that timeout(1) sends to the whole group, has nothing left to interrupt.
-    while (signals.waiting()) signals.take();
+    context.say_problems();
 }
 
 constexpr Slot kRunSlots[] = {kLinksSlot, kExcludeSlot, {&kOutput}, {&kCommandLine, Use::kRequired}};
 
 constexpr Command kRunCommands[] = {
-    {"run", kRunSlots, run, "Run a command, and report on standard error what moved meanwhile.", kTakesSysfs},
+    {{"run", kRunSlots, &kTraffic, "Run a command, and report on standard error what moved meanwhile.",
+      "run -- mpirun -n 8 ./solver", kSamplesHost},
+     run},
 };
 
 }  // namespace

@@ -49,9 +49,8 @@ std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& p
 
 std::string changes_text(const std::vector<PortChange>& changes, const output::Format& format) {
     if (!format.json) return output::report_text(changes);
-    Json array = Json::array();
-    for (const PortChange& change : changes) array.add(output::change_json(change));
-    return array.text(format.pretty) + '\n';
+    const auto to_json = [](const PortChange& change) { return output::change_json(change); };
+    return json_array_text(changes, to_json, format.pretty) + '\n';
 }
 
 }  // namespace rdmastat::commands

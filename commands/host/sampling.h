@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "commands/command.h"
 #include "commands/context.h"
-#include "commands/grammar.h"
 #include "counters/comparison.h"
 #include "host/sampler.h"
 

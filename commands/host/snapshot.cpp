@@ -7,7 +7,10 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<std::string> kSecondFile{{.value = "FILE2", .offer = Offer::kFiles}, parse_file_name};
+constexpr Parameter<std::string> kSecondFile{{.value = "FILE2",
+                                              .offer = cli::kOfferFiles,
+                                              .summary = "A later snapshot, in place of this machine now."},
+                                             cli::parse_file_name};
 
 void snapshot(Context& context, const Arguments& arguments) {
     const Snapshot now = sampler_for(context, arguments, {.info = host::Scope::Info::kEverything}).first();
@@ -33,11 +36,16 @@ void diff(Context& context, const Arguments& arguments) {
 }
 
 constexpr Slot kSnapshotSlots[] = {{&kFile, Use::kRequired}, kLinksSlot, kExcludeSlot};
-constexpr Slot kDiffSlots[] = {{&kFile, Use::kRequired}, {&kSecondFile}, kLinksSlot, kExcludeSlot};
+constexpr Slot kDiffSlots[] = {
+    {&kFile, Use::kRequired, "The snapshot; - is standard input."}, {&kSecondFile}, kLinksSlot, kExcludeSlot};
 
 constexpr Command kSnapshotCommands[] = {
-    {"snapshot", kSnapshotSlots, snapshot, "Save every counter as JSON; - is standard output.", kTakesSysfs},
-    {"diff", kDiffSlots, diff, "Show what moved since a snapshot, or between two.", kTakesSysfs},
+    {{"snapshot", kSnapshotSlots, &kTraffic, "Save every counter, for 'diff' and 'check since'.",
+      "snapshot before.json", kSamplesHost},
+     snapshot},
+    {{"diff", kDiffSlots, &kTraffic, "Show what moved since a snapshot, or between two.", "diff before.json",
+      kSamplesHost},
+     diff},
 };
 
 }  // namespace

@@ -116,10 +116,12 @@ void top(Context& context, const Arguments& arguments) {
     }
 }
 
-constexpr Slot kTopSlots[] = {kLinksSlot, kExcludeSlot, {&kInterval}};
+constexpr Slot kTopSlots[] = {kBareLinksSlot, kExcludeSlot, kBareIntervalSlot};
 
 constexpr Command kTopCommands[] = {
-    {"top", kTopSlots, top, "Show traffic and rising errors on a full screen.", kTakesSysfs},
+    {{"top", kTopSlots, &kTraffic,
+      "Show traffic and rising errors on a full screen. There, ? shows the keys.", "top 2", kSamplesHost},
+     top},
 };
 
 }  // namespace

@@ -18,7 +18,11 @@ using host::Scope;
 using output::WatchPrinter;
 
 constexpr Parameter<CounterGlobs> kCounters{
-    {.keyword = "counters", .value = "GLOB,...", .offer = Offer::kCounters, .list_may_span_words = true},
+    {.keyword = "counters",
+     .value = "GLOB,...",
+     .offer = kOfferCounters,
+     .list_may_span_words = true,
+     .summary = "A line for each of these counters, such as tx_bytes,port_rcv_*."},
     parse_counter_globs};
 
 bool is_needed(const CounterGlobs& globs, const CounterKey& key) {
@@ -133,12 +137,12 @@ void watch_sets(Context& context, const Arguments& arguments) {
 }
 
 constexpr Slot kWatchPortSlots[] = {
-    kLinksSlot, kExcludeSlot, {&kInterval}, {&kCount}, {&kCounters, Use::kRepeatable}};
+    kBareLinksSlot, kExcludeSlot, kBareIntervalSlot, kBareCountSlot, {&kCounters, Use::kRepeatable}};
 constexpr Slot kWatchSetSlots[] = {
-    kLinksSlot,
+    kBareLinksSlot,
     kExcludeSlot,
-    {&kInterval},
-    {&kCount},
+    kBareIntervalSlot,
+    kBareCountSlot,
     {&kCounters, Use::kRepeatable},
     {&kSetIds, Use::kRepeatable},
     {&kQpNumbers, Use::kRepeatable},
@@ -147,10 +151,14 @@ constexpr Slot kWatchSetSlots[] = {
 };
 
 constexpr Command kWatchCommands[] = {
-    {"watch", kWatchPortSlots, watch_ports,
-     "Print each port's traffic, errors and congestion at every interval.", kTakesSysfs | kTakesCsv},
-    {"watch qp", kWatchSetSlots, watch_sets, "The same for the counter sets that QPs are bound to.",
-     kTakesCsv},
+    {{"watch", kWatchPortSlots, &kTraffic,
+      "Print each port's traffic, errors and congestion at every interval.", "watch mlx5_0 500ms 10",
+      kSamplesHost | kTakesCsv},
+     watch_ports},
+    {{"watch qp", kWatchSetSlots, &kTraffic,
+      "Print what the counter sets of bound QPs count at every interval.", "watch qp pid 4242",
+      kTakesTimeout | kTakesCsv},
+     watch_sets},
 };
 
 }  // namespace

@@ -9,9 +9,14 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<NumberSet> kNumbers{{.keyword = "mrn", .value = "VALUES"}, NumberSet::parse};
-constexpr Parameter<LinkPatterns> kDevice{
-    {.keyword = "dev", .value = "DEV", .offer = Offer::kLinks, .synonym = "link"}, parse_link_patterns};
+constexpr Parameter<NumberSet> kNumbers{
+    {.keyword = "mrn", .value = "VALUES", .summary = "Only these regions, such as 1-4,9."}, NumberSet::parse};
+constexpr Parameter<LinkPatterns> kDevice{{.keyword = "dev",
+                                           .value = "DEV",
+                                           .offer = kOfferLinks,
+                                           .synonym = "link",
+                                           .summary = "Only those of this device."},
+                                          parse_link_patterns};
 
 void show_regions(Context& context, const Arguments& arguments) {
     const std::vector<NumberSet> filters = arguments.all(kNumbers);
@@ -37,11 +42,13 @@ void show_regions(Context& context, const Arguments& arguments) {
 constexpr Slot kMrSlots[] = {{&kNumbers, Use::kRepeatable}, {&kDevice}};
 
 constexpr Command kMrCommands[] = {
-    {"mr show", kMrSlots, show_regions, "Show the page-fault counters of memory regions. Also `show mr`."},
-    {"mr list", kMrSlots, show_regions},
-    {"mr", kMrSlots, show_regions},
-    {"show mr", kMrSlots, show_regions},
-    {"list mr", kMrSlots, show_regions},
+    {{"mr show", kMrSlots, &kStatistic, "Show the page-fault counters of memory regions.",
+      "mr show dev mlx5_0"},
+     show_regions},
+    {{"mr list", kMrSlots}, show_regions},
+    {{"mr", kMrSlots}, show_regions},
+    {{"show mr", kMrSlots}, show_regions},
+    {{"list mr", kMrSlots}, show_regions},
 };
 
 }  // namespace

@@ -13,12 +13,14 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<OptionalCounterEdit> kEdit{{.keyword = "optional-counters",
-                                                .value = "NAME,...|+NAME,-NAME,...|all",
-                                                .offer = Offer::kOptionalCounters,
-                                                .value_may_start_with_dash = true},
-                                               OptionalCounterEdit::parse};
-constexpr Word kEveryCounter{{.keyword = "optional-counters"}};
+constexpr Parameter<OptionalCounterEdit> kEdit{
+    {.keyword = "optional-counters",
+     .value = "NAME,...|+NAME,-NAME,...|all",
+     .offer = kOfferOptionalCounters,
+     .value_may_start_with_dash = true,
+     .summary = "The new list, or changes to it. 'mode supported' has the names."},
+    OptionalCounterEdit::parse};
+constexpr Word kEveryCounter{{.keyword = "optional-counters", .summary = "What to disable."}};
 
 auto reader(Context& context) {
     return [&context](netlink::Client& rdma, const Link& link) {
@@ -87,10 +89,17 @@ constexpr Slot kSetSlots[] = {{&kLink, Use::kRequired}, {&kEdit, Use::kRequired}
 constexpr Slot kUnsetSlots[] = {{&kLink, Use::kRequired}, {&kEveryCounter, Use::kRequired}};
 
 constexpr Command kOptionalCounterCommands[] = {
-    {"mode", kListingSlots, list_enabled, "Show which optional counters are enabled."},
-    {"mode supported", kListingSlots, list_supported, "Show which optional counters each port has."},
-    {"set", kSetSlots, set_optional, "Replace or edit the enabled optional counters. DEV may be `all`."},
-    {"unset", kUnsetSlots, unset_optional, "Disable all optional counters."},
+    {{"mode", kListingSlots, &kStatistic, "Show which optional counters are enabled.", "mode link mlx5_0/1"},
+     list_enabled},
+    {{"mode supported", kListingSlots, &kStatistic, "Show which optional counters each port has.",
+      "mode supported"},
+     list_supported},
+    {{"set", kSetSlots, &kStatistic, "Replace or edit the list of enabled optional counters.",
+      "set link all optional-counters +cc_rx_cnp_pkts"},
+     set_optional},
+    {{"unset", kUnsetSlots, &kStatistic, "Disable all optional counters.",
+      "unset link all optional-counters"},
+     unset_optional},
 };
 
 }  // namespace

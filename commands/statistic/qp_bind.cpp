@@ -11,8 +11,10 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Parameter<uint32_t> kSetId{{.keyword = "cntn", .value = "N"}, parse_number};
-constexpr Parameter<uint32_t> kPid{{.keyword = "pid", .value = "PID"}, parse_number};
+constexpr Parameter<uint32_t> kSetId{{.keyword = "cntn", .value = "N", .summary = "The counter set."},
+                                     cli::parse_number<0>};
+constexpr Parameter<uint32_t> kPid{{.keyword = "pid", .value = "PID", .summary = "All QPs of this process."},
+                                   cli::parse_number<0>};
 
 // Runs `change` on the one port that the arguments name, and puts the port in front of its errors.
 template <class Change>
@@ -56,12 +58,21 @@ void unbind(Context& context, const Arguments& arguments) {
     print_no_records(context);
 }
 
-constexpr Slot kBindSlots[] = {{&kLink, Use::kRequired}, {&kQpNumbers}, {&kPid}, {&kSetId}};
-constexpr Slot kUnbindSlots[] = {{&kLink, Use::kRequired}, {&kSetId, Use::kRequired}, {&kQpNumbers}};
+constexpr Slot kBindSlots[] = {{&kLink, Use::kRequired, "The one port."},
+                               {&kQpNumbers, Use::kOptional, "These QPs, such as 17 or 17-20."},
+                               {&kPid},
+                               {&kSetId, Use::kOptional, "To this set, and not to a new one."}};
+constexpr Slot kUnbindSlots[] = {{&kLink, Use::kRequired, "The one port."},
+                                 {&kSetId, Use::kRequired},
+                                 {&kQpNumbers, Use::kOptional, "Only these QPs, and not all of the set."}};
 
 constexpr Command kQpBindCommands[] = {
-    {"qp bind", kBindSlots, bind, "Bind QPs, or all of a process's, to one counter set; -d prints its id."},
-    {"qp unbind", kUnbindSlots, unbind, "Unbind QPs from a counter set; without lqpn, all of them."},
+    {{"qp bind", kBindSlots, &kStatistic, "Bind QPs to one counter set. -d prints its id.",
+      "-d qp bind link mlx5_0/1 pid 4242"},
+     bind},
+    {{"qp unbind", kUnbindSlots, &kStatistic, "Unbind QPs from a counter set.",
+      "qp unbind link mlx5_0/1 cntn 4"},
+     unbind},
 };
 
 }  // namespace

@@ -12,18 +12,25 @@ AutoMode parse_criteria(std::string_view text) {
     AutoMode mode;
     if (abbreviates(text, "off")) return mode;
     for (const std::string_view item : split(text, ',')) {
-        (parse_choice(item, "type|pid") == "type" ? mode.by_type : mode.by_pid) = true;
+        (cli::parse_choice(item, "type|pid") == "type" ? mode.by_type : mode.by_pid) = true;
     }
     return mode;
 }
 
-bool parse_switch(std::string_view text) { return parse_choice(text, "on|off") == "on"; }
+bool parse_switch(std::string_view text) { return cli::parse_choice(text, "on|off") == "on"; }
 
-constexpr Parameter<AutoMode> kCriteria{
-    {.keyword = "auto", .value = "type|pid|type,pid|off", .offer = Offer::kChoices}, parse_criteria};
-constexpr Word kOn{{.keyword = "on"}};
+constexpr Parameter<AutoMode> kCriteria{{.keyword = "auto",
+                                         .value = "type|pid|type,pid|off",
+                                         .offer = cli::kOfferChoices,
+                                         .summary = "What QPs must have in common to share a set, or off."},
+                                        parse_criteria};
+constexpr Word kOn{{.keyword = "on", .summary = "Follows the criteria."}};
 constexpr Parameter<bool> kOptionalCounters{
-    {.keyword = "optional-counters", .value = "on|off", .offer = Offer::kChoices}, parse_switch};
+    {.keyword = "optional-counters",
+     .value = "on|off",
+     .offer = cli::kOfferChoices,
+     .summary = "Whether the sets count optional counters too. Needs Linux 6.15."},
+    parse_switch};
 
 void show_auto_mode(Context& context, const Arguments& arguments) {
     const auto read = [](netlink::Client& rdma, const Link& link) {
@@ -82,9 +89,12 @@ constexpr Slot kAutoSlots[] = {
     {&kLink, Use::kRequired}, {&kCriteria, Use::kRequired}, {&kOn}, {&kOptionalCounters}};
 
 constexpr Command kQpModeCommands[] = {
-    {"qp mode", kListingSlots, show_auto_mode, "Show whether each port binds new QPs by itself."},
-    {"qp set", kAutoSlots, set_auto_mode,
-     "Bind new QPs by type or process (`auto pid on`), or stop (`auto off`)."},
+    {{"qp mode", kListingSlots, &kStatistic, "Show whether each port binds new QPs by itself.",
+      "qp mode link mlx5_0"},
+     show_auto_mode},
+    {{"qp set", kAutoSlots, &kStatistic, "Give new QPs a counter set for each type or process.",
+      "qp set link mlx5_0 auto pid on"},
+     set_auto_mode},
 };
 
 }  // namespace

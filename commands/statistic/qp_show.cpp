@@ -29,9 +29,11 @@ constexpr Slot kQpShowSlots[] = {
 };
 
 constexpr Command kQpShowCommands[] = {
-    {"qp show", kQpShowSlots, show_sets, "Show the counter sets that QPs are bound to."},
-    {"qp list", kQpShowSlots, show_sets},
-    {"qp", {}, show_sets},
+    {{"qp show", kQpShowSlots, &kStatistic, "Show the counter sets that QPs are bound to.",
+      "qp show link mlx5_0/1 pid 4242"},
+     show_sets},
+    {{"qp list", kQpShowSlots}, show_sets},
+    {{"qp", {}}, show_sets},
 };
 
 }  // namespace

@@ -20,9 +20,12 @@ void show_ports(Context& context, const Arguments& arguments) {
 }
 
 constexpr Command kShowCommands[] = {
-    {"show", kListingSlots, show_ports, "Show the hw counters of each port. This is the default command."},
-    {"list", kListingSlots, show_ports},
-    {"", {}, show_ports},
+    {{"show", kListingSlots, &kStatistic,
+      "Show the hw counters of each port. This is the default command. -p prints one counter a line.",
+      "-p show link mlx5_0/1"},
+     show_ports},
+    {{"list", kListingSlots}, show_ports},
+    {{"", {}}, show_ports},
 };
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <optional>
 #include <unordered_map>
 
@@ -51,20 +50,6 @@ const SourceIndex& index_of(Source source) {
     return indexes.at(static_cast<size_t>(source));
 }
 
-size_t edit_distance(std::string_view a, std::string_view b) {
-    std::vector<size_t> costs(b.size() + 1);
-    std::iota(costs.begin(), costs.end(), 0);
-    for (const char from : a) {
-        size_t diagonal = costs[0]++;
-        for (size_t j = 1; j <= b.size(); ++j) {
-            const size_t replaced = diagonal + (from == b[j - 1] ? 0 : 1);
-            diagonal = costs[j];
-            costs[j] = std::min({replaced, costs[j] + 1, costs[j - 1] + 1});
-        }
-    }
-    return costs.back();
-}
-
 }  // namespace
 
 const CatalogueRow* find_row(std::string_view name, Source source) {
@@ -95,20 +80,14 @@ std::vector<CatalogueMatch> look_up(std::string_view typed) {
 }
 
 std::string unknown_counter_message(std::string_view typed, const std::vector<std::string>& others) {
-    constexpr size_t kLongestName = 100;
-    const std::string wanted = lower_case(typed.substr(0, kLongestName));
-    std::string_view nearest;
-    size_t least = SIZE_MAX;
-    const auto consider = [&](std::string_view candidate) {
-        const size_t distance = edit_distance(wanted, lower_case(candidate));
-        if (distance < least) std::tie(least, nearest) = std::pair(distance, candidate);
-    };
+    std::vector<std::string_view> names(others.begin(), others.end());
     for (const CatalogueSection& section : catalogue()) {
-        for (const CatalogueRow& row : section.rows) std::ranges::for_each(spellings_of(row), consider);
+        for (const CatalogueRow& row : section.rows)
+            std::ranges::copy(spellings_of(row), std::back_inserter(names));
     }
-    std::ranges::for_each(others, consider);
-    return cat("unknown counter ", quote(typed), "; did you mean ", nearest,
-               "? 'rdmastat explain' lists the known ones");
+    const std::optional<std::string_view> meant = nearest(typed, names);
+    return cat("unknown counter ", quote(typed), "; ", meant ? cat("did you mean ", *meant, "? ") : "",
+               "'rdmastat explain' lists the known ones");
 }
 
 std::string_view name_of(Kind kind) {

@@ -92,7 +92,9 @@ void StatisticPrinter::memory_region(const Link& link, const MemoryRegion& regio
 }
 
 void StatisticPrinter::finish() {
-    if (format_.json) array_.finish();
+    if (!format_.json) return;
+    array_.finish();
+    stream_.write("\n");
 }
 
 std::string_view StatisticPrinter::line_break() const { return format_.oneline ? "\\    " : "\n    "; }

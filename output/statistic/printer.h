@@ -4,11 +4,11 @@
 #include <string_view>
 #include <vector>
 
+#include "base/json_array.h"
 #include "counters/counter.h"
 #include "counters/link.h"
 #include "counters/queue_pair.h"
 #include "output/format.h"
-#include "output/json_array.h"
 #include "output/stream.h"
 
 namespace rdmastat::output {
@@ -18,7 +18,9 @@ namespace rdmastat::output {
 class StatisticPrinter {
 public:
     StatisticPrinter(Stream& stream, const Format& format)
-        : stream_(stream), format_(format), array_(stream, format.pretty) {}
+        : stream_(stream),
+          format_(format),
+          array_([&stream](std::string_view text) { stream.write(text); }, format.pretty) {}
 
     void port_counters(const Link& link, const Counters& counters);
     void name_list(const Link& link, std::string_view label, const std::vector<std::string>& names);

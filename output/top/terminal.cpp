@@ -8,7 +8,6 @@
 
 #include <clocale>
 #include <csignal>
-#include <cstdlib>
 #include <utility>
 
 #include "base/error.h"
@@ -22,11 +21,6 @@ constexpr short kRed = 1;
 constexpr short kGreen = 2;
 constexpr short kYellow = 3;
 constexpr short kCyan = 4;
-
-std::string_view variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
 
 struct Look {
     attr_t attributes;
@@ -73,7 +67,7 @@ Terminal::Terminal() {
     has_unicode_ = std::string_view(nl_langinfo(CODESET)) == "UTF-8";
     session_ = std::make_unique<Session>();
     if (session_->screen == nullptr || tigetstr("cup") == nullptr) {
-        throw Error(cat("the terminal type ", quote(variable("TERM")),
+        throw Error(cat("the terminal type ", quote(environment_variable("TERM")),
                         " is unknown or has no full screen; set TERM, or use 'rdmastat watch'"));
     }
     cbreak();
@@ -82,8 +76,8 @@ Terminal::Terminal() {
     keypad(stdscr, true);
     nodelay(stdscr, true);
     set_escdelay(100);
-    has_colour_ =
-        variable("NO_COLOR").empty() && has_colors() && start_color() == OK && use_default_colors() == OK;
+    has_colour_ = environment_variable("NO_COLOR").empty() && has_colors() && start_color() == OK &&
+                  use_default_colors() == OK;
     if (!has_colour_) return;
     init_pair(kRed, COLOR_RED, -1);
     init_pair(kGreen, COLOR_GREEN, -1);

@@ -5,9 +5,10 @@
 #include <stdexcept>
 
 #include "base/text.h"
+#include "cli/help.h"
+#include "cli/parser.h"
 #include "commands/completion.h"
-#include "commands/help.h"
-#include "commands/parser.h"
+#include "commands/families.h"
 #include "rdmastat/batch.h"
 #include "tests/support/scripted_fabric.h"
 #include "tests/support/sysfs.h"
@@ -73,9 +74,10 @@ void command_lines(const std::string& input) {
         while (const std::optional<std::string> line = batch.next_command()) {
             const std::vector<std::string> words = split_words(*line);
             if (!words.empty()) commands::complete(words, machine);
-            commands::Parser parser;
+            cli::Parser parser(commands::grammar());
             for (const std::string& word : words) parser.feed(word);
-            if (parser.finish().options.help) commands::help_text(parser.so_far().path);
+            if (parser.finish().options.has(cli::kHelp))
+                cli::help_text(commands::grammar(), parser.so_far().path);
         }
     } catch (const Error&) {
     }

@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "commands/parser.h"
+#include "cli/parser.h"
+#include "commands/families.h"
+#include "commands/options.h"
 #include "exporter/settings.h"
 #include "rdmastat/batch.h"
 #include "tests/released/record.h"
@@ -36,12 +38,12 @@ std::string settings_of(const std::vector<std::string>& words) {
     return meaning;
 }
 
-std::string meaning_of(const commands::Invocation& invocation) {
+std::string meaning_of(const cli::Invocation& invocation) {
     std::string meaning = cat('<', invocation.path, '>');
     for (const auto& [word, value] : invocation.arguments.given())
         append(meaning, " [", word->keyword.empty() ? word->value : word->keyword, value ? '=' + *value : "",
                ']');
-    const commands::Options& options = invocation.options;
+    const commands::Options options = commands::options_of(invocation.options);
     const mad::Pacing usual;
     const std::pair<bool, std::string> flags[] = {
         {options.format.json, "json"},
@@ -70,7 +72,7 @@ std::string meaning_of(const std::string& line) {
     const std::vector<std::string> words = split_words(line);
     try {
         if (words.at(0) == "rdmastat-exporter") return settings_of({words.begin() + 1, words.end()});
-        commands::Parser parser;
+        cli::Parser parser(commands::grammar());
         for (const std::string& word : std::span(words).subspan(1)) parser.feed(word);
         return meaning_of(parser.finish());
     } catch (const Error& error) {

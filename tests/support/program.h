@@ -32,8 +32,15 @@ std::ostream& operator<<(std::ostream& stream, const Result& result);
 
 inline Result prints(std::string out) { return {0, std::move(out), ""}; }
 
+// It says so once: on standard error, or in the verdict of a check.
 inline auto fails_with(const std::string& words, int status = 1) {
-    return AllOf(testing::Field(&Result::status, status), testing::Field(&Result::err, HasSubstr(words)));
+    using testing::Field;
+    return AllOf(
+        Field(&Result::status, status),
+        testing::AnyOf(AllOf(Field(&Result::err, HasSubstr(words)),
+                             Field(&Result::out, Not(testing::StartsWith("UNKNOWN: ")))),
+                       AllOf(Field(&Result::out, AllOf(testing::StartsWith("UNKNOWN: "), HasSubstr(words))),
+                             Field(&Result::err, ""))));
 }
 
 // Time that passes only in sleep. Each sleep runs the next of the things that were to happen meanwhile.

@@ -113,8 +113,8 @@ TEST(ExporterSettings, MistakesAreNamed) {
     refuses({"--listen", "9879"}, "ADDR:PORT");
     refuses({"--listen", "127.0.0.1:80,443s"}, "ADDR:PORT");
     refuses({"--output", "x"}, "needs --once");
-    refuses({"--timeout"}, "needs SECONDS");
-    refuses({"--onse"}, "unexpected word");
+    refuses({"--timeout"}, "needs TIME");
+    refuses({"--onse"}, "did you mean --once?");
     EXPECT_EQ(exporter::parse_settings(std::vector<std::string>{"--listen=:1"}).listen, "0.0.0.0:1");
 }
 

@@ -3,8 +3,10 @@
 #include "base/error.h"
 #include "base/folder.h"
 #include "base/text.h"
-#include "commands/help.h"
-#include "commands/parser.h"
+#include "cli/help.h"
+#include "cli/parser.h"
+#include "commands/families.h"
+#include "commands/options.h"
 #include "rdmastat/batch.h"
 #include "tests/support/property.h"
 #include "tests/support/scratch.h"
@@ -12,16 +14,18 @@
 namespace rdmastat::test {
 namespace {
 
-using commands::Invocation;
+using cli::Invocation;
 using testing::HasSubstr;
 
 Invocation parse(const std::vector<std::string>& words) {
-    commands::Parser parser;
+    cli::Parser parser(commands::grammar());
     for (const std::string& word : words) parser.feed(word);
     return parser.finish();
 }
 
 Invocation parse(std::string_view line) { return parse(split_words(line)); }
+
+commands::Options options_in(std::string_view line) { return commands::options_of(parse(line).options); }
 
 std::string mistake_in(std::string_view line) {
     try {
@@ -59,14 +63,14 @@ TEST(Grammar, AbbreviationsKeepTheirMeaning) {
 TEST(Grammar, OptionsMayBeBundledOrLongAndStandAnywhere) {
     for (const char* line :
          {"-jp show", "show -j -p", "--json show --pretty", "-json -pretty", "--js --p", "-pj"}) {
-        const output::Format format = parse(line).options.format;
+        const output::Format format = options_in(line).format;
         EXPECT_TRUE(format.json && format.pretty && !format.oneline) << line;
     }
     for (const char* line : {"-fb x", "-force -batch x", "--batch=x -f", "-fbx"}) {
-        EXPECT_EQ(parse(line).options.batch, "x") << line;
-        EXPECT_TRUE(parse(line).options.force) << line;
+        EXPECT_EQ(options_in(line).batch, "x") << line;
+        EXPECT_TRUE(options_in(line).force) << line;
     }
-    EXPECT_FALSE(parse("set link a optional-counters -j").options.format.json);
+    EXPECT_FALSE(options_in("set link a optional-counters -j").format.json);
 }
 
 TEST(Grammar, MistakesNameTheWordAndWhatFits) {
@@ -83,12 +87,19 @@ TEST(Grammar, MistakesNameTheWordAndWhatFits) {
 }
 
 TEST(Grammar, HelpFollowsEveryCommandAndDescribesIt) {
-    for (const commands::Command* command : commands::all_commands()) {
-        EXPECT_TRUE(parse(cat(command->path, " help")).options.help) << command->path;
-        EXPECT_THAT(commands::help_text(command->path),
-                    HasSubstr(cat(command->summary.empty() ? "\n        " : command->summary)));
+    for (const cli::Command* command : commands::grammar().commands) {
+        EXPECT_TRUE(options_in(cat(command->path, " help")).help) << command->path;
+        if (command->topic == nullptr) continue;
+        const std::string help = cli::help_text(commands::grammar(), command->path);
+        EXPECT_THAT(help,
+                    testing::AllOf(HasSubstr(cat(command->example)), HasSubstr(cat(command->topic->manual))));
+        EXPECT_EQ(mistake_in(command->example), "") << command->example;
+        for (const std::string_view line : split(help, '\n')) EXPECT_LE(line.size(), 80U) << line;
+        for (const cli::Slot& slot : command->slots)
+            EXPECT_FALSE(slot.summary.empty() && slot.word->summary.empty())
+                << command->path << ": " << slot.word->keyword;
     }
-    EXPECT_TRUE(parse("qp bind link help").options.help);
+    EXPECT_TRUE(options_in("qp bind link help").help);
 }
 
 // A line of the manual that starts with the program's name is an example.
@@ -109,7 +120,7 @@ TEST(Grammar, TheManualsExamplesParse) {
 
 TEST(GrammarProperty, AnyWordsGiveACommandOrAnError) {
     check_property([] {
-        commands::Parser parser;
+        cli::Parser parser(commands::grammar());
         for (int count = *rc::gen::inRange(0, 8); count > 0; --count) {
             std::vector<std::string_view> words = parser.next_keywords();
             words.insert(words.end(), {"a/1", "1-4", "", "-", "--", "-j", ","});
@@ -118,7 +129,8 @@ TEST(GrammarProperty, AnyWordsGiveACommandOrAnError) {
         }
         try {
             const Invocation& invocation = parser.finish();
-            RC_ASSERT(invocation.command != nullptr || invocation.options.help || invocation.options.version);
+            RC_ASSERT(invocation.command != nullptr || invocation.options.has(cli::kHelp) ||
+                      invocation.options.has(cli::kVersion));
         } catch (const Error& error) {
             RC_ASSERT(*error.what() != '\0');
         }
@@ -132,7 +144,7 @@ TEST(GrammarProperty, AnOptionChangesNothingElseWhereverItStands) {
         std::vector<std::string> words = split_words(line);
         words.insert(words.begin() + *rc::gen::inRange<ptrdiff_t>(0, std::ssize(words) + 1), "-j");
         const Invocation invocation = parse(words);
-        RC_ASSERT(invocation.options.format.json);
+        RC_ASSERT(commands::options_of(invocation.options).format.json);
         RC_ASSERT(invocation.path == parse(line).path);
     });
 }

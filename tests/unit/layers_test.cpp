@@ -42,7 +42,7 @@ TEST(Layers, IncludesRunOneWay) {
         }
         above.push_back(folder);
     }
-    EXPECT_EQ(above.size(), 12);
+    EXPECT_EQ(above.size(), 13);
 }
 
 }  // namespace

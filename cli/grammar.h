@@ -8,22 +8,29 @@
 
 // The rows that describe commands. Parsing, help, "expected ..." errors and completion all read the same
 // rows.
-namespace rdmastat::commands {
+namespace rdmastat::cli {
 
-class Context;
+// What completion offers for a value. A program adds offers of its own, and supplies their names.
+struct Offer {
+    std::string_view name = {};
 
-// What completion offers for a value.
-enum class Offer { kNothing, kChoices, kLinks, kOptionalCounters, kCounters, kFiles };
+    bool operator==(const Offer&) const = default;
+};
+
+inline constexpr Offer kOfferChoices{"choices"};
+inline constexpr Offer kOfferFiles{"files"};
 
 struct Syntax {
     std::string_view keyword = {};  // One or two words. A value that stands alone has none.
-    std::string_view value =
-        {};  // How help shows it; with Offer::kChoices, "a|b". A keyword that stands alone has none.
-    Offer offer = Offer::kNothing;
+
+    // How help shows it; with kOfferChoices, "a|b". A keyword that stands alone has none.
+    std::string_view value = {};
+    Offer offer = {};
     std::string_view synonym = {};
     bool value_is_optional = false;
     bool value_may_start_with_dash = false;
     bool list_may_span_words = false;  // As in "a=1, b=2" without quotes.
+    std::string_view summary = {};
 };
 
 // A keyword that stands alone, and the base of those with a value.
@@ -46,12 +53,18 @@ struct Parameter final : Word {
 
 enum class Use { kOptional, kRequired, kRepeatable };
 
+// A word's place in one command.
 struct Slot {
     const Word* word;
     Use use = Use::kOptional;
+    std::string_view summary = {};  // In place of the word's own.
+
+    // Accepts the values that may stand without their keyword, as in `watch 1 5`. They are tried last, so
+    // they never take the place of an abbreviation.
+    bool (*is_bare_value)(std::string_view) = nullptr;
 };
 
-// The words that followed a command's name.
+// The words that followed a command's name, or the options.
 class Arguments {
 public:
     struct Given {
@@ -63,6 +76,10 @@ public:
 
     void add(const Word& word, std::optional<std::string_view> value = std::nullopt) {
         given_.push_back({&word, std::optional<std::string>(value)});
+    }
+
+    void remove(const Word& word) {
+        std::erase_if(given_, [&](const Given& given) { return given.word == &word; });
     }
 
     bool empty() const { return given_.empty(); }
@@ -92,33 +109,58 @@ public:
         return items;
     }
 
+    // The last, if there are several.
     template <class Value>
     std::optional<Value> get(const Parameter<Value>& parameter) const {
         std::vector<Value> values = all(parameter);
         if (values.empty()) return std::nullopt;
-        return std::move(values.front());
+        return std::move(values.back());
     }
 
 private:
     std::vector<Given> given_;
 };
 
-// The options that only some commands take.
-enum Takes : unsigned { kTakesSysfs = 1, kTakesCsv = 2, kTakesYes = 4, kTakesPacing = 8 };
+// Its word's keyword is the long name, and its synonym a spelling without dashes.
+struct Option {
+    char letter;  // Or 0.
+    const Word* word;
+    unsigned only_for = 0;  // A bit that a command must have in `takes`.
+};
+
+// The parser knows these two: with one of them, a command need not be complete.
+inline constexpr Word kHelp{{.keyword = "help"}};
+inline constexpr Word kVersion{{.keyword = "version"}};
 
 // The keyword of a parameter that takes all remaining words as they are.
 inline constexpr std::string_view kRest = "--";
 
+// A task, under which the overview lists some commands.
+struct Topic {
+    std::string_view title;
+    std::string_view example;
+    std::string_view manual;  // "ls(1)"
+};
+
 struct Command {
     std::string_view path;  // "qp show". A command that runs when a word is left out has the shorter path.
     std::span<const Slot> slots;
-    void (*run)(Context&, const Arguments&);
-    std::string_view summary = {};  // A row without one is another spelling, and help leaves it out.
+    const Topic* topic = nullptr;  // A row without one is another spelling of the row before it.
+    std::string_view summary = {};
+    std::string_view example = {};
     unsigned takes = 0;
-    int failure_status = 1;
 };
 
-// Every command. Where an abbreviation fits several words it means the earliest, so new rows go last.
-const std::vector<const Command*>& all_commands();
+// Where an abbreviation fits several commands, words or options it means the earliest, so new rows go last.
+struct Grammar {
+    std::string_view program;
+    std::vector<const Command*> commands;
+    std::span<const Option> options;
+    std::string_view preamble = {};  // A word that may stand first, and means nothing.
 
-}  // namespace rdmastat::commands
+    // For the overview. A program without topics has one command, whose help stands in its place.
+    std::span<const Topic* const> topics = {};
+    std::string_view epilogue = {};
+};
+
+}  // namespace rdmastat::cli

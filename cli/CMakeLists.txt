@@ -1,0 +1,1 @@
+rdmastat_library(cli rdmastat_base)
