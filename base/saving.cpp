@@ -13,7 +13,6 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/folder.h"
 #include "base/signals.h"
 #include "base/text.h"
 
@@ -27,16 +26,10 @@ namespace {
 // With its slash, or empty.
 std::string folder_part(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
-// One of our descriptors that is open for writing on this file.
-std::optional<int> descriptor_on(const struct stat& file) {
-    for (const std::string& name : Folder("/proc/self/fd").names()) {
-        const int number = to_number<uint16_t>(name).value_or(STDOUT_FILENO);
-        struct stat status {};
-        if (fstat(number, &status) == 0 && is_same_file(status, file) &&
-            (fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY)
-            return number;
-    }
-    return std::nullopt;
+bool writes_to(int descriptor, const struct stat& file) {
+    struct stat status {};
+    return fstat(descriptor, &status) == 0 && is_same_file(status, file) &&
+           (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
 }
 
 // What a path leads to.
@@ -50,30 +43,33 @@ struct Target {
         }
         if (old && S_ISDIR(old->st_mode)) throw_unwritable(name, EISDIR);
         follow_links();
-        if (old) descriptor = descriptor_on(*old);
+        // Not any other of our descriptors: the caller may hold the file open only to lock it.
+        for (const int number : {linked_descriptor.value_or(-1), STDOUT_FILENO, STDERR_FILENO}) {
+            if (old && !descriptor && writes_to(number, *old)) descriptor = number;
+        }
         if (old && !descriptor && access(name.c_str(), W_OK) != 0) throw_unwritable(name, errno);
     }
 
     // Not realpath(), which fails on a link whose file is yet to be made.
     void follow_links() {
         char text[PATH_MAX];
-        for (ssize_t size = 0;
-             !is_open_elsewhere && (size = readlink(path.c_str(), text, sizeof text)) > 0;) {
-            struct statfs system {};
-            is_open_elsewhere =
-                statfs((folder_part(path) + '.').c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
-            path = cat(text[0] == '/' ? "" : folder_part(path),
-                       std::string_view(text, static_cast<size_t>(size)));
+        for (ssize_t size = 0; (size = readlink(path.c_str(), text, sizeof text)) > 0;) {
+            const std::string folder = folder_part(path);
+            if (struct statfs system{};
+                statfs((folder + '.').c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
+                linked_descriptor = to_number<uint32_t>(path.substr(folder.size()));
+            if (linked_descriptor) return;
+            path = cat(text[0] == '/' ? "" : folder, std::string_view(text, static_cast<size_t>(size)));
         }
     }
 
-    bool is_stream() const { return descriptor || is_open_elsewhere || (old && !S_ISREG(old->st_mode)); }
+    bool is_stream() const { return descriptor || linked_descriptor || (old && !S_ISREG(old->st_mode)); }
 
     std::string name;
     std::string path;
     std::optional<struct stat> old;
-    std::optional<int> descriptor;
-    bool is_open_elsewhere = false;  // The path went through /proc/PID/fd.
+    std::optional<int> linked_descriptor;  // The path went through /proc/PID/fd, of this or another process.
+    std::optional<int> descriptor;         // One of ours that writes to it.
 };
 
 // They hold the access control list and the SELinux label, without which a reader may be locked out.
