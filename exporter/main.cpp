@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/last_words.h"
 #include "base/printable.h"
 #include "base/saving.h"
 #include "base/signals.h"
@@ -80,7 +81,7 @@ int run(const std::vector<std::string>& words) {
         print(settings.help ? usage() : "rdmastat-exporter " RDMASTAT_VERSION "\n");
         return 0;
     } catch (const std::exception& error) {
-        log_line(error.what());
+        log_line(message_of(error));
         return 1;
     }
 }
@@ -89,6 +90,7 @@ int run(const std::vector<std::string>& words) {
 }  // namespace rdmastat::exporter
 
 int main(int argc, char** argv) {
+    rdmastat::fail_instead_of_aborting("rdmastat-exporter", 1);
     rdmastat::occupy_standard_descriptors();
     // Scrapes land on any of many threads, and each arena would keep the memory of a whole one.
     mallopt(M_ARENA_MAX, 1);

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/last_words.h"
 #include "netlink/transport.h"
 #include "rdmastat/program.h"
 
 int main(int argc, char** argv) {
     using namespace rdmastat;
+    fail_instead_of_aborting("rdmastat", 1);
     occupy_standard_descriptors();
     const std::vector<std::string> words(argv + 1, argv + argc);
     Clock clock;

@@ -1,6 +1,7 @@
 #include <cerrno>
 
 #include "base/child.h"
+#include "base/last_words.h"
 #include "base/saving.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"
@@ -56,9 +57,9 @@ void run(Context& context, const Arguments& arguments) {
     }
     try {
         report(context, sampler, before, output);
-    } catch (const Error& error) {
+    } catch (const std::exception& error) {
         // A lost report is a failure, but must not hide the command's own.
-        context.report(error.what());
+        context.report(message_of(error));
         if (context.status() == 0) context.set_status(1);
     }
     context.say_problems();
