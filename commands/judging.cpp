@@ -5,22 +5,43 @@
 #include "output/findings.h"
 
 namespace rdmastat::commands {
+namespace {
+
+// The last limit on a counter holds, so the command line overrides the files.
+Limits thresholds_of(Context& context, const Arguments& arguments) {
+    Limits limits = arguments.has(kThresholdFile) ? parse_thresholds("all=0") : Limits{};
+    const auto add = [&](Limits more) { std::ranges::move(more, std::back_inserter(limits)); };
+    for (const std::string& path : arguments.all(kThresholdFile)) add(files::load_thresholds(path).limits);
+    for (const std::string& path : arguments.all(kThresholds)) {
+        files::ThresholdFile file = files::load_thresholds(path);
+        if (file.is_blank) throw Error(path + " holds no thresholds; write a Name=value on each line");
+        if (file.limits.empty())
+            context.notify(
+                path +
+                " holds only comments, so it limits nothing; threshold-file holds to 0 what a file omits");
+        add(std::move(file.limits));
+    }
+    add(arguments.joined(kThreshold));
+    return limits;
+}
+
+}  // namespace
 
 Nanoseconds parse_pause(std::string_view text) {
     return cli::to_seconds(text) == 0.0 ? Nanoseconds{} : cli::parse_interval(text);
 }
 
-CounterRules counter_rules_of(const Arguments& arguments) {
+bool has_limits(const Arguments& arguments) {
+    return arguments.has(kThreshold) || arguments.has(kThresholds) || arguments.has(kThresholdFile) ||
+           arguments.has(kIncrease);
+}
+
+CounterRules counter_rules_of(Context& context, const Arguments& arguments) {
     if (arguments.has(kPause) && arguments.has(kSince)) throw Error("choose one of interval and since");
     if (arguments.has(kIncrease) && arguments.get(kPause) == Nanoseconds{})
         throw Error("increase needs two samples, and interval 0 takes one");
 
-    CounterRules rules{{}, arguments.joined(kIncrease), arguments.joined(kIgnore)};
-    // The last limit on a counter holds, so the command line overrides the files.
-    for (const std::string& path : arguments.all(kThresholdFile))
-        std::ranges::move(files::load_thresholds(path), std::back_inserter(rules.thresholds));
-    std::ranges::move(arguments.joined(kThreshold), std::back_inserter(rules.thresholds));
-    return rules;
+    return {thresholds_of(context, arguments), arguments.joined(kIncrease), arguments.joined(kIgnore)};
 }
 
 void deliver(Context& context, Verdict verdict) {

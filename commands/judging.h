@@ -31,11 +31,16 @@ inline constexpr Parameter<Limits> kThreshold{
      .list_may_span_words = true,
      .summary = "A value above N is critical. The name all stands for every error counter. Also -P."},
     parse_thresholds};
+inline constexpr Parameter<std::string> kThresholds{{.keyword = "thresholds",
+                                                     .value = "FILE",
+                                                     .offer = cli::kOfferFiles,
+                                                     .summary = "The same from a file of Name=value lines."},
+                                                    cli::parse_file_name};
 inline constexpr Parameter<std::string> kThresholdFile{
-    {.keyword = "thresholds",
+    {.keyword = "threshold-file",
      .value = "FILE",
      .offer = cli::kOfferFiles,
-     .summary = "The same from a file of Name=value lines."},
+     .summary = "Like thresholds, but an error counter that the file omits must be 0, as for ibqueryerrors."},
     cli::parse_file_name};
 inline constexpr Parameter<Limits> kIncrease{{.keyword = "increase",
                                               .value = "NAME=N[/s|/min|/h],...",
@@ -56,16 +61,19 @@ constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&af
     constexpr Slot kShared[] = {{&kPause, Use::kOptional, {}, cli::starts_like_a_number},
                                 {&kSince},
                                 {&kThreshold, Use::kRepeatable},
-                                {&kThresholdFile, Use::kRepeatable},
+                                {&kThresholds, Use::kRepeatable},
                                 {&kIncrease, Use::kRepeatable},
-                                {&kIgnore, Use::kRepeatable}};
+                                {&kIgnore, Use::kRepeatable},
+                                {&kThresholdFile, Use::kRepeatable}};
     std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
     std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
     return slots;
 }
 
+bool has_limits(const Arguments& arguments);
+
 // Throws if the words contradict each other.
-CounterRules counter_rules_of(const Arguments& arguments);
+CounterRules counter_rules_of(Context& context, const Arguments& arguments);
 
 struct Verdict {
     Findings findings;

@@ -25,14 +25,16 @@ Limit parse_line(std::string_view line) {
 
 }  // namespace
 
-Limits load_thresholds(const std::string& path) {
+ThresholdFile load_thresholds(const std::string& path) {
     LineReader lines(path);
     Limits limits;
+    bool is_blank = true;
     std::map<std::string, size_t> positions;
     for (size_t count = 1; const std::optional<std::string> line = lines.next(); ++count) {
         try {
             if (count > kMostLines)
                 throw Error(cat("the file is longer than the limit of ", kMostLines, " lines"));
+            is_blank = is_blank && bare(*line).empty();
             const std::string_view content = bare(std::string_view(*line).substr(0, line->find('#')));
             if (content.empty()) continue;
             Limit limit = parse_line(content);
@@ -44,8 +46,7 @@ Limits load_thresholds(const std::string& path) {
             throw Error(cat(lines.position(), ": ", error.what()));
         }
     }
-    if (limits.empty()) throw Error(path + " holds no thresholds; write a Name=value on each line");
-    return limits;
+    return {std::move(limits), is_blank};
 }
 
 }  // namespace rdmastat::files

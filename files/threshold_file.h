@@ -6,7 +6,12 @@
 
 namespace rdmastat::files {
 
+struct ThresholdFile {
+    Limits limits;
+    bool is_blank = true;  // It has not even a comment, as after a copy that failed.
+};
+
 // Reads the Name=value lines of ibqueryerrors. "-" is standard input.
-Limits load_thresholds(const std::string& path);
+ThresholdFile load_thresholds(const std::string& path);
 
 }  // namespace rdmastat::files

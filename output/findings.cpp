@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <set>
 
 #include "base/json_array.h"
 #include "base/printable.h"
@@ -86,13 +85,12 @@ std::string findings_text(Findings findings, std::string_view scope, bool in_col
         return cat(text, sentence_of(findings.front()), '\n');
 
     append(text, counts_text(findings), scope.empty() ? "" : "; ", scope, '\n');
-    std::set<std::string_view> given{""};
     for (const std::vector<const Finding*>& group : grouped_by_advice(findings)) {
         for (const Finding* finding : group) {
             append(text, painted(padded(name_of(finding->severity), kIndent), finding->severity, in_colour),
                    sentence_of(*finding), " [", finding->check, "]\n");
         }
-        if (given.insert(group.front()->advice).second)
+        if (!group.front()->advice.empty())
             text += paragraph(group.front()->advice, std::string(kIndent, ' '));
     }
     return text;

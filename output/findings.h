@@ -8,8 +8,8 @@
 
 namespace rdmastat::output {
 
-// One summary line that ends with `scope`, then the findings, the worst first. Those with the same advice
-// stand together, and have it once.
+// One summary line that ends with `scope`, then the findings, the worst first. Those with the same severity
+// and advice stand together, and have it once.
 std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false);
 
 // The verdict and the worst findings in one short line.

@@ -40,8 +40,8 @@ const commands::Command* command_of(const cli::Parser& parser) {
     return static_cast<const commands::Command*>(parser.so_far().command);
 }
 
-void execute(cli::Parser& parser, Context& context) {
-    const cli::Invocation& invocation = parser.finish();
+void execute(const cli::Parser& parser, Context& context) {
+    const cli::Invocation& invocation = parser.so_far();
     const Options& options = context.options();
     if (options.help) return context.out.write(cli::help_text(commands::grammar(), invocation.path));
     if (options.version) return context.out.write("rdmastat " RDMASTAT_VERSION "\n");
@@ -51,9 +51,9 @@ void execute(cli::Parser& parser, Context& context) {
 
 // A monitor reads only standard output, so there a check that fails says why, and only there. Whoever
 // mistypes a word, or throws the output away, gets the message where every other command puts it.
-bool fails_as_verdict(const cli::Parser& parser, const Context& context) {
+bool fails_as_verdict(const Context& context, bool is_mistyped) {
     if (context.status() || !(context.out.has_reader() || context.out.is_terminal())) return false;
-    return context.format().json || context.format().oneline || !parser.has_mistake();
+    return context.format().json || context.format().oneline || !is_mistyped;
 }
 
 int run_command(cli::Parser& parser, Environment& environment, std::string_view position) {
@@ -64,8 +64,10 @@ int run_command(cli::Parser& parser, Environment& environment, std::string_view 
 
     const Options options = commands::options_of(parser.so_far().options);
     Context context(environment, options);
-    const std::optional<std::string> failure = failure_of([&] { execute(parser, context); });
-    const bool is_verdict = failure && judges && fails_as_verdict(parser, context);
+    const std::optional<std::string> mistake = failure_of([&] { parser.finish(); });
+    const std::optional<std::string> failure =
+        mistake ? mistake : failure_of([&] { execute(parser, context); });
+    const bool is_verdict = failure && judges && fails_as_verdict(context, mistake.has_value());
     if (failure && !is_verdict) commands::complain(environment, cat(position, *failure));
     const bool is_written = attempt(environment, position, [&] {
         if (is_verdict) deliver(context, {{{Severity::kUnknown, "error", {}, cat(position, *failure)}}, ""});

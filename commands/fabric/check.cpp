@@ -77,8 +77,7 @@ Checks checks_of(const Arguments& arguments) {
     for (const Checks& named : arguments.all(kSkip)) checks &= ~named;
 
     if (checks.none()) throw Error("every check is skipped");
-    if (!checks[bit(Check::kCounter)] &&
-        (arguments.has(kThreshold) || arguments.has(kThresholdFile) || arguments.has(kIncrease)))
+    if (!checks[bit(Check::kCounter)] && has_limits(arguments))
         throw Error("limits on counters need the check 'counter'");
     return checks;
 }
@@ -110,7 +109,7 @@ void save_reports(const std::string& folder, const Verdict& verdict, const fabri
 }
 
 Verdict judge_fabric(Context& context, const Arguments& arguments) {
-    const CounterRules rules = counter_rules_of(arguments);
+    const CounterRules rules = counter_rules_of(context, arguments);
     rules.require_known({});
     const Checks checks = checks_of(arguments);
     fabric::Report report(checks);

@@ -38,7 +38,7 @@ std::string scope_text(const std::vector<PortPair>& pairs) {
 }
 
 Verdict judge_this_host(Context& context, const Arguments& arguments) {
-    const HealthRules rules{counter_rules_of(arguments), arguments.get(kExpectPorts),
+    const HealthRules rules{counter_rules_of(context, arguments), arguments.get(kExpectPorts),
                             arguments.get(kExpectRate)};
     const host::Scope scope{.wants = [&](const CounterKey& key) { return rules.counters.concern(key); }};
     const Nanoseconds pause = arguments.get(kPause).value_or(kDefaultInterval);

@@ -160,7 +160,7 @@ TEST_F(Check, ThresholdFilesAreReadAsPeopleSaveThem) {
                 fails_with("limits:2: '1,000' for 'symbol_error' is not a whole number", 3));
     EXPECT_THAT(view("check " + with_file("symbol_error=1\nSymbolErrorCounter=2")),
                 fails_with("already has another threshold", 3));
-    EXPECT_THAT(view("check " + with_file("# nothing")), fails_with("holds no thresholds", 3));
+    EXPECT_THAT(view("check " + with_file("\n")), fails_with("holds no thresholds", 3));
     EXPECT_THAT(view("check " + with_file(std::string(10'001, '\n'))), fails_with("limit of 10000 lines", 3));
 }
 

@@ -32,6 +32,7 @@ roce lab0
 roce rxe0
 lab add dual0
 offers_among lab0/1 'show link '
+offers rxe0/1 'watch rx'
 offers_among dual0/2 'qp mode link du'
 offers 'dual0/1 dual0/2' 'show link dual0/'
 
@@ -42,3 +43,4 @@ offers '' 'set link rxe0/1 optional-counters cc'
 
 touch commands.txt
 offers commands.txt '-b comm'
+offers commands.txt 'check --threshold-file comm'

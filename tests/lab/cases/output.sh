@@ -32,3 +32,11 @@ done
 
 read -r pid _ <<<"$(hold lab0 rc:1 'name:é "q" \x')"
 prints_json '.[].comm' '"é \"q\" \\x"' rdmastat -j qp show link lab0/1 pid "$pid"
+
+on_terminal() { TERM=xterm script -qec "$*" /dev/null; }
+succeeds on_terminal rdmastat check interval 0
+contains 'a verdict has colour on a terminal' $'\e\\[1;32mOK' "$out"
+prints $'OK: no findings; 1 of 1 port active\r' on_terminal NO_COLOR=1 rdmastat check interval 0
+unheard() { "$@" >/dev/null; }
+run unheard rdmastat check since missing
+contains 'a failure is not lost with the output' '3 rdmastat: *missing' "$status $err"
