@@ -27,11 +27,33 @@ Line keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
         {"r", "reverse"},
         {"p", shows_processes ? "counters" : "processes"},
         {"Enter", zoomed ? "back" : "zoom"},
+        {"?", "keys"},
     };
     Line line;
     for (const auto& [key, action] : keys)
         line.insert(line.end(), {{cat(' ', key), Style::kStrong}, {cat(' ', action, ' ')}});
     return line;
+}
+
+Screen keys_screen(const Canvas& canvas) {
+    constexpr size_t kKeysWidth = 20;
+    constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
+        {"Up Down, k j", "Select a port, or scroll when zoomed"},
+        {"PgUp PgDn, Space", "Move by a page"},
+        {"Home End, g G", "Go to the first or the last"},
+        {"Enter", "Zoom in on the selected port, and back"},
+        {"s", "Sort by name, sent, received, errors or congestion"},
+        {"r", "Reverse the order"},
+        {"p", "Show the port's processes, or its counters again"},
+        {"Ctrl-L", "Draw the screen anew"},
+        {"q", "Quit"},
+    };
+    Screen screen{heading(" Keys", canvas)};
+    for (const auto& [keys, action] : kKeys)
+        screen.push_back({{padded(cat(' ', keys), kKeysWidth), Style::kStrong}, {cat(action)}});
+    screen.resize(canvas.height - 1);
+    screen.push_back({{" q", Style::kStrong}, {" quits, and any other key goes back."}});
+    return screen;
 }
 
 }  // namespace
@@ -40,13 +62,16 @@ void TopView::press(Key key) {
     constexpr ptrdiff_t kAllTheWay = 1 << 20;
     ptrdiff_t& position = zoomed_ ? first_pane_line_ : pending_move_;
     const auto is = [&](char letter) { return key == static_cast<Key>(letter); };
+    if (is('q') || is('Q')) quit_ = true;
+    // A window that is resized sends kOther.
+    if (key == Key::kOther || std::exchange(shows_keys_, false)) return;
     if (key == Key::kUp || is('k')) --position;
     if (key == Key::kDown || is('j')) ++position;
     if (key == Key::kPageUp) position -= page_;
     if (key == Key::kPageDown || is(' ')) position += page_;
     if (key == Key::kHome || is('g')) position -= kAllTheWay;
     if (key == Key::kEnd || is('G')) position += kAllTheWay;
-    if (is('q') || is('Q')) quit_ = true;
+    if (is('?')) shows_keys_ = true;
     if (is('r')) reversed_ = !reversed_;
     if (is('s')) order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % kOrderNames.size());
     if (is('p')) shows_processes_ = !shows_processes_;
@@ -112,6 +137,7 @@ void TopView::draw_pane(const Pane& pane, size_t height, const Canvas& canvas, S
 Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
     constexpr size_t kFixedLines = 4;  // The summary, the titles, the news and the keys.
     if (canvas.height <= kFixedLines) return {{{"The window is too small. q quits."}}};
+    if (shows_keys_) return keys_screen(canvas);
     const size_t room = canvas.height - kFixedLines;
     const std::vector<const TopPort*> ports = sorted(model);
     const PortList list(model.ports, canvas);

@@ -36,6 +36,7 @@ private:
     bool reversed_ = false;
     bool zoomed_ = false;
     bool shows_processes_ = false;
+    bool shows_keys_ = false;
     bool quit_ = false;
     std::string selected_;
     ptrdiff_t pending_move_ = 0;

@@ -23,6 +23,10 @@ shows 'is 2'
 
 start rdmastat top
 shows '3 ports by name*>dual0/1*ACTIVE*dual0/2*DOWN*q quit'
+terminal send-keys '?'
+shows 'Keys*Reverse the order*any other key goes back'
+terminal send-keys r
+shows '3 ports by name'$'\n'
 lab step 1
 shows '█*symbol_error*Minor signal errors'
 is_red_while_rising() {
