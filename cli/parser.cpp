@@ -43,6 +43,13 @@ const Word* word_written_as(std::string_view option, const Command& command) {
     return nullptr;
 }
 
+const Word* word_in_any_command(const Grammar& grammar, std::string_view option) {
+    for (const Command* command : grammar.commands) {
+        if (const Word* word = word_written_as(option, *command)) return word;
+    }
+    return nullptr;
+}
+
 void validate_as(std::string_view name, const Word& word, std::string_view value) {
     try {
         word.validate(value);
@@ -135,13 +142,10 @@ void Parser::take_dashed(std::string_view word) {
     const auto [name, value] = Assignment(word);
     if (invocation_.command != nullptr && word_written_as(name, *invocation_.command) != nullptr)
         return take_dashed_keyword(name, value);
-    for (const Command* command : grammar_.commands) {
-        if (const Word* known = word_written_as(name, *command)) {
-            return early_keywords_.push_back(
-                {std::string(name), std::optional<std::string>(value), !value && !known->value.empty()});
-        }
-    }
-    throw_unknown_option(name);
+    const Word* known = word_in_any_command(grammar_, name);
+    if (known == nullptr) throw_unknown_option(name);
+    early_keywords_.push_back(
+        {std::string(name), std::optional<std::string>(value), !value && !known->value.empty()});
 }
 
 bool Parser::take_options(std::string_view word) {
@@ -197,12 +201,26 @@ void Parser::take_plain(std::string_view word) {
         meant && word.find_first_of("0123456789") == std::string_view::npos)
         throw Error(cat("unexpected word ", quote(word), "; did you mean ", quote(*meant), '?'));
     for (const Slot* slot : open_slots()) {
-        if (!half_keyword_.empty() || slot->is_bare_value == nullptr || !slot->is_bare_value(word)) continue;
-        begin(*slot->word);
-        return take_value(word);
+        if (slot->word->keyword.ends_with(cat(' ', word)))
+            throw Error(
+                cat("unexpected word ", quote(word), "; did you mean ", quote(slot->word->keyword), '?'));
     }
+    if (take_bare_value(word)) return;
     if (const Word* positional = next_value()) positional->validate(word);
     throw Error(cat("unexpected word ", quote(word), "; ", expectation()));
+}
+
+bool Parser::take_bare_value(std::string_view word) {
+    // In `check count 5`, count is no device and 5 no interval.
+    const Word* misplaced = word_in_any_command(grammar_, as_option(word));
+    if (!half_keyword_.empty() || (misplaced != nullptr && !misplaced->value.empty())) return false;
+    for (const Slot* slot : open_slots()) {
+        if (slot->is_bare_value == nullptr || !slot->is_bare_value(word)) continue;
+        begin(*slot->word);
+        take_value(word);
+        return true;
+    }
+    return false;
 }
 
 void Parser::begin(const Word& word) {
@@ -311,6 +329,7 @@ std::string Parser::command_name() const {
 
 std::string Parser::expectation() const {
     if (grammar_.commands.size() == 1) return "--help lists the options";
+    if (const Word* rest = open_word(kRest)) return cat("write ", kRest, " in front of ", rest->value);
     std::vector<std::string_view> words = next_keywords();
     if (words.size() <= 1) return "expected nothing more, or help";
     words.pop_back();

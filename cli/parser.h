@@ -38,7 +38,10 @@ public:
 
     // The parameter or option whose value fits next.
     const Word* next_value() const;
-    bool awaits_option_value() const { return pending_option_ != nullptr; }
+    bool awaits_option_value() const {
+        return pending_option_ != nullptr ||
+               (!early_keywords_.empty() && early_keywords_.back().awaits_value);
+    }
 
     // The parameters whose values fit next without their keywords.
     std::vector<const Word*> next_bare_values() const;
@@ -61,6 +64,7 @@ private:
     void take_keyword(std::string_view keyword);
     void begin(const Word& word);
     bool take_positional(std::string_view word);
+    bool take_bare_value(std::string_view word);
     void descend(std::string_view word);
 
     std::vector<std::string_view> subcommands() const;

@@ -27,8 +27,7 @@ std::string next_rdma() {
         const std::string path = cat(folder.empty() ? "." : folder, "/rdma");
         if (std::ranges::count(paths, path) == 0) paths.push_back(path);
     }
-    static const std::string inherited(environment_variable(kLastTried));
-    const auto last_tried = std::ranges::find(paths, inherited);
+    const auto last_tried = std::ranges::find(paths, environment_variable(kLastTried));
     struct stat own {};
     stat("/proc/self/exe", &own);
     for (const std::string& path :
@@ -42,15 +41,25 @@ std::string next_rdma() {
         "this stands in only for 'rdma statistic', and there is no other rdma on PATH; install iproute2");
 }
 
-std::vector<std::string> command_for(std::span<const std::string> options,
-                                     std::span<const std::string> words) {
-    const std::string path = next_rdma();
-    setenv(kLastTried, path.c_str(), 1);
-    std::vector<std::string> command{path};
-    command.insert(command.end(), options.begin(), options.end());
-    command.insert(command.end(), words.begin(), words.end());
-    return command;
-}
+// While it lives, the environment tells the next `rdma` where we were. Later lines of a batch must not see
+// that.
+class NextRdma {
+public:
+    NextRdma() { setenv(kLastTried, path_.c_str(), 1); }
+    NextRdma(const NextRdma&) = delete;
+    ~NextRdma() { setenv(kLastTried, inherited_.c_str(), 1); }
+
+    std::vector<std::string> command(std::vector<std::string> options,
+                                     std::span<const std::string> words) const {
+        options.insert(options.begin(), path_);
+        options.insert(options.end(), words.begin(), words.end());
+        return options;
+    }
+
+private:
+    std::string inherited_{environment_variable(kLastTried)};
+    std::string path_ = next_rdma();
+};
 
 }  // namespace
 
@@ -68,7 +77,7 @@ bool is_for_iproute2(std::span<const std::string> words) {
     return false;
 }
 
-void become_iproute2(std::span<const std::string> words) { become(command_for({}, words)); }
+void become_iproute2(std::span<const std::string> words) { become(NextRdma().command({}, words)); }
 
 int run_in_iproute2(std::span<const std::string> words, const cli::Arguments& options) {
     std::vector<std::string> letters;
@@ -77,7 +86,7 @@ int run_in_iproute2(std::span<const std::string> words, const cli::Arguments& op
             *std::ranges::find(commands::all_options(), given.word, &cli::Option::word);
         if (option.letter != 0) letters.push_back(cat('-', option.letter));
     }
-    return Child(command_for(letters, words)).wait();
+    return Child(NextRdma().command(std::move(letters), words)).wait();
 }
 
 }  // namespace rdmastat

@@ -15,6 +15,8 @@ fails 'cntn' rdmastat qp show link lab0/1 cntn 5-x
 fails 'qp-type' rdmastat qp show link lab0/1 qp-type bogus
 fails 'needs' rdmastat qp bind link lab0/1
 
+fails "did you mean 'watch'" rdmastat wacth
+
 for words in help -h --help 'qp help' 'qp bind help' 'set link lab0/1 help' 'mode supported help'; do
     read -ra argv <<<"$words"
     succeeds rdmastat "${argv[@]}"
