@@ -19,7 +19,8 @@ Words link_names(host::Machine& machine) {
 Words optional_counter_names(host::Machine& machine, const Arguments& arguments) {
     const auto read = [](netlink::Client& rdma, const Link& link) { return rdma.optional_counters(link); };
     Words names{"all"};
-    for (const auto& outcome : machine.read_each(machine.select(selection_of(arguments)), 1, read)) {
+    for (const auto& outcome :
+         machine.read_each(machine.select(selection_of(arguments)), {.workers = 1}, read)) {
         for (const OptionalCounter& counter : outcome.value.value_or(OptionalCounters{}))
             names.push_back(counter.name);
     }

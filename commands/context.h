@@ -33,7 +33,7 @@ public:
 
     const Options& options() const { return options_; }
     const output::Format& format() const { return options_.format; }
-    size_t jobs() const { return options_.jobs.value_or(host::Machine::kDefaultJobs); }
+    host::Limits jobs() const { return {.workers = options_.jobs.value_or(host::Limits().workers)}; }
 
     template <class Range, class ToJson>
     void print_json(const Range& items, ToJson to_json) {

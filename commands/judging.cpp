@@ -44,6 +44,10 @@ CounterRules counter_rules_of(Context& context, const Arguments& arguments) {
     return {thresholds_of(context, arguments), arguments.joined(kIncrease), arguments.joined(kIgnore)};
 }
 
+void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std::vector<CounterKey>& seen) {
+    for (const std::string& message : rules.idle_ignores(seen)) context.notify("warning: ignore: " + message);
+}
+
 void deliver(Context& context, Verdict verdict) {
     const output::Format& format = context.format();
     context.set_status(exit_status_of(worst_of(verdict.findings)));

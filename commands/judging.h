@@ -75,6 +75,9 @@ bool has_limits(const Arguments& arguments);
 // Throws if the words contradict each other.
 CounterRules counter_rules_of(Context& context, const Arguments& arguments);
 
+// `seen` are the counters that were there to be ignored.
+void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std::vector<CounterKey>& seen);
+
 struct Verdict {
     Findings findings;
     std::string scope;  // What was looked at: "2 of 4 ports active".

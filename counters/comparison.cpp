@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "counters/totals.h"
 
 namespace rdmastat {
 namespace {
@@ -46,10 +47,6 @@ bool are_different_adapters(const PortSample& a, const PortSample& b) {
 
 bool was_reloaded(const PortPair& pair) {
     return pair.before->ifindex && pair.after->ifindex && pair.before->ifindex != pair.after->ifindex;
-}
-
-bool gave_nothing(const PortSample* port) {
-    return port == nullptr || (port->readings.empty() && !port->failure.empty());
 }
 
 }  // namespace
@@ -120,15 +117,38 @@ std::optional<std::string> describe_event(const PortPair& pair) {
     return std::nullopt;
 }
 
+std::optional<Amount> PortChange::errors() const {
+    const auto counts_errors = [](const std::string& name) {
+        return is_error(CounterKey::of(name, Source::kPort).kind()) ||
+               is_error(CounterKey::of(name, Source::kHw).kind());
+    };
+    const std::optional<Amount> seen = total_errors(difference);
+    if (!is_partial && std::ranges::none_of(unreadable, counts_errors)) return seen;
+    return Amount{seen.value_or(Amount{}).delta, Movement::kMissing};
+}
+
+bool gave_nothing(const PortSample* port) {
+    return port == nullptr || (port->readings.empty() && !port->failure.empty());
+}
+
+Continuity continuity_of(const PortPair& pair) {
+    return pair.before != nullptr && was_reloaded(pair) ? Continuity::kRestarted : Continuity::kUnbroken;
+}
+
+PortChange change_with(Difference moved, const PortPair& pair, double time) {
+    const auto is_partial = [](const PortSample* port) {
+        return port->port_counters_hidden || (!port->failure.empty() && !gave_nothing(port));
+    };
+    return {pair.after->link,    time,
+            std::move(moved),    pair.after->info,
+            unreadable_in(pair), is_partial(pair.before) || is_partial(pair.after)};
+}
+
 std::optional<PortChange> change_of(const PortPair& pair, double time) {
     if (gave_nothing(pair.before) || gave_nothing(pair.after)) return std::nullopt;
-    const PortSample& before = *pair.before;
-    const PortSample& after = *pair.after;
-
-    return PortChange{after.link, time,
-                      difference(before.readings, after.readings, in_seconds(after.uptime - before.uptime),
-                                 was_reloaded(pair) ? Continuity::kRestarted : Continuity::kUnbroken),
-                      after.info, unreadable_in(pair)};
+    return change_with(difference(pair.before->readings, pair.after->readings,
+                                  in_seconds(pair.after->uptime - pair.before->uptime), continuity_of(pair)),
+                       pair, time);
 }
 
 void require_comparable(const Snapshot& before, const std::string& before_name, const Snapshot& after,

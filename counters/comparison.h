@@ -42,7 +42,17 @@ struct PortChange {
     PortInfo info = {};
 
     std::vector<std::string> unreadable = {};
+    bool is_partial = false;  // A source failed or is hidden, in one sample or both.
+
+    // Of all error counters. It is not exact if some were not seen.
+    std::optional<Amount> errors() const;
 };
+
+bool gave_nothing(const PortSample* port);
+Continuity continuity_of(const PortPair& pair);
+
+// For a pair with both sides.
+PortChange change_with(Difference moved, const PortPair& pair, double time);
 
 // Absent unless both sides gave something.
 std::optional<PortChange> change_of(const PortPair& pair, double time);

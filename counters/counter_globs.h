@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,13 +14,22 @@ class CounterGlob {
 public:
     explicit CounterGlob(std::string_view typed);
 
+    const std::string& typed() const { return typed_; }
+
+    // The same for every spelling of one counter.
+    std::string identity() const;
+
     bool matches(std::string_view name) const;
 
     // Whether the counter is needed: tx_bytes needs port_xmit_data, for one.
     bool needs(const CounterKey& key) const;
     bool may_need(Source source) const;
 
-    // Throws unless it matches something that the catalogue knows or one of `seen`.
+    // The catalogue's rows that it stands for.
+    std::vector<CatalogueMatch> rows() const;
+
+    // "unknown counter ...", unless it matches something that the catalogue knows or one of `seen`.
+    std::optional<std::string> mistake(const std::vector<CounterKey>& seen) const;
     void require_known(const std::vector<CounterKey>& seen) const;
 
 private:

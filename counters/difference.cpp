@@ -4,6 +4,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "counters/totals.h"
+
 namespace rdmastat {
 namespace {
 
@@ -12,20 +14,35 @@ struct Pair {
     const Reading& after;
 };
 
-std::vector<Pair> pair_by_name(const Readings& before, const Readings& after) {
-    const bool same_order = std::ranges::equal(before, after, {}, &Reading::name, &Reading::name);
-    std::unordered_map<std::string_view, size_t> positions;
-    for (size_t i = 0; i < before.size() && !same_order; ++i) positions.emplace(before[i].name, i);
-
+struct Pairing {
     std::vector<Pair> pairs;
+    std::vector<const Reading*> unpaired;
+};
+
+Pairing pair_by_name(const Readings& before, const Readings& after) {
+    const auto is_same = [](const Reading& a, const Reading& b) {
+        return a.name == b.name && a.source == b.source;
+    };
+    const bool same_order = std::ranges::equal(before, after, is_same);
+    std::unordered_map<std::string_view, const Reading*> left;
+    for (size_t i = 0; i < before.size() && !same_order; ++i) left.emplace(before[i].name, &before[i]);
+
+    Pairing pairing;
     for (size_t i = 0; i < after.size(); ++i) {
-        const auto found = positions.find(after[i].name);
-        if (!same_order && found == positions.end()) continue;
-        const Reading& earlier = before[same_order ? i : found->second];
-        if (earlier.source == after[i].source && after[i].kind() != Kind::kGauge)
-            pairs.push_back({earlier, after[i]});
+        const auto entry = left.extract(after[i].name);
+        const Reading* earlier = same_order ? &before[i] : entry ? entry.mapped() : nullptr;
+        if (after[i].kind() == Kind::kGauge) continue;
+        if (earlier != nullptr && is_same(*earlier, after[i])) {
+            pairing.pairs.push_back({*earlier, after[i]});
+        } else {
+            pairing.unpaired.push_back(&after[i]);
+        }
     }
-    return pairs;
+    for (const Reading& reading : before) {
+        if (left.contains(reading.name) && reading.kind() != Kind::kGauge)
+            pairing.unpaired.push_back(&reading);
+    }
+    return pairing;
 }
 
 // What a counter that fell has counted, if a wrap explains the fall. The kernel adds a port's counter sets to
@@ -41,7 +58,43 @@ std::optional<uint64_t> through_wrap(const Pair& pair, double seconds) {
     return delta;
 }
 
+bool fell(const Pair& pair) { return pair.after.value < pair.before.value; }
+
+// Counters are cleared together, so one that clearly was says something about the others of its source.
+struct Clearing {
+    bool is_likely = false;   // Another counter that fell did not just wrap.
+    bool is_certain = false;  // An error counter that did not fall may have begun anew all the same.
+};
+
+std::array<Clearing, 3> clearings_in(const std::vector<Pair>& pairs, double seconds) {
+    // Beside port counters, a driver's own count of traffic is optional, and begins anew when it is enabled.
+    const bool has_port_traffic = std::ranges::any_of(pairs, [](const Pair& pair) {
+        return pair.after.source == Source::kPort && witnesses_resets(pair.after);
+    });
+    std::array<Clearing, 3> clearings{};
+    for (const Pair& pair : pairs) {
+        // A counter that the catalogue lacks may be a gauge.
+        const Reading& counter = pair.after;
+        if (!fell(pair) || counter.row == nullptr || through_wrap(pair, seconds)) continue;
+        Clearing& clearing = clearings.at(static_cast<size_t>(counter.source));
+        clearing.is_likely = true;
+        clearing.is_certain |=
+            witnesses_resets(counter) && (counter.source == Source::kPort || !has_port_traffic);
+    }
+    return clearings;
+}
+
 }  // namespace
+
+std::string_view name_of(Movement movement) {
+    constexpr std::array kNames{"ok", "caught up", "saturated", "reset", "missing"};
+    return kNames.at(static_cast<size_t>(movement));
+}
+
+// A narrow counter of a driver may have wrapped any number of times.
+bool witnesses_resets(const CounterKey& key) {
+    return is_traffic(key.role()) && (key.source == Source::kPort || key.row->bits == 64);
+}
 
 Amount& Amount::operator+=(const Amount& other) {
     delta += std::min(other.delta, UINT64_MAX - delta);
@@ -50,7 +103,7 @@ Amount& Amount::operator+=(const Amount& other) {
 }
 
 std::optional<double> Difference::rate_of(const Amount& amount) const {
-    if (!amount.is_exact() || seconds <= 0) return std::nullopt;
+    if (amount.movement != Movement::kCounted || seconds <= 0) return std::nullopt;
     return static_cast<double>(amount.delta) / seconds;
 }
 
@@ -63,27 +116,23 @@ std::vector<std::string> Difference::names_that_are(Movement movement) const {
 }
 
 Difference difference(const Readings& before, const Readings& after, double seconds, Continuity continuity) {
-    const std::vector<Pair> pairs = pair_by_name(before, after);
-    const auto fell = [](const Pair& pair) { return pair.after.value < pair.before.value; };
-
-    // Counters are cleared together. If one clearly was, another that fell did not just wrap. A counter that
-    // the catalogue lacks is no witness, since it may be a gauge.
-    std::array<bool, 3> was_cleared{};
-    const auto cleared = [&](const Pair& pair) -> bool& {
-        return was_cleared.at(static_cast<size_t>(pair.after.source));
-    };
-    for (const Pair& pair : pairs) {
-        if (fell(pair) && pair.after.row != nullptr && !through_wrap(pair, seconds)) cleared(pair) = true;
-    }
+    const auto [pairs, unpaired] = pair_by_name(before, after);
+    const std::array<Clearing, 3> clearings = clearings_in(pairs, seconds);
 
     const auto amount_of = [&](const Pair& pair) -> Amount {
-        const uint64_t rise = fell(pair) ? 0 : pair.after.value - pair.before.value;
-        if (pair.after.is_saturated() && !fell(pair)) return {rise, Movement::kSaturated};
-        if (continuity == Continuity::kRestarted)
-            return {fell(pair) ? pair.after.value : rise, Movement::kReset};
-        if (!fell(pair)) return {rise};
-        if (const auto wrapped = through_wrap(pair, seconds); wrapped && !cleared(pair)) return {*wrapped};
-        return {pair.after.value, Movement::kReset};
+        const Clearing& clearing = clearings.at(static_cast<size_t>(pair.after.source));
+        if (fell(pair)) {
+            const std::optional<uint64_t> wrapped = through_wrap(pair, seconds);
+            if (wrapped && !clearing.is_likely && continuity == Continuity::kUnbroken) return {*wrapped};
+            return {pair.after.value, Movement::kReset};
+        }
+        const uint64_t rise = pair.after.value - pair.before.value;
+        if (pair.after.is_saturated()) return {rise, Movement::kSaturated};
+        const bool kept_its_count = rise == 0 && pair.after.value > 0;
+        if (continuity == Continuity::kRestarted ||
+            (clearing.is_certain && is_error(pair.after.kind()) && !kept_its_count))
+            return {rise, Movement::kReset};
+        return {rise};
     };
 
     Difference result{seconds, {}};
@@ -93,6 +142,7 @@ Difference difference(const Readings& before, const Readings& after, double seco
         result.changes.push_back({static_cast<const CounterKey&>(pair.after), amount,
                                   fell(pair) && amount.is_exact() ? pair.after.maximum() + 1 : 0});
     }
+    for (const CounterKey* key : unpaired) result.changes.push_back({*key, {0, Movement::kMissing}});
     return result;
 }
 

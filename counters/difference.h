@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "counters/reading.h"
@@ -9,18 +10,27 @@
 // The one place where counters are subtracted.
 namespace rdmastat {
 
+// From the most to the least that is known.
 enum class Movement : uint8_t {
     kCounted,
+    kCaughtUp,   // Counted, but since an earlier sample than the others: it was missing in between.
     kSaturated,  // It stands at its maximum.
     kReset,      // It was cleared, or its device was loaded again.
+    kMissing,    // Only one of the samples has it.
 };
 
+// "saturated".
+std::string_view name_of(Movement movement);
+
 struct Amount {
-    // Exact if counted. Otherwise it is the least that can have happened, and must not be shown as a rate.
+    // Unless it is exact, this is the least that can have happened.
     uint64_t delta = 0;
     Movement movement = Movement::kCounted;
 
-    bool is_exact() const { return movement == Movement::kCounted; }
+    bool is_exact() const { return movement <= Movement::kCaughtUp; }
+    // Whether it moved, or may have.
+    bool is_news() const { return delta > 0 || !is_exact(); }
+
     Amount& operator+=(const Amount& other);
     bool operator==(const Amount&) const = default;
 };
@@ -41,7 +51,10 @@ struct Difference {
 // Whether both readings come from one life of the counters.
 enum class Continuity { kUnbroken, kRestarted };
 
-// A counter that only one side has, and a gauge, has no change.
+// Whether its fall shows that the error counters beside it may have been cleared, although they stood at 0.
+bool witnesses_resets(const CounterKey& key);
+
+// A gauge has no change.
 Difference difference(const Readings& before, const Readings& after, double seconds,
                       Continuity continuity = Continuity::kUnbroken);
 

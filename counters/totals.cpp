@@ -41,7 +41,8 @@ Tiers tiers_of(const Counters& counters, Role role) {
 std::optional<Amount> best_of(const Tiers& tiers, Role role) {
     const auto& [first, second] = tiers;
     if (!first || !second) return first ? first : second;
-    if (is_traffic(role)) return !first->is_exact() && second->is_exact() ? second : first;
+    if (is_traffic(role) || first->movement == Movement::kMissing)
+        return !first->is_exact() && second->is_exact() ? second : first;
     // An adapter may feed only one of the two, as when congestion control is off and the optional counters
     // are on.
     return second->delta > first->delta ? second : first;

@@ -98,7 +98,6 @@ int main(int argc, char** argv) {
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     const int status = rdmastat::exporter::run({argv + 1, argv + argc});
-    // A thread that still waits for a device must not wake among destroyed statics.
-    if (rdmastat::exporter::WorkerPool::has_jobs_running()) std::quick_exit(status);
+    rdmastat::WorkerPool::exit_if_a_job_hangs(status);
     return status;
 }

@@ -9,11 +9,21 @@
 namespace rdmastat::exporter {
 namespace {
 
-PortReport failed(const Link& link, std::string why) {
-    PortReport report;
-    report.sample.link = link;
-    report.sample.failure = std::move(why);
-    return report;
+// The rest of the time is for writing the answer.
+Nanoseconds time_for_reading(const Settings& settings) { return settings.timeout * 9 / 10; }
+
+host::LinkTracker tracker_for(host::Machine& machine, const Settings& settings) {
+    const host::Sources sources = machine.sources(settings.sysfs);
+    return {
+        machine,
+        sources,
+        settings.selection,
+        {.all = time_for_reading(settings) / 2, .in_own_processes = settings.once && has_drivers(sources)}};
+}
+
+// The index outlives a rename; in a copied tree only the name can be trusted.
+std::string key_of(const Link& link, const host::Sources& sources) {
+    return sources.sysfs_only ? link.name() : cat(link.device_index, '/', link.port);
 }
 
 bool has_descriptors_for(size_t ports) {
@@ -30,68 +40,67 @@ bool Scrape::is_complete() const {
            std::ranges::all_of(ports, [](const PortReport& port) { return port.sample.failure.empty(); });
 }
 
-Scraper::Scraper(std::shared_ptr<const host::Machine> machine, const Settings& settings, Log log)
+Scraper::Scraper(std::shared_ptr<host::Machine> machine, const Settings& settings, Log log)
     : machine_(std::move(machine)),
       settings_(settings),
       log_(std::move(log)),
-      sources_{settings.sysfs.value_or(machine_->sysfs()), settings.sysfs.has_value()},
-      pool_(machine_->connector(), host::Machine::kDefaultJobs) {
-    link_tracker_ = std::make_shared<host::LinkTracker>(sources_, settings.selection);
+      tracker_(tracker_for(*machine_, settings)) {}
+
+// If the list is late, the last one serves.
+std::string Scraper::list_links() {
+    try {
+        links_ = tracker_.current();
+        return "";
+    } catch (const Error& error) {
+        if (error.what() != host::kListIsLate) links_.clear();
+        return error.what();
+    }
 }
 
-// The list waits for a lock that a hanging device may hold. The last one then serves.
-std::string Scraper::list_links(Nanoseconds timeout) {
-    struct Listing {
-        std::vector<Link> links;
-        std::string failure;
+std::vector<PortReport> Scraper::read_ports(Nanoseconds allowed) {
+    const host::Sources& sources = tracker_.sources();
+    // In a copied tree a file may be replaced by another.
+    const PortSource::Plan plan{sources, settings_.processes,
+                                !sources.sysfs_only && has_descriptors_for(links_.size())};
+    decltype(ports_) ports;
+    for (const Link& link : links_) {
+        const std::string key = key_of(link, sources);
+        ports[key] = ports_.contains(key) ? ports_[key] : std::make_shared<PortSource>();
+    }
+    ports_ = ports;
+
+    host::Limits limits = tracker_.limits();
+    limits.all = allowed;
+    const auto read_one = [ports = std::move(ports), plan](netlink::Client& rdma, const Link& link) {
+        return ports.at(key_of(link, plan.sources))->read(rdma, link, plan);
     };
-    const auto listing = std::make_shared<Listing>();
-    const auto work = [listing, tracker = link_tracker_](netlink::Client& rdma) {
-        try {
-            listing->links = tracker->current(rdma);
-        } catch (const std::exception& error) {
-            listing->failure = error.what();
-        }
-    };
-    if (!pool_.run({{"links", work}}, timeout).front()) return "the kernel did not list the devices in time";
-    links_ = std::move(listing->links);
-    return listing->failure;
+    std::vector<PortReport> reports;
+    machine_->read_each(links_, limits, read_one, [&](host::Outcome<PortReport> outcome) {
+        reports.push_back(std::move(outcome.value).value_or(PortReport{}));
+        if (outcome.failure.empty()) return;
+        reports.back().sample = host::failed_sample(outcome.link, sources, outcome.failure);
+    });
+    return reports;
+}
+
+void Scraper::follow(Scrape& scrape) {
+    Snapshot now;
+    for (PortReport& port : scrape.ports) now.ports.push_back(std::move(port.sample));
+    auto report = scrape.ports.begin();
+    for (const Follower::Step& step : follower_.advance(std::move(now))) {
+        report->sample = *step.port;
+        if (!gave_nothing(step.port)) report->errors = step.odometer->errors();
+        report++->error_resets = step.odometer->error_resets();
+    }
+    for (const std::string& news : follower_.take_news()) log_(news);
 }
 
 Scrape Scraper::read() {
     const Nanoseconds start = machine_->clock().uptime();
-    // The rest of the time is for writing the answer.
-    const Nanoseconds allowed = settings_.timeout * 9 / 10;
-    Scrape scrape{{}, list_links(allowed / 2)};
-
-    const auto reports = std::make_shared<std::vector<PortReport>>(links_.size());
-    // In a copied tree a file may be replaced by another.
-    const PortTracker::Plan plan{sources_, settings_.processes,
-                                 !sources_.sysfs_only && has_descriptors_for(links_.size())};
-    decltype(trackers_) trackers;
-    std::vector<WorkerPool::Job> jobs;
-    for (const Link& link : links_) {
-        // The index outlives a rename; in a copied tree only the name can be trusted.
-        const std::string key = sources_.sysfs_only ? link.name() : cat(link.device_index, '/', link.port);
-        const auto tracker = trackers[key] =
-            trackers_.contains(key) ? trackers_[key] : std::make_shared<PortTracker>();
-        jobs.push_back({key, [reports, index = jobs.size(), tracker, link, plan,
-                              machine = machine_](netlink::Client& rdma) {
-                            try {
-                                (*reports)[index] = tracker->read(rdma, link, plan, *machine);
-                            } catch (const std::exception& error) {
-                                (*reports)[index] = failed(link, error.what());
-                            }
-                        }});
-    }
-    trackers_ = std::move(trackers);
-
-    const std::vector<bool> ended =
-        pool_.run(std::move(jobs), allowed - (machine_->clock().uptime() - start));
-    scrape.ports.reserve(links_.size());
-    for (size_t i = 0; i < links_.size(); ++i)
-        scrape.ports.push_back(ended[i] ? std::move((*reports)[i])
-                                        : failed(links_[i], "the device did not answer in time"));
+    Scrape scrape{{}, list_links()};
+    scrape.ports = read_ports(time_for_reading(settings_) - (machine_->clock().uptime() - start));
+    // A list that failed does not mean that the ports have gone.
+    if (scrape.failure.empty() || !scrape.ports.empty()) follow(scrape);
     log_changes(scrape);
     return scrape;
 }
@@ -105,7 +114,6 @@ void Scraper::log_changes(const Scrape& scrape) {
         if (!failure.empty()) failures[subject] = failure;
     };
     note("the list of devices", scrape.failure);
-    for (const PortReport& port : scrape.ports) note(port.sample.link.name(), port.sample.failure);
     for (const LinkPattern& pattern : settings_.selection.wanted) {
         const bool is_present =
             std::ranges::any_of(links_, [&](const Link& link) { return pattern.matches(link); });

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "exporter/port_tracker.h"
+#include "counters/follower.h"
+#include "exporter/port_source.h"
 #include "exporter/settings.h"
 #include "exporter/shared_result.h"
-#include "exporter/worker_pool.h"
 #include "host/link_tracker.h"
 
 namespace rdmastat::exporter {
@@ -27,28 +27,29 @@ struct Scrape {
 class Scraper {
 public:
     // A failure is logged when it begins and when it ends.
-    Scraper(std::shared_ptr<const host::Machine> machine, const Settings& settings, Log log);
+    Scraper(std::shared_ptr<host::Machine> machine, const Settings& settings, Log log);
 
     std::shared_ptr<const Scrape> scrape() {
         return shared_.get([this] { return read(); });
     }
-    void stop() { pool_.stop(); }
+    void stop() { machine_->stop(); }
 
 private:
     Scrape read();
-    std::string list_links(Nanoseconds timeout);
+    std::string list_links();
+    std::vector<PortReport> read_ports(Nanoseconds allowed);
+    void follow(Scrape& scrape);
     void log_changes(const Scrape& scrape);
 
-    std::shared_ptr<const host::Machine> machine_;
+    std::shared_ptr<host::Machine> machine_;
     Settings settings_;
     Log log_;
-    std::shared_ptr<host::LinkTracker> link_tracker_;
-    host::Sources sources_;
+    host::LinkTracker tracker_;
     std::vector<Link> links_;
-    std::map<std::string, std::shared_ptr<PortTracker>> trackers_;
+    std::map<std::string, std::shared_ptr<PortSource>> ports_;
+    Follower follower_{Odometer::Start::kAtZero};
     std::map<std::string, std::string> failures_;
     SharedResult<Scrape> shared_;
-    WorkerPool pool_;
 };
 
 }  // namespace rdmastat::exporter

@@ -7,8 +7,8 @@
 
 namespace rdmastat::exporter {
 
-Service::Service(const std::shared_ptr<const host::Machine>& machine, const Settings& settings,
-                 const Log& log, mad::Connector fabric_connector)
+Service::Service(const std::shared_ptr<host::Machine>& machine, const Settings& settings, const Log& log,
+                 mad::Connector fabric_connector)
     : settings_(settings), scraper_(std::make_unique<Scraper>(machine, settings, log)) {
     if (settings.fabric)
         fabric_ =

@@ -19,7 +19,7 @@ public:
         bool is_complete;
     };
 
-    Service(const std::shared_ptr<const host::Machine>& machine, const Settings& settings, const Log& log,
+    Service(const std::shared_ptr<host::Machine>& machine, const Settings& settings, const Log& log,
             mad::Connector fabric_connector = mad::connect_to_fabric);
 
     Answer answer() const;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/text.h"
 
 namespace rdmastat {
@@ -17,6 +16,12 @@ std::string advice_for(const CounterKey& key) {
 std::string text_of(const Quantity& quantity) {
     if (const auto* whole = std::get_if<uint64_t>(&quantity)) return cat(*whole);
     return fixed(std::get<double>(quantity), 2);
+}
+
+std::string some_of(const std::vector<std::string>& names) {
+    constexpr size_t kMostShown = 3;
+    if (names.size() <= kMostShown + 1) return join(names, ", ");
+    return cat(join(std::span(names).first(kMostShown), ", "), " and ", names.size() - kMostShown, " more");
 }
 
 // The limits that name none of `seen`.
@@ -70,11 +75,13 @@ void CounterRules::judge_saturation(const Readings& readings, const Place& place
 void CounterRules::judge_increases(const Difference& difference, const Place& place,
                                    Findings& findings) const {
     std::vector<std::string> reset;
+    std::vector<std::string> missing;
     for (const Change& change : difference.changes) {
         if (change.amount == Amount{} || !concern(change)) continue;
         const Limit* limit = limit_for(increases, change);
         if (limit == nullptr && !is_error(change.kind())) continue;
         if (change.amount.movement == Movement::kReset) reset.push_back(change.name);
+        if (change.amount.movement == Movement::kMissing) missing.push_back(change.name);
 
         const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
         if (!exceeds(change.amount.delta, allowed)) continue;
@@ -85,20 +92,29 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
                                 limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
                             advice_for(change), change.name, change.amount.delta, allowed});
     }
+    if (!missing.empty()) {
+        findings.push_back(
+            {Severity::kUnknown, "missing", place,
+             "only one of the two samples has " + some_of(missing) + ", so a rise cannot be seen",
+             "Check again, or take a new snapshot. If it recurs, read the kernel log."});
+    }
     if (reset.empty()) return;
     findings.push_back(
         {Severity::kWarning, "reset", place,
-         cat("counters were reset meanwhile, so errors may have gone unseen: ", join(reset, ", ")),
+         cat("counters were reset meanwhile, so errors may have gone unseen: ", some_of(reset)),
          "Check again. If it recurs, find the tool that clears counters, or why the driver restarts."});
 }
 
 void CounterRules::require_known(const std::vector<CounterKey>& seen) const {
-    for (const Limit* limit : unmatched(*this, seen)) {
-        if (limit->is_in_catalogue()) continue;
-        std::vector<std::string> names(seen.size());
-        std::ranges::transform(seen, names.begin(), &CounterKey::name);
-        throw Error(unknown_counter_message(limit->typed(), names));
+    for (const Limit* limit : unmatched(*this, seen)) limit->counter().require_known(seen);
+}
+
+std::vector<std::string> CounterRules::idle_ignores(const std::vector<CounterKey>& seen) const {
+    std::vector<std::string> messages;
+    for (const CounterGlob& glob : ignored) {
+        if (std::optional<std::string> message = glob.mistake(seen)) messages.push_back(std::move(*message));
     }
+    return messages;
 }
 
 void CounterRules::judge_coverage(const std::vector<CounterKey>& seen, Findings& findings) const {

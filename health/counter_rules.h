@@ -26,6 +26,9 @@ struct CounterRules {
     // Throws for a name that neither the catalogue nor one of `seen` has.
     void require_known(const std::vector<CounterKey>& seen) const;
 
+    // A message for each such name among the ignored. It harms no verdict, and so is no error.
+    std::vector<std::string> idle_ignores(const std::vector<CounterKey>& seen) const;
+
     // A limit on a counter that no port has would pass for ever.
     void judge_coverage(const std::vector<CounterKey>& seen, Findings& findings) const;
 };

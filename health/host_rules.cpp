@@ -58,6 +58,11 @@ private:
         std::optional<PortChange> change = change_of(pair, 0);
         if (!change) return;
         if (is_unused) keep_only_flaps(change->difference);
+        // What a failure has kept out of a sample is a finding already.
+        std::erase_if(change->difference.changes, [&](const Change& counter) {
+            return counter.amount.movement == Movement::kMissing &&
+                   (change->is_partial || std::ranges::count(change->unreadable, counter.name) > 0);
+        });
         rules_.counters.judge_increases(change->difference, place_of(port), findings_);
     }
 
@@ -87,7 +92,8 @@ private:
         if (!names.empty())
             return unknown("these counters cannot be read: " + join(names, ", "),
                            "Read the kernel log. If this driver never gives them, add 'ignore' for them.");
-        if (port.readings.empty() && rules_.counters.ignored.empty())
+        const auto is_judged = [&](const Reading& reading) { return rules_.counters.concern(reading); };
+        if (std::ranges::none_of(port.readings, is_judged) && rules_.counters.ignored.empty())
             unknown("it has no error counter that rdmastat knows",
                     "Name its counters with 'increase', or exclude the port.");
     }

@@ -44,16 +44,9 @@ Limit parse_increase(std::string_view name, std::string_view amount) {
 }  // namespace
 
 Limit::Limit(std::string_view name, Quantity amount, std::optional<double> per_seconds)
-    : typed_(name), known_(look_up(name)), amount_(amount), per_seconds_(per_seconds) {}
+    : counter_(name), amount_(amount), per_seconds_(per_seconds) {}
 
-bool Limit::is_for_all() const { return equal_ignoring_case(typed_, kAll); }
-
-bool Limit::names(const CounterKey& key) const {
-    return equal_ignoring_case(typed_, key.name) ||
-           std::ranges::count(known_, key.name, &CatalogueMatch::name) > 0;
-}
-
-std::string Limit::identity() const { return lower_case(known_.empty() ? typed_ : known_.front().name); }
+bool Limit::is_for_all() const { return equal_ignoring_case(typed(), kAll); }
 
 Quantity Limit::over(double seconds) const {
     return per_seconds_ ? std::get<double>(amount_) * seconds / *per_seconds_ : amount_;

@@ -5,23 +5,21 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/reading.h"
+#include "counters/counter_globs.h"
 #include "health/finding.h"
 
 namespace rdmastat {
 
-// NAME=N, for one counter in any spelling or for `all` error counters.
+// NAME=N, for a counter in any spelling, a glob, or for `all` error counters.
 class Limit {
 public:
     Limit(std::string_view name, Quantity amount, std::optional<double> per_seconds = std::nullopt);
 
-    const std::string& typed() const { return typed_; }
+    const CounterGlob& counter() const { return counter_; }
+    const std::string& typed() const { return counter_.typed(); }
+    std::string identity() const { return counter_.identity(); }
     bool is_for_all() const;
-    bool is_in_catalogue() const { return !known_.empty(); }
-    bool names(const CounterKey& key) const;
-
-    // The same for every spelling of one counter.
-    std::string identity() const;
+    bool names(const CounterKey& key) const { return counter_.matches(key.name); }
 
     // What it allows in so many seconds.
     Quantity over(double seconds) const;
@@ -30,8 +28,7 @@ public:
     }
 
 private:
-    std::string typed_;
-    std::vector<CatalogueMatch> known_;
+    CounterGlob counter_;
     Quantity amount_;
     std::optional<double> per_seconds_;
 };

@@ -44,10 +44,10 @@ netlink::CounterSets read_counter_sets(netlink::Client& rdma, const Link& link,
 }
 
 SetSamples sample_counter_sets(netlink::Client& rdma, const Link& link, const CounterSetFilter& filter,
-                               const Machine& machine) {
-    const Nanoseconds start = machine.clock().uptime();
-    netlink::CounterSets found = read_counter_sets(rdma, link, filter, machine.procfs());
-    const Nanoseconds middle = machine.clock().halfway_since(start);
+                               const Sources& sources) {
+    const Nanoseconds start = sources.clock->uptime();
+    netlink::CounterSets found = read_counter_sets(rdma, link, filter, sources.procfs);
+    const Nanoseconds middle = sources.clock->halfway_since(start);
     SetSamples result{{}, found.cut_short};
     for (CounterSet& set : found.sets) result.samples.push_back({link, middle, std::move(set)});
     return result;

@@ -28,6 +28,6 @@ struct SetSamples {
 
 // The same, with the time of the reading.
 SetSamples sample_counter_sets(netlink::Client& rdma, const Link& link, const CounterSetFilter& filter,
-                               const Machine& machine);
+                               const Sources& sources);
 
 }  // namespace rdmastat::host

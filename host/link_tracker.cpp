@@ -7,13 +7,20 @@
 
 namespace rdmastat::host {
 
-std::vector<Link> LinkTracker::present(netlink::Client& rdma) const {
-    if (!sources_.sysfs_only) return rdma.links();
-    return links_in_sysfs(sources_.sysfs, [&](const std::string& device) {
-        return std::ranges::any_of(selection_.excluded, [&](const LinkPattern& pattern) {
-            return !pattern.port && pattern.matches_device(device);
+// The list waits for a lock that a hanging device may hold.
+std::vector<Link> LinkTracker::present() const {
+    const auto list = [sources = sources_, excluded = selection_.excluded](netlink::Client& rdma,
+                                                                           const Link&) {
+        if (!sources.sysfs_only) return rdma.links();
+        return links_in_sysfs(sources.sysfs, [&](const std::string& device) {
+            return std::ranges::any_of(excluded, [&](const LinkPattern& pattern) {
+                return !pattern.port && pattern.matches_device(device);
+            });
         });
-    });
+    };
+    Outcome<std::vector<Link>> outcome = std::move(machine_.read_each({Link{}}, limits_, list).front());
+    if (outcome.value) return std::move(*outcome.value);
+    throw Error(outcome.failure == Machine::lateness(limits_) ? std::string(kListIsLate) : outcome.failure);
 }
 
 std::vector<Link> LinkTracker::select(const std::vector<Link>& present) {
@@ -38,10 +45,10 @@ std::vector<Link> LinkTracker::select(const std::vector<Link>& present) {
     return selected;
 }
 
-std::vector<Link> LinkTracker::current(netlink::Client& rdma) { return select(present(rdma)); }
+std::vector<Link> LinkTracker::current() { return select(present()); }
 
-std::vector<Link> LinkTracker::first(netlink::Client& rdma) {
-    const std::vector<Link> all = present(rdma);
+std::vector<Link> LinkTracker::first() {
+    const std::vector<Link> all = present();
     if (all.empty())
         throw Error(sources_.sysfs_only
                         ? cat("there are no RDMA devices in ", sources_.sysfs, "/class/infiniband")

@@ -5,22 +5,29 @@
 #include <vector>
 
 #include "counters/link.h"
-#include "host/port_reader.h"
+#include "host/machine.h"
 
 namespace rdmastat::host {
+
+inline constexpr std::string_view kListIsLate = "the kernel did not list the devices in time";
 
 // The selected links, time after time. A device that is renamed stays selected, or excluded, as it was.
 class LinkTracker {
 public:
-    LinkTracker(Sources sources, LinkSelection selection)
-        : sources_(std::move(sources)), selection_(std::move(selection)) {}
+    LinkTracker(Machine& machine, Sources sources, LinkSelection selection, const Limits& limits)
+        : machine_(machine),
+          sources_(std::move(sources)),
+          selection_(std::move(selection)),
+          limits_(limits) {}
 
+    Machine& machine() const { return machine_; }
     const Sources& sources() const { return sources_; }
+    const Limits& limits() const { return limits_; }
 
-    std::vector<Link> current(netlink::Client& rdma);
+    std::vector<Link> current();
 
     // The same, but it throws if something that was asked for is not there, or nothing is.
-    std::vector<Link> first(netlink::Client& rdma);
+    std::vector<Link> first();
 
     // Takes over what the selection made of these links in an earlier run.
     void remember(const std::vector<Link>& links) { select(links); }
@@ -32,11 +39,13 @@ private:
         Verdict verdict;
     };
 
-    std::vector<Link> present(netlink::Client& rdma) const;
+    std::vector<Link> present() const;
     std::vector<Link> select(const std::vector<Link>& present);
 
+    Machine& machine_;
     Sources sources_;
     LinkSelection selection_;
+    Limits limits_;
     std::map<std::pair<uint32_t, uint32_t>, Memory> known_;  // By device index and port.
 };
 

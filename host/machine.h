@@ -1,17 +1,25 @@
 #pragma once
 
-#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/parallel.h"
+#include "base/worker_pool.h"
 #include "counters/link.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
+
+// Where a machine's devices, counters and processes come from.
+struct Sources {
+    std::string sysfs;
+    bool sysfs_only = false;  // No netlink and no ioctl: the tree may be another machine's.
+    std::string procfs;
+    const Clock* clock = nullptr;
+};
 
 // What one port gave, or why it did not.
 template <class Value>
@@ -21,19 +29,25 @@ struct Outcome {
     std::string failure;
 };
 
+using Limits = WorkerPool::Limits;
+
 // The ways into this machine's kernel. Nothing is opened before it is needed.
 class Machine {
 public:
-    static constexpr size_t kDefaultJobs = 16;
+    static constexpr Nanoseconds kDefaultTimeout = std::chrono::seconds(5);
 
-    Machine(netlink::Connector connector, Clock& clock, std::string sysfs = "/sys",
+    Machine(const netlink::Connector& connector, Clock& clock, std::string sysfs = "/sys",
             std::string procfs = "/proc");
 
-    const netlink::Connector& connector() const { return connector_; }
     Clock& clock() const { return clock_; }
     const std::string& sysfs() const { return sysfs_; }
     const std::string& procfs() const { return procfs_; }
-    netlink::Client& rdma() { return clients_.front(); }
+
+    // This kernel, or else only the tree at `other_sysfs`.
+    Sources sources(const std::optional<std::string>& other_sysfs = std::nullopt) const;
+
+    // For requests that may take as long as they like.
+    netlink::Client& rdma() { return rdma_; }
 
     // Throws if something that was asked for is not there.
     std::vector<Link> select(const LinkSelection& selection);
@@ -41,40 +55,63 @@ public:
     template <class Read>
     using OutcomeOf = Outcome<std::invoke_result_t<Read, netlink::Client&, const Link&>>;
 
-    // Calls read(client, link) for each link, on up to `jobs` sockets at once, and use(outcome) in their
-    // order on this thread.
+    // Calls read(client, link) for each link, on several sockets at once, and use(outcome) in their order on
+    // this thread. With a time limit, `read` must own all that it uses.
     template <class Read, class Use>
-    void read_each(const std::vector<Link>& links, size_t jobs, Read read, Use use) {
-        std::vector<OutcomeOf<Read>> outcomes(links.size());
-        size_t used = 0;
-        while (clients_.size() < std::min(jobs, links.size())) clients_.emplace_back(connector_);
-        for_each_item(links.size(), jobs, [&](size_t item, size_t worker) {
-            outcomes[item].link = links[item];
+    void read_each(const std::vector<Link>& links, const Limits& limits, Read read, Use use) {
+        const auto outcomes = std::make_shared<std::vector<OutcomeOf<Read>>>(links.size());
+        for (size_t i = 0; i < links.size(); ++i) (*outcomes)[i].link = links[i];
+        const auto work = [outcomes, read = std::move(read)](size_t job, netlink::Client& rdma) {
+            OutcomeOf<Read>& outcome = (*outcomes)[job];
             try {
-                outcomes[item].value.emplace(read(clients_[worker], links[item]));
+                outcome.value.emplace(read(rdma, outcome.link));
             } catch (const Error& error) {
-                outcomes[item].failure = error.what();
+                outcome.failure = error.what();
             }
-            // While devices are quick, each port's memory serves the next.
-            if (worker == 0 && item == used) use(std::move(outcomes[used++]));
+        };
+        run(links, limits, work, [&](size_t job, bool ended) {
+            use(ended ? std::move((*outcomes)[job])
+                      : OutcomeOf<Read>{links[job], std::nullopt, lateness(limits)});
         });
-        while (used < outcomes.size()) use(std::move(outcomes[used++]));
     }
 
     template <class Read>
-    std::vector<OutcomeOf<Read>> read_each(const std::vector<Link>& links, size_t jobs, Read read) {
+    std::vector<OutcomeOf<Read>> read_each(const std::vector<Link>& links, const Limits& limits, Read read) {
         std::vector<OutcomeOf<Read>> outcomes;
-        read_each(links, jobs, read,
+        read_each(links, limits, std::move(read),
                   [&](OutcomeOf<Read> outcome) { outcomes.push_back(std::move(outcome)); });
         return outcomes;
     }
 
+    // The same for one link. Throws if it fails.
+    template <class Read>
+    auto ask(const Link& link, const Limits& limits, Read read) {
+        OutcomeOf<Read> outcome = std::move(read_each({link}, limits, std::move(read)).front());
+        if (!outcome.value) throw Error(outcome.failure);
+        return std::move(*outcome.value);
+    }
+
+    // Ends the reads that are waiting, now and from now on.
+    void stop() { pool_.stop(); }
+
+    // The failure of a port that takes too long.
+    static std::string lateness(const Limits& limits);
+
 private:
-    netlink::Connector connector_;
+    class Sockets;
+
+    void run(const std::vector<Link>& links, const Limits& limits,
+             std::function<void(size_t, netlink::Client&)> work, std::function<void(size_t, bool)> finish);
+
     Clock& clock_;
     std::string sysfs_;
     std::string procfs_;
-    std::deque<netlink::Client> clients_;
+    netlink::Client rdma_;
+    std::shared_ptr<Sockets> sockets_;
+    WorkerPool pool_;
 };
+
+// Whether a read of these sources can get stuck in a driver.
+bool has_drivers(const Sources& sources);
 
 }  // namespace rdmastat::host

@@ -93,16 +93,22 @@ private:
 
 }  // namespace
 
-PortSample read_port(netlink::Client& rdma, const Link& link, const Sources& sources, const Scope& scope,
-                     const Clock& clock, const SysfsPort* open_files) {
+PortSample failed_sample(const Link& link, const Sources& sources, std::string failure) {
     PortSample sample;
     sample.link = link;
-    sample.uptime = clock.uptime();
+    sample.uptime = sources.clock->uptime();
     if (!sources.sysfs_only) sample.ifindex = link.device_index;
+    sample.failure = std::move(failure);
+    return sample;
+}
+
+PortSample read_port(netlink::Client& rdma, const Link& link, const Sources& sources, const Scope& scope,
+                     const SysfsPort* open_files) {
+    PortSample sample = failed_sample(link, sources, "");
     try {
         std::optional<SysfsPort> own_files;
         const SysfsPort& files = open_files != nullptr ? *open_files : own_files.emplace(sources.sysfs, link);
-        PortReader(rdma, sources, scope, files, sample).read(clock);
+        PortReader(rdma, sources, scope, files, sample).read(*sources.clock);
     } catch (const Error& error) {
         sample.failure = error.what();
     }

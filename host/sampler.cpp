@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/file.h"
+#include "host/port_reader.h"
 
 namespace rdmastat::host {
 namespace {
@@ -33,13 +34,21 @@ Snapshot Sampler::next_after(const Snapshot& saved) {
     return next();
 }
 
-Snapshot Sampler::sample(const std::vector<Link>& links) {
-    Snapshot snapshot{origin_of(machine_), {}};
-    const auto read = [&](netlink::Client& rdma, const Link& link) {
-        return read_port(rdma, link, links_.sources(), scope_, machine_.clock());
+std::vector<PortSample> Sampler::read(const std::vector<Link>& links) {
+    const auto read_one = [sources = links_.sources(), scope = scope_](netlink::Client& rdma,
+                                                                       const Link& link) {
+        return read_port(rdma, link, sources, scope);
     };
-    for (Outcome<PortSample>& outcome : machine_.read_each(links, jobs_, read))
-        snapshot.ports.push_back(std::move(outcome.value.value()));
+    std::vector<PortSample> ports;
+    links_.machine().read_each(links, links_.limits(), read_one, [&](Outcome<PortSample> outcome) {
+        ports.push_back(outcome.value ? std::move(*outcome.value)
+                                      : failed_sample(outcome.link, links_.sources(), outcome.failure));
+    });
+    return ports;
+}
+
+Snapshot Sampler::sample(const std::vector<Link>& links) {
+    Snapshot snapshot{origin_of(links_.machine()), read(links)};
     if (std::ranges::any_of(snapshot.ports, is_incomplete)) reconsider(snapshot.ports);
     return snapshot;
 }
@@ -47,15 +56,14 @@ Snapshot Sampler::sample(const std::vector<Link>& links) {
 // A device that is removed or renamed between the listing and the reading has not failed.
 void Sampler::reconsider(std::vector<PortSample>& ports) {
     std::multimap<std::pair<uint32_t, uint32_t>, Link> links;
-    for (const Link& link : links_.current(machine_.rdma()))
-        links.emplace(std::pair(link.device_index, link.port), link);
+    for (const Link& link : links_.current()) links.emplace(std::pair(link.device_index, link.port), link);
     std::vector<PortSample> kept;
     for (PortSample& port : ports) {
         const auto [same, past] = links.equal_range({port.link.device_index, port.link.port});
         if (is_incomplete(port) &&
             std::none_of(same, past, [&](const auto& entry) { return entry.second == port.link; })) {
             if (same == past) continue;
-            port = read_port(machine_.rdma(), same->second, links_.sources(), scope_, machine_.clock());
+            port = std::move(read({same->second}).front());
         }
         kept.push_back(std::move(port));
     }

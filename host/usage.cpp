@@ -51,7 +51,7 @@ std::vector<std::vector<Link>> by_device(const std::vector<Link>& links) {
     return devices;
 }
 
-DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Machine& machine) {
+DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Sources& sources) {
     DeviceUsage usage{
         .links = links, .qps = rdma.queue_pairs(links.front()), .sets = {}, .processes = {}, .cut_short = {}};
     std::erase_if(usage.qps, [&](const QueuePair& qp) {
@@ -60,7 +60,7 @@ DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, co
     if (usage.qps.empty()) return usage;
 
     for (const Link& link : links) {
-        SetSamples found = sample_counter_sets(rdma, link, {}, machine);
+        SetSamples found = sample_counter_sets(rdma, link, {}, sources);
         std::ranges::move(found.samples, std::back_inserter(usage.sets));
         if (found.cut_short) usage.cut_short.push_back(link);
     }
@@ -69,7 +69,7 @@ DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, co
         // Some kernels give 0 for a process in another pid namespace.
         if (qp.owner.pid == 0U) qp.owner.pid.reset();
         if (qp.owner.pid && !usage.processes.contains(*qp.owner.pid))
-            usage.processes[*qp.owner.pid] = read_process(*qp.owner.pid, machine.procfs(), users);
+            usage.processes[*qp.owner.pid] = read_process(*qp.owner.pid, sources.procfs, users);
     }
     return usage;
 }

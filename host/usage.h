@@ -11,6 +11,6 @@ namespace rdmastat::host {
 std::vector<std::vector<Link>> by_device(const std::vector<Link>& links);
 
 // For some ports of one device.
-DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Machine& machine);
+DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Sources& sources);
 
 }  // namespace rdmastat::host

@@ -54,6 +54,8 @@ void add_difference(Json& json, const Difference& difference) {
         .set("rate", std::move(rates))
         .set("saturated", difference.names_that_are(Movement::kSaturated))
         .set("reset", difference.names_that_are(Movement::kReset));
+    if (const auto missing = difference.names_that_are(Movement::kMissing); !missing.empty())
+        json.set("missing", missing);
 }
 
 Json change_json(const PortChange& change) {
@@ -77,21 +79,10 @@ Json change_json(const SetChange& change) {
     return json;
 }
 
-std::string marks_text(const PortChange& change) {
-    std::string text;
-    const auto add = [&](std::string_view label, const std::vector<std::string>& names) {
-        if (!names.empty()) append(text, text.empty() ? "" : "; ", label, ": ", join(names, ","));
-    };
-    add("saturated", change.difference.names_that_are(Movement::kSaturated));
-    add("reset", change.difference.names_that_are(Movement::kReset));
-    add("unreadable", change.unreadable);
-    return text;
-}
-
 std::string movement_text(const Difference& difference) {
     Table table({{}, {.title = "", .align = Align::kRight}, {.title = "", .align = Align::kRight}, {}});
     for (const Change& change : with_totals(difference)) {
-        if (change.amount == Amount{}) continue;
+        if (!change.amount.is_news()) continue;
         const bool is_bytes = change.name == "tx_bytes" || change.name == "rx_bytes";
         const bool has_amount = change.amount.delta > 0;
         table.add({change.name, has_amount ? amount_text(change.amount) : std::string(kAbsent),

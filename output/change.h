@@ -13,7 +13,7 @@ namespace rdmastat::output {
 // The changes with tx_bytes and its like in front, which stand in for a driver's counters of those names.
 std::vector<Change> with_totals(const Difference& difference);
 
-// Sets delta, rate, saturated and reset.
+// Sets delta, rate, saturated and reset, and missing if any counter is.
 void add_difference(Json& json, const Difference& difference);
 
 Json change_json(const PortChange& change);
@@ -21,9 +21,6 @@ Json change_json(const SetChange& change);
 
 // Sets pid and comm, as far as they are known.
 void add_owner(Json& json, const Owner& owner);
-
-// "saturated: a, b; reset: c", or nothing.
-std::string marks_text(const PortChange& change);
 
 // "mlx5_0/1 in 1.000 s", and a line for what could not be read.
 std::string heading_text(const PortChange& change);

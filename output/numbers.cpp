@@ -21,8 +21,6 @@ std::pair<std::string, std::string_view> in_three_digits(double number) {
             kPrefixes[prefix]};
 }
 
-std::string name_of(Movement movement) { return movement == Movement::kSaturated ? "saturated" : "reset"; }
-
 }  // namespace
 
 std::string scaled(double number) {
@@ -48,14 +46,26 @@ std::string decimal_text(std::optional<double> number, int decimals) {
 std::string amount_text(const std::optional<Amount>& amount) {
     if (!amount) return std::string(kAbsent);
     if (amount->is_exact()) return cat(amount->delta);
-    return amount->delta > 0 ? cat(amount->delta, '+') : name_of(amount->movement);
+    return amount->delta > 0 ? cat(amount->delta, '+') : cat(name_of(amount->movement));
 }
 
 std::string rate_text(const Difference& difference, const std::optional<Amount>& amount,
                       std::string (*format)(double)) {
-    if (amount && !amount->is_exact()) return name_of(amount->movement);
+    if (amount && !amount->is_exact()) return cat(name_of(amount->movement));
     const std::optional<double> rate = amount ? difference.rate_of(*amount) : std::nullopt;
     return rate ? format(*rate) : std::string(kAbsent);
+}
+
+std::string_view short_name_of(Movement movement) {
+    return movement == Movement::kSaturated ? "sat" : movement == Movement::kReset ? "reset" : "?";
+}
+
+std::string short_amount_text(const std::optional<Amount>& amount, uint64_t longest_whole) {
+    if (!amount) return std::string(kAbsent);
+    if (amount->delta == 0 && !amount->is_exact()) return cat(short_name_of(amount->movement));
+    return cat(
+        amount->delta > longest_whole ? scaled(static_cast<double>(amount->delta)) : cat(amount->delta),
+        amount->is_exact() ? "" : "+");
 }
 
 std::string gbps_text(double bytes_per_second) { return decimal_text(in_gbps(bytes_per_second), 3); }

@@ -22,12 +22,16 @@ std::string bytes_text(double bytes);
 // With so many decimals: "12.500", or "<0.001".
 std::string decimal_text(std::optional<double> number, int decimals);
 
-// "17"; "17+" for at least that; "saturated" or "reset" where not even that is known.
+// "17"; "17+" for at least that; "saturated", "reset" or "missing" where not even that is known.
 std::string amount_text(const std::optional<Amount>& amount);
 
 // A rate through `format`, or else the reason why there is none.
 std::string rate_text(const Difference& difference, const std::optional<Amount>& amount,
                       std::string (*format)(double) = scaled);
+
+// For narrow columns: "sat", "reset" or "?", and an amount that is scaled above `longest_whole`.
+std::string_view short_name_of(Movement movement);
+std::string short_amount_text(const std::optional<Amount>& amount, uint64_t longest_whole = 999);
 
 std::string gbps_text(double bytes_per_second);
 

@@ -43,7 +43,7 @@ void Table::add(Row row) {
 std::string Table::line(const Row& row) const {
     std::string text;
     for (size_t i = 0; i < row.size(); ++i)
-        append(text, i == 0 ? "" : "  ", padded(row[i], columns_[i].width, columns_[i].align));
+        append(text, i == 0 ? "" : gap_, padded(row[i], columns_[i].width, columns_[i].align));
     text.erase(text.find_last_not_of(' ') + 1);
     return text + '\n';
 }
@@ -54,9 +54,15 @@ std::string Table::titles() const {
     return line(titles);
 }
 
+std::vector<std::string> Table::take_lines() {
+    std::vector<std::string> lines;
+    for (const Row& row : std::exchange(rows_, {})) lines.push_back(line(row));
+    return lines;
+}
+
 std::string Table::take_rows(std::string_view indent) {
     std::string text;
-    for (const Row& row : std::exchange(rows_, {})) append(text, indent, line(row));
+    for (const std::string& row : take_lines()) append(text, indent, row);
     return text;
 }
 

@@ -24,6 +24,9 @@ class Table {
 public:
     explicit Table(std::vector<Column> columns);
 
+    // One space between columns, and not two.
+    void close_up() { gap_ = " "; }
+
     // Cells that are left out at the end are empty.
     void add(Row row);
     bool empty() const { return rows_.empty(); }
@@ -31,6 +34,7 @@ public:
     std::string titles() const;
 
     // The rows that were added since the last call.
+    std::vector<std::string> take_lines();
     std::string take_rows(std::string_view indent = "");
 
     std::string take_all();
@@ -39,6 +43,7 @@ private:
     std::string line(const Row& row) const;
 
     std::vector<Column> columns_;
+    std::string_view gap_ = "  ";
     std::vector<Row> rows_;
 };
 

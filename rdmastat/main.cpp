@@ -18,8 +18,11 @@ int main(int argc, char** argv) {
     host::Machine machine(netlink::connect_to_kernel, clock);
     output::Stream out(STDOUT_FILENO, "standard output");
     output::Stream err(STDERR_FILENO, "standard error");
-    return run_program(words, {.machine = machine,
-                               .out = out,
-                               .err = err,
-                               .is_called_rdma = std::string_view(program_invocation_short_name) == "rdma"});
+    const int status =
+        run_program(words, {.machine = machine,
+                            .out = out,
+                            .err = err,
+                            .is_called_rdma = std::string_view(program_invocation_short_name) == "rdma"});
+    WorkerPool::exit_if_a_job_hangs(status);
+    return status;
 }

@@ -25,10 +25,29 @@ constexpr Parameter<double> kExpectRate{
     {.keyword = "expect rate", .value = "GBPS", .summary = "A slower port is critical: 400 or 400G."},
     parse_gbps};
 
-void require_known_names(const CounterRules& rules, const Snapshot& snapshot) {
+// It owns what it uses, since a read that hangs outlives the command.
+host::Scope scope_for(const CounterRules& rules, bool compares) {
+    // Only the device can tell whether a name that the catalogue lacks is a slip.
+    CounterGlobs doubtful = rules.ignored;
+    std::erase_if(doubtful, [](const CounterGlob& glob) { return !glob.mistake({}); });
+    return {.wants = [rules, compares, doubtful](const CounterKey& key) {
+        return rules.concern(key) || (compares && witnesses_resets(key)) ||
+               std::ranges::any_of(doubtful, [&](const CounterGlob& glob) { return glob.needs(key); });
+    }};
+}
+
+void require_known_names(Context& context, const CounterRules& rules, const Snapshot& snapshot) {
     std::vector<CounterKey> seen;
-    for (const PortSample& port : snapshot.ports) add_distinct_keys(port.readings, seen);
+    for (const PortSample& port : snapshot.ports) {
+        // A port that failed may well have a counter that the others lack.
+        if (!port.failure.empty()) return;
+        add_distinct_keys(port.readings, seen);
+    }
+    for (const PortSample& port : snapshot.ports) {
+        for (const std::string& name : port.unreadable) seen.push_back({name});
+    }
     rules.require_known(seen);
+    warn_of_idle_ignores(context, rules, seen);
 }
 
 std::string scope_text(const std::vector<PortPair>& pairs) {
@@ -40,9 +59,10 @@ std::string scope_text(const std::vector<PortPair>& pairs) {
 Verdict judge_this_host(Context& context, const Arguments& arguments) {
     const HealthRules rules{counter_rules_of(context, arguments), arguments.get(kExpectPorts),
                             arguments.get(kExpectRate)};
-    const host::Scope scope{.wants = [&](const CounterKey& key) { return rules.counters.concern(key); }};
     const Nanoseconds pause = arguments.get(kPause).value_or(kDefaultInterval);
     const std::optional<std::string> file = arguments.get(kSince);
+    const bool compares = file || pause.count() > 0;
+    const host::Scope scope = scope_for(rules.counters, compares);
 
     // Having no ports is a finding here, not an error, so that `expect ports` can make it critical.
     Snapshot before;
@@ -50,12 +70,12 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
     if (file) {
         before = files::load_snapshot(*file);
         after = sample_since(context, arguments, scope, before, *file);
-        require_known_names(rules.counters, after);
+        require_known_names(context, rules.counters, after);
     } else {
         Ticker ticker(context.machine.clock(), std::max(pause, Nanoseconds(1)));
         host::Sampler sampler = sampler_for(context, arguments, scope);
         after = sampler.next();
-        require_known_names(rules.counters, after);
+        require_known_names(context, rules.counters, after);
         if (pause.count() > 0 && !after.ports.empty()) {
             context.machine.clock().sleep_until(ticker.next());
             before = std::exchange(after, sampler.next());
@@ -64,7 +84,7 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
 
     const LinkSelection selection = selection_of(arguments);
     const std::vector<PortPair> pairs = selected_pairs(before, after, selection);
-    Findings findings = judge_host(pairs, file || pause.count() > 0, rules);
+    Findings findings = judge_host(pairs, compares, rules);
     if (const std::optional<std::string> missing = missing_link(pairs, selection)) {
         findings.push_back(
             {Severity::kUnknown, "no-ports", {}, *missing, "Check the name, and that the driver is loaded."});

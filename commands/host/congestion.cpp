@@ -19,7 +19,7 @@ constexpr Word kEnable{
 // Puts the former lists of optional counters back when it goes.
 class BorrowedCounters {
 public:
-    explicit BorrowedCounters(Context& context) : context_(context) {}
+    BorrowedCounters(Context& context, const host::Limits& limits) : context_(context), limits_(limits) {}
     BorrowedCounters(const BorrowedCounters&) = delete;
     ~BorrowedCounters() {
         for (const auto& [link, former] : borrowed_) give_back(link, former);
@@ -33,18 +33,27 @@ public:
         if (wanted == former) return;
         // Noted first, since a change that fails may have done part of its work.
         borrowed_.emplace_back(link, former);
-        write_optional_counters(context_.machine.rdma(), link, wanted);
+        write(link, wanted);
     }
 
 private:
     OptionalCounters read(const Link& link) {
-        return host::read_optional_counters(context_.machine.rdma(), link, context_.machine.sysfs())
-            .value_or(OptionalCounters{});
+        return context_.machine.ask(
+            link, limits_, [sysfs = context_.machine.sysfs()](netlink::Client& rdma, const Link& port) {
+                return host::read_optional_counters(rdma, port, sysfs).value_or(OptionalCounters{});
+            });
+    }
+
+    void write(const Link& link, const OptionalCounters& counters) {
+        context_.machine.ask(link, limits_, [counters](netlink::Client& rdma, const Link& port) {
+            write_optional_counters(rdma, port, counters);
+            return true;
+        });
     }
 
     void give_back(const Link& link, const OptionalCounters& former) {
         try {
-            if (read(link) != former) write_optional_counters(context_.machine.rdma(), link, former);
+            if (read(link) != former) write(link, former);
         } catch (const Error& error) {
             const std::string names = join(names_of(only_enabled(former)), ",");
             context_.report(link, cat("the optional counters were not put back to ",
@@ -53,13 +62,15 @@ private:
     }
 
     Context& context_;
+    host::Limits limits_;
     std::vector<std::pair<Link, OptionalCounters>> borrowed_;
 };
 
 std::vector<PortChange> measure(Context& context, const Arguments& arguments, const HeldSignals& signals) {
-    BorrowedCounters borrowed(context);
+    host::LinkTracker tracker = tracker_for(context, arguments);
+    BorrowedCounters borrowed(context, tracker.limits());
     if (arguments.has(kEnable)) {
-        for (const Link& link : tracker_for(context, arguments).first(context.machine.rdma())) {
+        for (const Link& link : tracker.first()) {
             try {
                 borrowed.enable_on(link);
             } catch (const Error& error) {

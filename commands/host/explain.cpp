@@ -2,6 +2,7 @@
 #include "commands/context.h"
 #include "commands/families.h"
 #include "commands/parameters.h"
+#include "counters/counter_globs.h"
 #include "output/host/explanation.h"
 
 namespace rdmastat::commands {
@@ -13,21 +14,9 @@ constexpr Parameter<std::string> kCounter{
      .summary = "A name as sysfs, perfquery or ibdiagnet spells it, or a glob. Without one, all are listed."},
     cli::parse_text};
 
-std::vector<CatalogueMatch> rows_matching(const std::string& glob) {
-    std::vector<CatalogueMatch> matches;
-    for (const CatalogueSection& section : catalogue()) {
-        for (const CatalogueRow& row : section.rows) {
-            if (matches_glob(lower_case(glob), lower_case(row.name)))
-                matches.push_back({&section, &row, std::string(row.name)});
-        }
-    }
-    return matches;
-}
-
 void explain(Context& context, const Arguments& arguments) {
     const std::string typed = arguments.get(kCounter).value_or("*");
-    std::vector<CatalogueMatch> matches = look_up(typed);
-    if (matches.empty()) matches = rows_matching(typed);
+    const std::vector<CatalogueMatch> matches = CounterGlob(typed).rows();
     if (matches.empty()) throw Error(unknown_counter_message(typed));
     if (context.format().json) return context.print_json(matches, output::explanation_json);
     context.out.write(arguments.has(kCounter) ? join(matches, "\n", output::explanation_text)

@@ -18,23 +18,23 @@ namespace {
 constexpr Word kByJob{
     {.keyword = "by job", .summary = "Sum up the processes of each Slurm job, pod or container."}};
 
-std::vector<Consumer> read_consumers(Context& context, const std::vector<Link>& links,
-                                     const std::vector<SetSample>* earlier, Grouping grouping) {
+std::vector<Consumer> read_consumers(Context& context, host::LinkTracker& tracker,
+                                     const std::vector<Link>& links, const std::vector<SetSample>* earlier,
+                                     Grouping grouping) {
     std::map<std::string, std::vector<Link>> ports;
     std::vector<Link> devices;
     for (std::vector<Link>& group : host::by_device(links))
         ports[devices.emplace_back(group.front()).device] = std::move(group);
-    const auto read = [&](netlink::Client& rdma, const Link& device) {
-        return host::read_usage(rdma, ports.at(device.device), context.machine);
+    const auto read = [ports, sources = tracker.sources()](netlink::Client& rdma, const Link& device) {
+        return host::read_usage(rdma, ports.at(device.device), sources);
     };
 
     std::vector<Consumer> consumers;
-    for (const auto& [device, usage, failure] : context.machine.read_each(devices, context.jobs(), read)) {
+    for (const auto& [device, usage, failure] : context.machine.read_each(devices, tracker.limits(), read)) {
         if (usage) {
             std::ranges::move(consumers_of(*usage, earlier, grouping), std::back_inserter(consumers));
             for (const Link& link : usage->cut_short) context.report(link, host::kCounterSetTooLarge);
-        } else if (std::ranges::count(context.machine.rdma().links(), device.device_index,
-                                      &Link::device_index) > 0) {
+        } else if (std::ranges::count(tracker.current(), device.device_index, &Link::device_index) > 0) {
             context.report(cat(device.device, ": ", failure));
         }
     }
@@ -55,18 +55,19 @@ void advise(Context& context, const std::vector<Consumer>& consumers, const std:
 void ps(Context& context, const Arguments& arguments) {
     const Grouping grouping = arguments.has(kByJob) ? Grouping::kByJob : Grouping::kByProcess;
     host::LinkTracker tracker = tracker_for(context, arguments);
-    std::vector<Link> links = tracker.first(context.machine.rdma());
+    std::vector<Link> links = tracker.first();
 
     std::optional<std::vector<SetSample>> earlier;
     if (const std::optional<Nanoseconds> interval = arguments.get(kInterval)) {
         Ticker ticker(context.machine.clock(), *interval);
         std::vector<std::string> problems;
-        earlier = sample_sets(context, links, {}, problems);
+        earlier = sample_sets(tracker, links, {}, problems);
         for (const std::string& problem : problems) context.report(problem);
         context.machine.clock().sleep_until(ticker.next());
-        links = tracker.current(context.machine.rdma());
+        links = tracker.current();
     }
-    std::vector<Consumer> consumers = read_consumers(context, links, earlier ? &*earlier : nullptr, grouping);
+    std::vector<Consumer> consumers =
+        read_consumers(context, tracker, links, earlier ? &*earlier : nullptr, grouping);
     for (const NumberSet& pids : arguments.all(kPids)) {
         std::erase_if(consumers, [&](const Consumer& consumer) {
             return std::ranges::none_of(consumer.pids, [&](uint32_t pid) { return pids.contains(pid); });

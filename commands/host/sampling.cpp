@@ -7,12 +7,15 @@
 namespace rdmastat::commands {
 
 host::LinkTracker tracker_for(Context& context, const Arguments& arguments) {
-    const std::optional<std::string>& sysfs = context.options().sysfs;
-    return {{sysfs.value_or(context.machine.sysfs()), sysfs.has_value()}, selection_of(arguments)};
+    host::Sources sources = context.machine.sources(context.options().sysfs);
+    host::Limits limits = context.jobs();
+    limits.each = context.options().timeout.value_or(host::Machine::kDefaultTimeout);
+    limits.in_own_processes = has_drivers(sources);
+    return {context.machine, std::move(sources), selection_of(arguments), limits};
 }
 
 host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope) {
-    return {context.machine, tracker_for(context, arguments), std::move(scope), context.jobs()};
+    return {tracker_for(context, arguments), std::move(scope)};
 }
 
 Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,

@@ -10,7 +10,7 @@
 // What the commands that take snapshots of this machine have in common.
 namespace rdmastat::commands {
 
-// By `link`, `exclude` and --sysfs.
+// By `link`, `exclude`, --sysfs, --jobs and --timeout.
 host::LinkTracker tracker_for(Context& context, const Arguments& arguments);
 host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope);
 

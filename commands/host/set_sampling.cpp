@@ -5,13 +5,13 @@
 
 namespace rdmastat::commands {
 
-std::vector<SetSample> sample_sets(Context& context, const std::vector<Link>& links,
+std::vector<SetSample> sample_sets(const host::LinkTracker& tracker, const std::vector<Link>& links,
                                    const CounterSetFilter& filter, std::vector<std::string>& problems) {
-    const auto read = [&](netlink::Client& rdma, const Link& link) {
-        return host::sample_counter_sets(rdma, link, filter, context.machine);
+    const auto read = [filter, sources = tracker.sources()](netlink::Client& rdma, const Link& link) {
+        return host::sample_counter_sets(rdma, link, filter, sources);
     };
     std::vector<SetSample> samples;
-    for (auto& [link, found, failure] : context.machine.read_each(links, context.jobs(), read)) {
+    for (auto& [link, found, failure] : tracker.machine().read_each(links, tracker.limits(), read)) {
         if (!found || found->cut_short)
             problems.push_back(cat(link.name(), ": ", found ? host::kCounterSetTooLarge : failure));
         if (found) std::ranges::move(found->samples, std::back_inserter(samples));

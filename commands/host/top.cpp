@@ -7,9 +7,9 @@
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
-#include "commands/host/follower.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
+#include "counters/follower.h"
 #include "host/usage.h"
 #include "output/host/consumers.h"
 #include "output/numbers.h"
@@ -28,11 +28,11 @@ void take_news(Follower& follower, TopModel& model) {
     if (!news.empty()) model.news = cat(output::clock_text(model.origin.time), ' ', join(news, "; "));
 }
 
-void advance(Follower& follower, TopModel& model, output::TopView& view) {
+void advance(Follower& follower, Snapshot now, TopModel& model, output::TopView& view) {
     std::map<std::string, TopPort> former;
     for (TopPort& port : std::exchange(model.ports, {}))
         former.emplace(std::string(port.name), std::move(port));
-    for (Follower::Step& step : follower.advance()) {
+    for (Follower::Step& step : follower.advance(std::move(now))) {
         model.ports.push_back(std::move(former[step.former_name]));
         former.erase(step.former_name);
         model.ports.back().record(*step.port, std::move(step.change));
@@ -44,7 +44,7 @@ void advance(Follower& follower, TopModel& model, output::TopView& view) {
 // Reads the processes of one port, and only while they are shown: a list of QPs can be long.
 class ProcessWatch {
 public:
-    explicit ProcessWatch(Context& context) : context_(context) {}
+    explicit ProcessWatch(host::LinkTracker tracker) : tracker_(std::move(tracker)) {}
 
     void update(const Snapshot& snapshot, const std::string& selected, TopModel& model, bool is_new_sample) {
         const auto port = std::ranges::find(snapshot.ports, selected,
@@ -61,8 +61,11 @@ public:
 
 private:
     std::string describe(const Link& link) {
-        if (context_.options().sysfs) throw Error("Processes need netlink, which --sysfs leaves out.");
-        DeviceUsage usage = host::read_usage(context_.machine.rdma(), {link}, context_.machine);
+        if (tracker_.sources().sysfs_only) throw Error("Processes need netlink, which --sysfs leaves out.");
+        DeviceUsage usage = tracker_.machine().ask(
+            link, tracker_.limits(), [sources = tracker_.sources()](netlink::Client& rdma, const Link& port) {
+                return host::read_usage(rdma, {port}, sources);
+            });
         const std::vector<Consumer> consumers =
             consumers_of(usage, link == link_ ? &sets_ : nullptr, Grouping::kByProcess);
         link_ = link;
@@ -73,7 +76,7 @@ private:
                (sets_.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") + footer;
     }
 
-    Context& context_;
+    host::LinkTracker tracker_;
     std::optional<Link> link_;
     std::vector<SetSample> sets_;
 };
@@ -93,23 +96,22 @@ void top(Context& context, const Arguments& arguments) {
         throw Error("top draws a screen; 'rdmastat -j watch' gives the same numbers as JSON");
     const Clock& clock = context.machine.clock();
     Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
-    Follower follower(sampler_for(context, arguments, {}));
+    host::Sampler sampler = sampler_for(context, arguments, {});
+    Follower follower;
     TopModel model;
-    for (const PortSample& port : follower.latest().ports)
-        model.ports.emplace_back().record(port, std::nullopt);
-    take_news(follower, model);
+    output::TopView view;
+    advance(follower, sampler.first(), model, view);
 
     // In this order, a signal has its effect only after the terminal is restored.
     const HeldSignals signals;
     output::Terminal terminal;
-    output::TopView view;
-    ProcessWatch processes(context);
+    ProcessWatch processes(tracker_for(context, arguments));
     for (Nanoseconds due = ticker.next(); !view.wants_to_quit();) {
         terminal.show(view.draw(model, terminal.canvas()));
         if (!wait_for_input(due - clock.uptime(), signals)) return;
         while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
         const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
-        if (is_due) advance(follower, model, view);
+        if (is_due) advance(follower, sampler.next(), model, view);
         processes.update(follower.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
                          is_due);
         if (is_due) due = ticker.next();

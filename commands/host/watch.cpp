@@ -4,12 +4,12 @@
 #include <functional>
 
 #include "commands/families.h"
-#include "commands/host/follower.h"
 #include "commands/host/sampling.h"
 #include "commands/host/set_sampling.h"
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
 #include "counters/counter_globs.h"
+#include "counters/follower.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -48,9 +48,12 @@ Scope scope_for(const CounterGlobs& globs, const output::Format& format) {
     return {.wants = [](const CounterKey& key) { return key.role() != Role::kNone || is_error(key.kind()); }};
 }
 
-WatchPrinter printer_for(Context& context, const Arguments& arguments, WatchPrinter::Layout layout) {
+WatchPrinter printer_for(Context& context, const Arguments& arguments, WatchPrinter::Layout layout,
+                         const std::vector<PortSample>& ports = {}) {
     WatchPrinter::Style style{
         layout, (arguments.get(kInterval).value_or(kDefaultInterval) % std::chrono::seconds(1)).count() != 0};
+    for (const PortSample& port : ports)
+        style.link_width = std::max(style.link_width, port.link.name().size());
     if (arguments.has(kCounters)) {
         style.shows = [globs = arguments.joined(kCounters)](std::string_view name) {
             return std::ranges::any_of(globs, [&](const CounterGlob& glob) { return glob.matches(name); });
@@ -78,18 +81,21 @@ private:
 void watch_ports(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
     Schedule schedule(context.machine.clock(), arguments);
-    Follower follower(sampler_for(context, arguments, scope_for(globs, context.format())));
+    host::Sampler sampler = sampler_for(context, arguments, scope_for(globs, context.format()));
+    Follower follower;
+    follower.advance(sampler.first());
     // A port that failed may well have a counter that the others lack.
     if (!follower.saw_failure())
         require_known(globs, follower.latest().ports, std::mem_fn(&PortSample::readings));
 
     WatchPrinter printer = printer_for(
-        context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters);
+        context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
+        follower.latest().ports);
     for (;;) {
         printer.end_interval();
         for (const std::string& news : follower.take_news()) context.notify(news);
         if (!schedule.wait_for_next()) break;
-        for (const Follower::Step& step : follower.advance()) {
+        for (const Follower::Step& step : follower.advance(sampler.next())) {
             if (step.change) printer.add(*step.change);
         }
     }
@@ -103,7 +109,7 @@ void watch_sets(Context& context, const Arguments& arguments) {
     std::vector<std::string> known_problems;
     const auto sample = [&](const std::vector<Link>& present) {
         std::vector<std::string> problems;
-        std::vector<SetSample> sets = sample_sets(context, present, filter, problems);
+        std::vector<SetSample> sets = sample_sets(links, present, filter, problems);
         for (const std::string& problem : problems) {
             if (std::ranges::count(known_problems, problem) == 0) context.notify(problem);
             context.set_status(1);
@@ -118,7 +124,7 @@ void watch_sets(Context& context, const Arguments& arguments) {
     };
 
     Schedule schedule(context.machine.clock(), arguments);
-    std::vector<SetSample> before = sample(links.first(context.machine.rdma()));
+    std::vector<SetSample> before = sample(links.first());
     if (before.empty() && known_problems.empty()) {
         context.notify(
             "no counter set to watch yet; 'rdmastat qp bind' or 'rdmastat qp set link DEV auto pid on' makes "
@@ -129,7 +135,7 @@ void watch_sets(Context& context, const Arguments& arguments) {
     }
     WatchPrinter printer = printer_for(context, arguments, WatchPrinter::Layout::kSets);
     for (printer.end_interval(); schedule.wait_for_next(); printer.end_interval()) {
-        std::vector<SetSample> after = sample(links.current(context.machine.rdma()));
+        std::vector<SetSample> after = sample(links.current());
         for (const SetChange& change : set_changes(before, after, context.machine.clock().calendar_time()))
             printer.add(change);
         before = std::move(after);

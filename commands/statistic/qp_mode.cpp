@@ -38,7 +38,7 @@ void show_auto_mode(Context& context, const Arguments& arguments) {
     };
     // One at a time: the kernel passes this answer through static variables, so concurrent requests can swap
     // them.
-    list_links(context, context.machine.select(selection_of(arguments)), 1, read,
+    list_links(context, context.machine.select(selection_of(arguments)), {.workers = 1}, read,
                std::mem_fn(&output::StatisticPrinter::auto_mode));
 }
 

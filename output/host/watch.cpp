@@ -1,6 +1,7 @@
 #include "output/host/watch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "counters/totals.h"
@@ -12,26 +13,31 @@ namespace {
 
 using Layout = WatchPrinter::Layout;
 
-std::vector<Column> columns_for(Layout layout) {
+// It fits 80 columns, with shorter titles where the time and the link take more room.
+Table traffic_table(const WatchPrinter::Style& style) {
     constexpr Align kRight = Align::kRight;
-    if (layout == Layout::kTraffic) {
-        return {{"time"},
-                {"link"},
-                {"tx Gb/s", kRight, 9},
-                {"rx Gb/s", kRight, 9},
-                {"tx pkt/s", kRight},
-                {"rx pkt/s", kRight},
-                {"util%", kRight},
-                {"errors", kRight},
-                {"congest", kRight},
-                {"wait/s", kRight},
-                {}};
-    }
+    const bool is_tight = style.link_width > 9 || style.fractional_times;
+    Table table({{"time"},
+                 {"link", Align::kLeft, style.link_width},
+                 {"tx Gb/s", kRight},
+                 {"rx Gb/s", kRight},
+                 {is_tight ? "txp/s" : "tx pkt/s", kRight},
+                 {is_tight ? "rxp/s" : "rx pkt/s", kRight},
+                 {"util%", kRight},
+                 {"errors", kRight},
+                 {is_tight ? "cong" : "congest", kRight, 5},
+                 {"wait/s", kRight}});
+    table.close_up();
+    return table;
+}
+
+Table counter_table(Layout layout) {
+    constexpr Align kRight = Align::kRight;
     std::vector<Column> columns{{"time"}, {"link"}};
     if (layout == Layout::kSets) columns.insert(columns.end(), {{"cntn", kRight}, {"pid", kRight}, {"comm"}});
     columns.insert(columns.end(),
                    {{"counter", Align::kLeft, 26}, {"delta", kRight, 12}, {"rate/s", kRight, 9}});
-    return columns;
+    return Table(columns);
 }
 
 std::string_view csv_titles_for(Layout layout) {
@@ -39,7 +45,7 @@ std::string_view csv_titles_for(Layout layout) {
     if (layout == Layout::kSets) return "cntn,pid,comm,counter,delta,rate,status";
     return "tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_per_second,rx_packets_per_"
            "second,"
-           "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable";
+           "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing";
 }
 
 std::string cell(std::optional<double> number, double factor = 1) {
@@ -49,14 +55,17 @@ std::string cell(const std::optional<Amount>& amount) {
     return amount && amount->is_exact() ? cat(amount->delta) : "";
 }
 
-std::string status_cell(Movement movement) {
-    return movement == Movement::kCounted ? "ok" : movement == Movement::kSaturated ? "saturated" : "reset";
+std::string note(std::string_view label, const std::vector<std::string>& items) {
+    return items.empty() ? "" : paragraph(cat(label, ": ", join(items, ", ")), "  ");
 }
 
 }  // namespace
 
 WatchPrinter::WatchPrinter(Stream& stream, const Format& format, Style style)
-    : stream_(stream), format_(format), style_(std::move(style)), table_(columns_for(style_.layout)) {
+    : stream_(stream),
+      format_(format),
+      style_(std::move(style)),
+      table_(style_.layout == Layout::kTraffic ? traffic_table(style_) : counter_table(style_.layout)) {
     if (format_.csv) stream_.write(cat("time,seconds,ifname,port,", csv_titles_for(style_.layout), '\n'));
 }
 
@@ -93,20 +102,46 @@ void WatchPrinter::add_traffic(const PortChange& change) {
         row.insert(row.end(),
                    {cell(rate_of(moved, Role::kTxBytes), in_gbps(1)),
                     cell(rate_of(moved, Role::kRxBytes), in_gbps(1)), cell(rate_of(moved, Role::kTxPackets)),
-                    cell(rate_of(moved, Role::kRxPackets)), cell(share, 100), cell(total_errors(moved)),
+                    cell(rate_of(moved, Role::kRxPackets)), cell(share, 100), cell(change.errors()),
                     cell(total_congestion_events(moved)), cell(total(Role::kTransmitWait)),
                     join(moved.names_that_are(Movement::kSaturated), " "),
-                    join(moved.names_that_are(Movement::kReset), " "), join(change.unreadable, " ")});
+                    join(moved.names_that_are(Movement::kReset), " "), join(change.unreadable, " "),
+                    join(moved.names_that_are(Movement::kMissing), " ")});
         return stream_.write(csv_line(row));
     }
-    row.insert(row.end(),
-               {rate_text(moved, total(Role::kTxBytes), gbps_text),
-                rate_text(moved, total(Role::kRxBytes), gbps_text), rate_text(moved, total(Role::kTxPackets)),
-                rate_text(moved, total(Role::kRxPackets)),
-                decimal_text(share ? std::optional(*share * 100) : std::nullopt, 1),
-                amount_text(total_errors(moved)), amount_text(total_congestion_events(moved)),
-                rate_text(moved, total(Role::kTransmitWait)), marks_text(change)});
+    const auto rate = [&](Role role, std::string (*format)(double)) {
+        const std::optional<Amount> amount = total(role);
+        return amount && !amount->is_exact() ? cat(short_name_of(amount->movement))
+                                             : rate_text(moved, amount, format);
+    };
+    constexpr uint64_t kLongestWhole = 99'999;
+    row.insert(row.end(), {rate(Role::kTxBytes, gbps_text), rate(Role::kRxBytes, gbps_text),
+                           rate(Role::kTxPackets, scaled), rate(Role::kRxPackets, scaled),
+                           decimal_text(share ? std::optional(*share * 100) : std::nullopt, 1),
+                           short_amount_text(change.errors(), kLongestWhole),
+                           short_amount_text(total_congestion_events(moved), kLongestWhole),
+                           rate(Role::kTransmitWait, scaled)});
     table_.add(std::move(row));
+    notes_.push_back(notes_on(change));
+}
+
+// What lasts is said when it begins or changes.
+std::string WatchPrinter::notes_on(const PortChange& change) {
+    const Difference& moved = change.difference;
+    std::vector<std::string> risen;
+    std::vector<std::string> missing;
+    for (const Change& counter : moved.changes) {
+        if (!is_error(counter.kind())) continue;
+        if (counter.amount.delta > 0) risen.push_back(cat(counter.name, " +", counter.amount.delta));
+        if (counter.amount.movement == Movement::kMissing &&
+            std::ranges::count(change.unreadable, counter.name) == 0)
+            missing.push_back(counter.name);
+    }
+    const std::string lasting =
+        note("saturated", moved.names_that_are(Movement::kSaturated)) + note("unreadable", change.unreadable);
+    const bool is_news = std::exchange(lasting_notes_[change.link.name()], lasting) != lasting;
+    return cat(note("rose", risen), note("reset", moved.names_that_are(Movement::kReset)),
+               note("in one sample only", missing), is_news ? lasting : "");
 }
 
 void WatchPrinter::add_counters(const Row& start, const Difference& difference) {
@@ -117,12 +152,12 @@ void WatchPrinter::add_counters(const Row& start, const Difference& difference) 
     };
     bool shown = false;
     for (const Change& change : with_totals(difference)) {
-        if (style_.shows ? !style_.shows(change.name) : !format_.csv && change.amount == Amount{}) continue;
+        if (style_.shows ? !style_.shows(change.name) : !format_.csv && !change.amount.is_news()) continue;
         shown = true;
         if (format_.csv) {
-            stream_.write(
-                csv_line(continued({change.name, cell(change.amount), cell(difference.rate_of(change.amount)),
-                                    status_cell(change.amount.movement)})));
+            stream_.write(csv_line(
+                continued({change.name, cell(change.amount), cell(difference.rate_of(change.amount)),
+                           cat(change.amount.is_exact() ? "ok" : name_of(change.amount.movement))})));
         } else {
             table_.add(
                 continued({change.name, amount_text(change.amount), rate_text(difference, change.amount)}));
@@ -141,7 +176,11 @@ void WatchPrinter::end_interval() {
             titles_ = std::move(titles);
             lines_since_titles_ = 0;
         }
-        const std::string rows = table_.take_rows();
+        std::string rows;
+        size_t index = 0;
+        for (const std::string& line : table_.take_lines())
+            append(rows, line, index < notes_.size() ? notes_[index++] : "");
+        notes_.clear();
         lines_since_titles_ += static_cast<size_t>(std::ranges::count(rows, '\n'));
         stream_.write(rows);
     }

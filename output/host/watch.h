@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,7 @@ public:
     struct Style {
         Layout layout = Layout::kTraffic;
         bool fractional_times = false;
+        size_t link_width = 0;  // Of the longest name at the start.
 
         // Which counters get a line. Without it, all do in CSV, and those that moved in a table.
         std::function<bool(std::string_view)> shows = nullptr;
@@ -38,13 +40,16 @@ public:
 private:
     Row start_row(const PortChange& change) const;
     void add_traffic(const PortChange& change);
+    std::string notes_on(const PortChange& change);
     void add_counters(const Row& start, const Difference& difference);
 
     Stream& stream_;
     Format format_;
     Style style_;
     Table table_;
-    std::string titles_;  // As last written.
+    std::vector<std::string> notes_;                    // What stands below each row of this interval.
+    std::map<std::string, std::string> lasting_notes_;  // By link, as last written.
+    std::string titles_;                                // As last written.
     size_t lines_since_titles_ = 0;
 };
 

@@ -25,13 +25,6 @@ std::string cell(std::string_view text, size_t width, Align align = Align::kLeft
 
 std::string number_cell(std::string_view text, size_t width) { return cell(text, width, Align::kRight); }
 
-std::string short_amount(const std::optional<Amount>& amount) {
-    if (!amount) return std::string(kAbsent);
-    if (amount->delta == 0 && !amount->is_exact())
-        return amount->movement == Movement::kSaturated ? "sat" : "reset";
-    return scaled(static_cast<double>(amount->delta)) + (amount->is_exact() ? "" : "+");
-}
-
 double peak_of(const TopPort& port) {
     return port.history.empty() ? 0 : std::ranges::max(port.history).value_or(0);
 }
@@ -99,10 +92,10 @@ std::string PortList::history(const TopPort& port) const {
 Line PortList::line(const TopPort& port, bool selected) const {
     static const Difference kNothingYet;
     const Difference& moved = port.change ? port.change->difference : kNothingYet;
-    const std::optional<Amount> errors = total_errors(moved);
+    const std::optional<Amount> errors = port.change ? port.change->errors() : std::nullopt;
     const std::optional<Amount> congestion = total_congestion_events(moved);
     const bool is_rising = errors && errors->delta > 0;
-    const bool has_risen = port.errors_since_start != Amount{};
+    const bool has_risen = port.errors_since_start.is_news();
     const Style alarm = is_rising ? Style::kAlarm : has_risen ? Style::kWarning : Style::kPlain;
     const auto rate = [&](Role role) {
         return number_cell(rate_text(moved, total_of(moved, role), gbps_text), kRateWidth);
@@ -118,8 +111,8 @@ Line PortList::line(const TopPort& port, bool selected) const {
         {rate(Role::kRxBytes)},
         {bar(rate_of(moved, Role::kRxBytes), port), Style::kReceived},
         {history(port)},
-        {number_cell(cat(is_rising ? "!" : "", short_amount(errors)), kCountWidth), alarm},
-        {number_cell(short_amount(congestion), kCountWidth),
+        {number_cell(cat(is_rising ? "!" : "", short_amount_text(errors)), kCountWidth), alarm},
+        {number_cell(short_amount_text(congestion), kCountWidth),
          congestion && congestion->delta > 0 ? Style::kWarning : Style::kPlain}};
 }
 
@@ -149,7 +142,7 @@ Pane counter_pane(const TopPort& port, const Canvas& canvas) {
         std::string start =
             cat(' ', cell(change->name, name_width),
                 number_cell(rate_text(port.change->difference, change->amount), kRateWidth),
-                number_cell(short_amount(port.since_start.at(change->name)), kCountWidth), ' ');
+                number_cell(short_amount_text(port.since_start.at(change->name)), kCountWidth), ' ');
         for (std::string& part :
              wrap(change->row != nullptr ? change->row->meaning : "Not in the catalogue.", meaning_width)) {
             pane.lines.push_back(

@@ -15,9 +15,9 @@ void TopPort::record(const PortSample& sample, std::optional<PortChange> latest)
 
     history.back() =
         std::max(rate_of(change->difference, Role::kTxBytes), rate_of(change->difference, Role::kRxBytes));
-    errors_since_start += total_errors(change->difference).value_or(Amount{});
+    errors_since_start += change->errors().value_or(Amount{});
     for (const Change& counter : change->difference.changes) {
-        if (counter.amount != Amount{}) since_start[counter.name] += counter.amount;
+        if (counter.amount.is_news()) since_start[counter.name] += counter.amount;
     }
 }
 

@@ -86,6 +86,36 @@ TEST_F(Check, AResetHidesErrors) {
     EXPECT_EQ(verdict(), "1 reset");
 }
 
+TEST_F(Check, AResetAfterABaselineOfZerosShowsInTheTraffic) {
+    set_counters("a", {{"symbol_error", 0}, {"link_downed", 0}});
+    view("snapshot " + files.path("start"));
+    EXPECT_EQ(verdict("since " + files.path("start")), "0");
+    set_counters("a", {{"port_xmit_data", 1}});
+    EXPECT_EQ(verdict("since " + files.path("start")), "1 reset");
+    meanwhile("counters/port_xmit_data", "0");
+    EXPECT_EQ(verdict(), "1 reset");
+}
+
+TEST_F(Check, AnErrorCounterOfOneSampleOnlyCannotBeJudged) {
+    meanwhile("counters/symbol_error", "N/A (no PMA)");
+    EXPECT_THAT(view("check"), fails_with("a/1: only one of the two samples has symbol_error", 3));
+    EXPECT_EQ(verdict(), "0");
+    meanwhile("counters/symbol_error", "900");
+    EXPECT_EQ(verdict(), "3 missing");
+    clock.meanwhile.emplace_back(
+        [&] { std::filesystem::remove_all(folder_of("a") + "/ports/1/hw_counters"); });
+    EXPECT_EQ(verdict("ignore req_*"), "0");
+    meanwhile("hw_counters/cc_rx_ce_pkts", "1");
+    EXPECT_EQ(verdict(), "0");
+}
+
+TEST_F(Check, AnIgnoreThatMatchesNothingIsSaid) {
+    const Result slip = view("check ignore symbol_eror");
+    EXPECT_EQ(slip.status, 0);
+    EXPECT_THAT(slip.err, HasSubstr("ignore: unknown counter 'symbol_eror'; did you mean symbol_error?"));
+    EXPECT_EQ(view("check ignore SymbolErrorCounter,out_of_buffer,VENDOR_*,rx_prio3_*").err, "");
+}
+
 TEST_F(Check, StatesAreJudged) {
     meanwhile("state", "1: DOWN");
     EXPECT_EQ(verdict(), "2 link-down");

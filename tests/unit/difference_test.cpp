@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "counters/totals.h"
 #include "tests/support/program.h"
 #include "tests/support/property.h"
@@ -52,11 +53,32 @@ TEST(Difference, AWrapIsFollowedOnlyWhereItIsPlausible) {
     EXPECT_THAT(cleared.names_that_are(Movement::kReset), testing::SizeIs(2));
 }
 
-TEST(Difference, GaugesAndCountersOfOneSideHaveNoChange) {
+TEST(Difference, AGaugeHasNoChangeAndACounterOfOneSideIsMissing) {
     const Difference result = moved({.hw = {{"active_qps", 9}, {"cc_rx_ce_pkts", 1}, {"a", 1}}},
                                     {.hw = {{"a", 3}, {"active_qps", 2}, {"cc_tx_cnp_pkts", 7}}});
-    ASSERT_EQ(result.changes.size(), 1U);
+    ASSERT_EQ(result.changes.size(), 3U);
     EXPECT_EQ(result.changes[0].amount, Amount{2});
+    EXPECT_THAT(result.names_that_are(Movement::kMissing),
+                testing::ElementsAre("cc_tx_cnp_pkts", "cc_rx_ce_pkts"));
+}
+
+TEST(Difference, TrafficThatFellShowsThatErrorsAtZeroWereReset) {
+    const auto reset = [](RawCounters before, RawCounters after) {
+        return join(moved(std::move(before), std::move(after), 3600).names_that_are(Movement::kReset), " ");
+    };
+    EXPECT_EQ(reset({.port = {{"port_rcv_data", 9}, {"symbol_error", 0}, {"link_downed", 2}},
+                     .hw = {{"out_of_buffer", 0}}},
+                    {.port = {{"port_rcv_data", 1}, {"symbol_error", 0}, {"link_downed", 2}},
+                     .hw = {{"out_of_buffer", 0}}}),
+              "port_rcv_data symbol_error");
+    EXPECT_EQ(reset({.hw = {{"rcvd_pkts", 9}, {"send_err", 0}}}, {.hw = {{"rcvd_pkts", 1}, {"send_err", 0}}}),
+              "rcvd_pkts send_err");
+    // A narrow counter may have wrapped, and an optional one been enabled again.
+    EXPECT_EQ(reset({.port = {{"port_rcv_data", 1}},
+                     .hw = {{"rx_write_requests", 9}, {"rdma_rx_bytes", 9}, {"out_of_buffer", 0}}},
+                    {.port = {{"port_rcv_data", 9}},
+                     .hw = {{"rx_write_requests", 1}, {"rdma_rx_bytes", 1}, {"out_of_buffer", 0}}}),
+              "rx_write_requests rdma_rx_bytes");
 }
 
 TEST(Totals, BytesComeFromWhicheverCountersHoldThem) {

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <filesystem>
 #include <latch>
 #include <thread>
 
@@ -11,7 +12,6 @@ namespace rdmastat::test {
 namespace {
 
 using namespace std::chrono_literals;
-using exporter::WorkerPool;
 using testing::ElementsAre;
 
 class Exporter : public SysfsTest {
@@ -49,6 +49,19 @@ TEST_F(Exporter, ACounterThatWrapsGoesOn) {
     add_device("a");
     set_hw_counters("a", {{"out_of_buffer", 4294967290}});
     scrape();
+    set_hw_counters("a", {{"out_of_buffer", 4}});
+    EXPECT_THAT(scrape(), has("rdma_out_of_buffer_total", "4294967300"));
+}
+
+TEST_F(Exporter, AWrapIsRememberedWhileTheCounterOrTheListFails) {
+    add_device("a", {{"symbol_error", 0}});
+    set_hw_counters("a", {{"out_of_buffer", 4294967290}});
+    scrape();
+    set_file("a", "hw_counters/out_of_buffer", "");
+    EXPECT_THAT(scrape(), Not(HasSubstr("rdma_out_of_buffer_total")));
+    std::filesystem::rename(files.path("sys"), files.path("away"));
+    EXPECT_THAT(scrape(), HasSubstr("rdma_scrape_success 0\n"));
+    std::filesystem::rename(files.path("away"), files.path("sys"));
     set_hw_counters("a", {{"out_of_buffer", 4}});
     EXPECT_THAT(scrape(), has("rdma_out_of_buffer_total", "4294967300"));
 }
@@ -116,24 +129,6 @@ TEST(ExporterSettings, MistakesAreNamed) {
     refuses({"--timeout"}, "needs TIME");
     refuses({"--onse"}, "did you mean --once?");
     EXPECT_EQ(exporter::parse_settings(std::vector<std::string>{"--listen=:1"}).listen, "0.0.0.0:1");
-}
-
-TEST(ExporterPool, AJobThatHangsIsNotStartedAgainAndHoldsNoOtherUp) {
-    struct Shared {
-        std::latch release{1};
-        std::atomic<int> starts = 0;
-    };
-    const auto shared = std::make_shared<Shared>();
-    const WorkerPool::Job hanging{"hanging", [shared](netlink::Client&) {
-                                      ++shared->starts;
-                                      shared->release.wait();
-                                  }};
-    const WorkerPool::Job quick{"quick", [](netlink::Client&) {}};
-    WorkerPool pool({}, 1);
-    EXPECT_THAT(pool.run({hanging, quick}, 2s), ElementsAre(false, true));
-    EXPECT_THAT(pool.run({hanging, quick}, 60s), ElementsAre(false, true));
-    EXPECT_EQ(shared->starts, 1);
-    shared->release.count_down();
 }
 
 TEST(ExporterSharing, WhoAsksMeanwhileGetsTheSameResult) {

@@ -28,18 +28,61 @@ TEST_F(Watch, RatesUseTheMeasuredTime) {
         set_counters("a", traffic(1));
         clock.now += std::chrono::seconds(1);
     });
-    EXPECT_EQ(view("watch count 1 --csv").out,
-              "time,seconds,ifname,port,tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_"
-              "per_second,rx_packets_per_second,"
-              "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable\n"
-              "1700000102.000,2,a,1,1000000000,0,1000,,4,0,500,,4,1,,,,,\n");
+    EXPECT_EQ(
+        view("watch count 1 --csv").out,
+        "time,seconds,ifname,port,tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_"
+        "per_second,rx_packets_per_second,"
+        "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing\n"
+        "1700000102.000,2,a,1,1000000000,0,1000,,4,0,500,,4,1,,,,,,\n");
 }
 
 TEST_F(Watch, TheTableHasALineForEachInterval) {
     then_step(1);
     EXPECT_THAT(view("watch count 2 interval 0.5").out,
-                testing::ContainsRegex(
-                    "errors.*\n.*\\.500  a/1 +16.000 +0.000 +2.00k +- +16.0 +1 +- +-\n.*a/1 +0.000 "));
+                testing::ContainsRegex("errors.*\n.*\\.500 a/1 +16.000 +0.000 +2.00k +- +16.0 +1 +- +-\n  "
+                                       "rose: symbol_error \\+1\n.*a/1 +0.000 "));
+}
+
+TEST_F(Watch, TheTableFits80ColumnsAndSaysOnceWhatLasts) {
+    for (const char* name : {"mlx5_10", "mlx5_bond_0"}) {
+        add_device(
+            name, {{"port_xmit_data", 1ULL << 40}, {"port_xmit_packets", 0}, {"port_xmit_wait", UINT32_MAX}});
+        set_hw_counters(name, {{"np_cnp_sent", 0}, {"out_of_sequence", 0}});
+        for (const char* interval : {"1", "500ms"}) {
+            set_counters(name, {{"port_xmit_data", 1ULL << 40}});
+            set_hw_counters(name, {{"np_cnp_sent", 0}, {"out_of_sequence", 0}});
+            clock.meanwhile.emplace_back([&] {
+                set_counters(name, {{"port_xmit_data", (1ULL << 40) + 12'000'000'000}});
+                set_hw_counters(name, {{"np_cnp_sent", 12'345'678}, {"out_of_sequence", 1'234'567}});
+            });
+            const std::string text = view(cat("watch ", name, ' ', interval, " 3")).out;
+            for (const std::string_view line : split(text, '\n')) EXPECT_LE(line.size(), 80U) << text;
+            EXPECT_EQ(std::ranges::count(split(text, '\n'), "saturated: port_xmit_wait"), 1) << text;
+            EXPECT_THAT(text, HasSubstr("rose: out_of_sequence +1234567\n"));
+        }
+    }
+}
+
+TEST_F(Watch, ErrorsAreNotZeroWhileOneOfThemIsUnseen) {
+    set_counters("a", {{"link_downed", 0}});
+    const auto errors_when_it_holds = [&](const char* text) {
+        set_counters("a", traffic(0));
+        clock.meanwhile.emplace_back([&] { set_file("a", "counters/symbol_error", text); });
+        clock.meanwhile.emplace_back([] {});
+        clock.meanwhile.emplace_back([&] { set_counters("a", {{"symbol_error", 4}}); });
+        const std::string lines = view("watch count 4 --csv").out;
+        std::string errors;
+        for (const std::string_view line : split(trim(lines), '\n'))
+            append(errors, split(line, ',').at(13), ';');
+        return errors;
+    };
+    EXPECT_EQ(errors_when_it_holds("0"), "errors;0;0;4;0;");
+    EXPECT_EQ(errors_when_it_holds("N/A"), "errors;;0;4;0;");
+    EXPECT_EQ(errors_when_it_holds(""), "errors;;;;0;");
+
+    set_file("a", "counters/symbol_error", "");
+    EXPECT_THAT(view("watch count 1").out,
+                testing::ContainsRegex(" \\? +- +-\n  unreadable: symbol_error\n"));
 }
 
 TEST_F(Watch, CountersTakeGlobsSpellingsAndTotals) {

@@ -21,7 +21,7 @@ equal 'each step is 10^9 bytes' '[1000000000,1000000000,1000000000]' "$(jq -sc '
 lab step 20
 prints_json '.[0] | [.saturated, .tx_bytes]' '[["port_xmit_data"],null]' rdmastat -j port link old0
 succeeds rdmastat watch count 1 interval 0.1 link old0
-contains 'a saturated counter has no rate' 'old0/1  saturated' "$out"
+contains 'a saturated counter has no rate' 'old0/1 *sat *saturated: port_xmit_data' "$out"
 
 lab queries 0
 succeeds rdmastat watch count 2 interval 0.05 counters port_xmit_data,port_rcv_data link lab0,dual0

@@ -1,4 +1,4 @@
-#include "exporter/port_tracker.h"
+#include "exporter/port_source.h"
 
 #include "base/text.h"
 #include "host/counter_sets.h"
@@ -7,13 +7,12 @@
 
 namespace rdmastat::exporter {
 
-PortSample PortTracker::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan,
-                                    const Clock& clock) {
+PortSample PortSource::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan) {
     static const host::Scope kScope{.known_netdev_only = true};
     if (!plan.keeps_files_open || opened_as_ != link.device) files_.reset();
     if (plan.keeps_files_open && !files_) files_.emplace(plan.sources.sysfs, link, Folder::Files::kKeptOpen);
     opened_as_ = link.device;
-    PortSample sample = host::read_port(rdma, link, plan.sources, kScope, clock, files_ ? &*files_ : nullptr);
+    PortSample sample = host::read_port(rdma, link, plan.sources, kScope, files_ ? &*files_ : nullptr);
     // The files may have been opened while the device came or went.
     if (!sample.failure.empty() || !sample.unreadable.empty() || sample.port_counters_hidden ||
         !sample.info.state)
@@ -21,31 +20,22 @@ PortSample PortTracker::read_sample(netlink::Client& rdma, const Link& link, con
     return sample;
 }
 
-PortReport PortTracker::read(netlink::Client& rdma, const Link& link, const Plan& plan,
-                             const host::Machine& machine) {
+PortReport PortSource::read(netlink::Client& rdma, const Link& link, const Plan& plan) {
     PortReport report;
-    PortSample& sample = report.sample = read_sample(rdma, link, plan, machine.clock());
-    bool was_reset = false;
-    for (const Change& change : odometer_.advance(sample.readings, sample.uptime).changes) {
-        if (!is_error(change.kind())) continue;
-        report.errors[change.kind()] = errors_[change.kind()] += change.amount.delta;
-        was_reset |= change.amount.movement == Movement::kReset;
-    }
-    report.error_resets = error_resets_ += was_reset ? 1 : 0;
-
+    PortSample& sample = report.sample = read_sample(rdma, link, plan);
     const bool has_hw_counters = std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
     if (plan.sources.sysfs_only || !has_hw_counters) return report;
     try {
         report.optional_counters =
             host::unless_invalid([&] { return rdma.optional_counters(link); }).value_or(OptionalCounters{});
-        read_sets(rdma, link, machine, plan.with_processes, report);
+        read_sets(rdma, link, plan, report);
     } catch (const Error& error) {
         if (sample.failure.empty()) sample.failure = error.what();
     }
     return report;
 }
 
-PortTracker::Counts PortTracker::advance_sets(const std::vector<SetSample>& sets) {
+PortSource::Counts PortSource::advance_sets(const std::vector<SetSample>& sets) {
     decltype(sets_) living;
     Counts counts;
     for (const auto& [link, uptime, set] : sets) {
@@ -62,12 +52,11 @@ PortTracker::Counts PortTracker::advance_sets(const std::vector<SetSample>& sets
     return counts;
 }
 
-void PortTracker::read_sets(netlink::Client& rdma, const Link& link, const host::Machine& machine,
-                            bool with_processes, PortReport& report) {
+void PortSource::read_sets(netlink::Client& rdma, const Link& link, const Plan& plan, PortReport& report) {
     DeviceUsage usage;
-    if (with_processes) usage = host::read_usage(rdma, {link}, machine);
+    if (plan.with_processes) usage = host::read_usage(rdma, {link}, plan.sources);
     if (usage.qps.empty()) {
-        host::SetSamples found = host::sample_counter_sets(rdma, link, {}, machine);
+        host::SetSamples found = host::sample_counter_sets(rdma, link, {}, plan.sources);
         usage.sets = std::move(found.samples);
         if (found.cut_short) usage.cut_short.push_back(link);
     }

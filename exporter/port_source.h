@@ -33,8 +33,8 @@ struct PortReport {
     std::vector<Group> jobs;
 };
 
-// Reads one port scrape after scrape, and remembers what it takes to make its counts only rise.
-class PortTracker {
+// Reads one port scrape after scrape. It keeps its files open, and adds up what its counter sets count.
+class PortSource {
 public:
     struct Plan {
         host::Sources sources;
@@ -42,7 +42,7 @@ public:
         bool keeps_files_open = false;
     };
 
-    PortReport read(netlink::Client& rdma, const Link& link, const Plan& plan, const host::Machine& machine);
+    PortReport read(netlink::Client& rdma, const Link& link, const Plan& plan);
 
 private:
     struct SetMemory {
@@ -55,16 +55,12 @@ private:
     };
     using Counts = std::map<uint32_t, SetCounts>;
 
-    PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan, const Clock& clock);
-    void read_sets(netlink::Client& rdma, const Link& link, const host::Machine& machine, bool with_processes,
-                   PortReport& report);
+    PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan);
+    void read_sets(netlink::Client& rdma, const Link& link, const Plan& plan, PortReport& report);
     Counts advance_sets(const std::vector<SetSample>& sets);
 
     std::optional<host::SysfsPort> files_;
     std::string opened_as_;
-    Odometer odometer_;
-    std::map<Kind, uint64_t> errors_;
-    uint64_t error_resets_ = 0;
     std::map<uint32_t, SetMemory> sets_;
 
     // Sets come and go, and a sum of those that are left would fall. So a group adds up what its sets count.
