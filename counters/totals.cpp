@@ -11,7 +11,7 @@ void add_to(std::optional<Amount>& sum, const Amount& amount) {
     *sum += amount;
 }
 
-using Tiers = std::array<std::optional<Amount>, 2>;
+using Tiers = std::array<std::optional<Amount>, 3>;
 
 Amount amount_of(const Change& change) { return change.amount; }
 Amount amount_of(const Reading& reading) {
@@ -38,14 +38,18 @@ Tiers tiers_of(const Counters& counters, Role role) {
     return tiers;
 }
 
-std::optional<Amount> best_of(const Tiers& tiers, Role role) {
-    const auto& [first, second] = tiers;
+std::optional<Amount> better_of(const std::optional<Amount>& first, const std::optional<Amount>& second,
+                                Role role) {
     if (!first || !second) return first ? first : second;
     if (is_traffic(role) || first->movement == Movement::kMissing)
         return !first->is_exact() && second->is_exact() ? second : first;
     // An adapter may feed only one of the two, as when congestion control is off and the optional counters
     // are on.
     return second->delta > first->delta ? second : first;
+}
+
+std::optional<Amount> best_of(const Tiers& tiers, Role role) {
+    return better_of(better_of(tiers[0], tiers[1], role), tiers[2], role);
 }
 
 }  // namespace
@@ -71,8 +75,8 @@ std::optional<uint64_t> total_of(const Readings& readings, Role role) {
 }
 
 std::optional<uint64_t> steady_total_of(const Readings& readings, Role role) {
-    const auto [first, second] = tiers_of(readings, role);
-    return if_exact(first ? first : second);
+    const auto [first, second, third] = tiers_of(readings, role);
+    return if_exact(first ? first : second ? second : third);
 }
 
 std::optional<Amount> total_errors(const Difference& difference) {

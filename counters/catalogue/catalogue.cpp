@@ -52,7 +52,16 @@ const SourceIndex& index_of(Source source) {
 
 }  // namespace
 
-const CatalogueRow* find_row(std::string_view name, Source source) {
+const CatalogueSection* section_marked_by(std::string_view name) {
+    const auto found = std::ranges::find(catalogue(), name, &CatalogueSection::marker);
+    return name.empty() || found == catalogue().end() ? nullptr : &*found;
+}
+
+const CatalogueRow* find_row(std::string_view name, Source source, const CatalogueSection* first) {
+    if (first != nullptr && first->source == source) {
+        const auto found = std::ranges::find(first->rows, name, &CatalogueRow::name);
+        if (found != first->rows.end()) return &*found;
+    }
     const SourceIndex& index = index_of(source);
     if (const auto found = index.by_name.find(name); found != index.by_name.end()) return found->second;
     for (const CatalogueRow* row : index.patterns) {

@@ -20,8 +20,7 @@ enum class Kind : uint8_t {
     kEvent,  // Neither good nor bad in itself.
     kCongestion,
     kError,
-    kCriticalError,  // The link went down, lost its integrity or overran a buffer, or a QP ran out of
-                     // retries.
+    kCriticalError,  // The link went down, lost its integrity or overran a buffer, or the adapter failed.
     kGauge,          // A level, which may fall.
 };
 
@@ -44,6 +43,9 @@ enum class Role : uint8_t {
     kPausesReceived,
     kPauseTimeSent,
     kPauseTimeReceived,
+    kFlaps,            // The link went down.
+    kCrcErrors,        // Frames that arrived damaged.
+    kRetriesExceeded,  // A QP gave up, which a dead peer causes too.
 };
 
 struct CatalogueRow {
@@ -55,10 +57,16 @@ struct CatalogueRow {
     // The narrowest that it comes. Port counters stop at their maximum; the others wrap.
     uint8_t bits = 64;
 
-    // Counters of one role and tier add up. Another tier counts the same things again, and tier 0 is
-    // preferred.
+    // Counters of one role and tier, from 0 to 2, add up. Another tier counts the same things again, and tier
+    // 0 is preferred.
     Role role = Role::kNone;
     uint8_t tier = 0;
+
+    // It may stand above 0 on a healthy machine, so `threshold all` passes it over.
+    bool only_its_rise_counts = false;
+
+    // The adapter rewrites it once a second, and it stands still in between.
+    bool is_refreshed_each_second = false;
 
     std::string_view meaning;
     std::string_view advice = {};  // What to do when it rises.
@@ -68,13 +76,19 @@ struct CatalogueSection {
     std::string_view origin;  // "mlx5"
     Source source;
     std::span<const CatalogueRow> rows;
+
+    // A counter that only this driver has. On a port with it, this section comes first.
+    std::string_view marker = {};
 };
 
 // Where two drivers share a name, the earlier section's row describes it.
 std::span<const CatalogueSection> catalogue();
 
 // The row for a name as a source gives it, or none.
-const CatalogueRow* find_row(std::string_view name, Source source);
+const CatalogueRow* find_row(std::string_view name, Source source, const CatalogueSection* first = nullptr);
+
+// The section whose marker this hw counter is, or none.
+const CatalogueSection* section_marked_by(std::string_view name);
 
 struct CatalogueMatch {
     const CatalogueSection* section;
