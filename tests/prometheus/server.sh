@@ -10,6 +10,7 @@ mkdir /sys/fs/cgroup/slurm /sys/fs/cgroup/slurm/job_7
 await test -s held
 rdmastat-exporter --processes 2>exporter.log &
 await curl -fs -o metrics.txt http://127.0.0.1:9879/metrics
+contains 'promtool has metrics to judge' 'rdma_process_qps{' "$(<metrics.txt)"
 prints '' promtool check metrics <metrics.txt
 
 prometheus --config.file=/src/tests/prometheus/prometheus.yml --storage.tsdb.path=data \

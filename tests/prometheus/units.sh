@@ -42,7 +42,11 @@ for series in 'port_scrape_success{device="lab0",port="1"} 1' 'port_xmit_data_to
     contains 'the sandbox lets it read' "rdma_$series" "$(<metrics.txt)"
 done
 lacks 'ARGS is heeded' old0 "$(<metrics.txt)"
-lacks 'it does not run as root' root "$(ps -o user= -p "$(pgrep -f '^[^ ]*rdmastat-exporter')")"
+property() { inside systemctl show --value -p "$1" rdmastat-exporter; }
+read -r uid program _ <<<"$(inside ps -o uid=,args= -p "$(property MainPID)")"
+equal 'the main process' rdmastat-exporter "${program##*/}"
+succeeds test "$uid" -gt 0
+prints 0 property NRestarts
 succeeds inside systemctl stop rdmastat-exporter
-prints success inside systemctl show --value -p Result rdmastat-exporter
+prints success property Result
 kill -KILL "$outer"
