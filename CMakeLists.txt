@@ -18,6 +18,13 @@ pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
 rdmastat_dependency(ncurses ncursesw)
 rdmastat_dependency(ibmad libibmad)
 
+# Ninja starts files in this order, and the unit tests take longest.
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()
+
 # A folder includes only from those above it in this list.
 add_subdirectory(base)
 add_subdirectory(cli)
@@ -33,12 +40,6 @@ add_subdirectory(commands)
 add_subdirectory(rdmastat "${PROJECT_BINARY_DIR}/program")  # build/rdmastat is the program itself.
 if(RDMASTAT_EXPORTER)
   add_subdirectory(exporter)
-endif()
-
-if(BUILD_TESTING)
-  enable_testing()
-  add_subdirectory(tests)
-  add_subdirectory(bench)
 endif()
 
 include(cmake/Package.cmake)

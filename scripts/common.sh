@@ -9,7 +9,7 @@ unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file systemd)
 service_packages=(systemd udev)
 manual_packages=(mandoc)
-lint_packages=(git clang-format clang-tidy shellcheck)
+lint_packages=(git jq clang-format clang-tidy shellcheck)
 fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags graphviz jq curl)
 clang_packages=(clang libclang-rt-14-dev)
 bench_packages=(hyperfine time)
@@ -22,6 +22,22 @@ programs=(rdmastat rdmastat-exporter)
 built_programs=("${programs[@]/#/build/}")
 
 announce() { printf '\n== %s\n' "$*" >&2; }
+
+# run_stages NAME...: calls each function stage_NAME, and prints its time.
+run_stages() {
+    local stage started known
+    known=$(compgen -A function stage_ | sed 's/^stage_//' | xargs)
+    for stage; do
+        [[ $(type -t "stage_$stage") ]] || { echo "no stage '$stage': choose from $known" >&2 && exit 2; }
+    done
+    for stage; do
+        announce "$stage"
+        started=$SECONDS
+        "stage_$stage"
+        echo "== $stage passed in $((SECONDS - started)) s" >&2
+    done
+    (($# == 1)) || announce "Passed in $SECONDS s: $*"
+}
 
 install_packages() {
     local package missing=() as_root=()
@@ -61,4 +77,12 @@ build_programs() {
     install_packages "${build_packages[@]}"
     configure build
     cmake --build build --parallel "$(nproc)" --target "${programs[@]}"
+}
+
+# build_sanitized [TARGET...]: one build with clang serves the unit tests and the fuzzer.
+build_sanitized() {
+    install_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${clang_packages[@]}"
+    configure build-asan -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+        -DRDMASTAT_SANITIZE=address,undefined,fuzzer-no-link
+    cmake --build build-asan --parallel "$(nproc)" --target "${@:-all}"
 }
