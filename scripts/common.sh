@@ -11,7 +11,7 @@ service_packages=(systemd udev)
 manual_packages=(mandoc)
 lint_packages=(git jq clang-format clang-tidy shellcheck)
 fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags graphviz jq curl)
-clang_packages=(clang libclang-rt-14-dev)
+clang_packages=(clang lld libclang-rt-14-dev)
 bench_packages=(hyperfine time)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
@@ -79,10 +79,10 @@ build_programs() {
     cmake --build build --parallel "$(nproc)" --target "${programs[@]}"
 }
 
-# build_sanitized [TARGET...]: one build with clang serves the unit tests and the fuzzer.
+# build_sanitized [TARGET...]: one build with clang serves the unit tests and the fuzzer, which crawls without -O1.
 build_sanitized() {
     install_packages "${build_packages[@]}" "${unit_test_packages[@]}" "${clang_packages[@]}"
-    configure build-asan -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
-        -DRDMASTAT_SANITIZE=address,undefined,fuzzer-no-link
+    configure build-asan -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS=-O1 \
+        -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld -DRDMASTAT_SANITIZE=address,undefined,fuzzer-no-link
     cmake --build build-asan --parallel "$(nproc)" --target "${@:-all}"
 }

@@ -26,7 +26,8 @@ endif()
 add_executable(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE test_support $<TARGET_NAME_IF_EXISTS:rdmastat_exporter> GTest::gmock_main rapidcheck)
 target_compile_definitions(unit_tests PRIVATE RDMASTAT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_compile_options(unit_tests PRIVATE -O0)
+# They take longest to compile, so they are neither optimised nor instrumented for the fuzzer.
+target_compile_options(unit_tests PRIVATE -O0 $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=fuzzer-no-link>)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 
 include(GoogleTest)
