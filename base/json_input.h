@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -15,11 +16,16 @@ namespace rdmastat {
 // an Error that says where, as in ".ports[3].port is not a whole number".
 class JsonInput {
 public:
-    static constexpr size_t kMostBytes = 128 << 20;
     static constexpr size_t kMostValues = 4'000'000;
     static constexpr size_t kDeepest = 32;
 
     static JsonInput parse(std::string_view text);
+
+    // For an object whose array `key` may be too long to be held as a tree. read_rest() gets the object with
+    // that array empty, and then read_item() each item. `most_values` holds for each of these by itself.
+    using Reader = std::function<void(const JsonInput&)>;
+    static void parse_in_parts(std::string_view text, std::string_view key, const Reader& read_rest,
+                               const Reader& read_item, size_t most_values = kMostValues);
 
     bool is_object() const;
 

@@ -1,13 +1,14 @@
 #include "files/fabric_snapshot_file.h"
 
 #include <algorithm>
+#include <bitset>
 #include <map>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json_array.h"
 #include "base/text.h"
-#include "fabric/discovery.h"
+#include "files/limits.h"
 #include "files/snapshot_parts.h"
 
 namespace rdmastat::files {
@@ -93,21 +94,23 @@ std::vector<JsonInput> pair_in(const JsonInput& input) {
     return items;
 }
 
+// Node by node, since a tree of the whole would take many times the memory of its text.
 class SweepReader {
 public:
-    fabric::Sweep read(const JsonInput& document, Origin origin) {
-        for (const JsonInput& layout : document.at("layouts").items()) read_layout(layout);
-        const std::vector<JsonInput> nodes = document.at("nodes").items();
-        for (const JsonInput& node : nodes) read_node(node);
-        for (uint32_t node = 0; node < nodes.size(); ++node) {
-            for (const JsonInput& port : nodes[node].at("ports").items()) read_port(node, port);
-        }
-        if (nodes.empty()) document.at("nodes").reject("is empty");
+    fabric::Sweep read(std::string_view text) {
+        fabric::Sweep sweep;
+        const auto read_rest = [&](const JsonInput& document) {
+            sweep.origin = origin_in(document, SnapshotKind::kFabric);
+            sweep.uptime = uptime_in(document);
+            for (const JsonInput& layout : document.at("layouts").items()) read_layout(layout);
+        };
+        JsonInput::parse_in_parts(text, "nodes", read_rest, [&](const JsonInput& node) { read_node(node); });
+        if (topology_.nodes.empty()) throw Error(".nodes is empty");
+        for (const auto& [end, peer] : cables_) connect(end, peer);
         std::ranges::sort(ports_, {}, &PortCounters::end);
-        if (std::ranges::adjacent_find(ports_, {}, &PortCounters::end) != ports_.end())
-            throw Error("a port stands twice");
-        return {std::move(origin), uptime_in(document), std::make_shared<Topology>(std::move(topology_)),
-                std::move(ports_)};
+        sweep.topology = std::make_shared<Topology>(std::move(topology_));
+        sweep.ports = std::move(ports_);
+        return sweep;
     }
 
 private:
@@ -130,22 +133,32 @@ private:
 
     void read_node(const JsonInput& input) {
         const auto ports = static_cast<uint8_t>(input.at("port_count").whole(mad::kHighestPort));
-        if (topology_.nodes.size() == fabric::kMostNodes || (port_count_ += ports) > kMostFabricPorts)
-            throw Error(std::string(kFabricIsTooLarge));
+        tally_.add(ports);
+        const auto index = static_cast<uint32_t>(topology_.nodes.size());
         fabric::Node& node = topology_.nodes.emplace_back();
         node.info = {.type = named(input.at("type"), mad::NodeType::kHost, mad::NodeType::kRouter),
                      .ports = ports,
                      .guid = guid_in(input.at("guid"))};
         node.description = input.at("node").text();
         node.ports.resize(ports + 1U);
+
+        std::bitset<mad::kHighestPort + 1> is_listed;
+        for (const JsonInput& port : input.at("ports").items()) {
+            const End end{index, static_cast<uint8_t>(port.at("port").whole(ports))};
+            if (is_listed[end.port]) port.reject("repeats a port");
+            is_listed.set(end.port);
+            read_port(end, port);
+        }
     }
 
-    End end_in(uint32_t node, const JsonInput& port) const {
-        return {node, static_cast<uint8_t>(port.whole(topology_.nodes[node].info.ports))};
+    void connect(End end, End peer) {
+        if (peer.node >= topology_.nodes.size() || peer.port > topology_.node(peer).info.ports)
+            throw Error(
+                cat(".nodes[", end.node, "] has a peer on port ", end.port, " that is not in the file"));
+        topology_.connect(end, peer);
     }
 
-    void read_port(uint32_t node, const JsonInput& input) {
-        const End end = end_in(node, input.at("port"));
+    void read_port(End end, const JsonInput& input) {
         if (const std::optional<JsonInput> state = input.find("state")) {
             mad::PortInfo& info = topology_.port(end).info.emplace();
             info.state = named(*state, mad::PortState::kDown, mad::PortState::kActive);
@@ -153,8 +166,8 @@ private:
         }
         if (const std::optional<JsonInput> peer = input.find("peer")) {
             const std::vector<JsonInput> pair = pair_in(*peer);
-            topology_.connect(
-                end, end_in(static_cast<uint32_t>(pair[0].whole(topology_.nodes.size() - 1)), pair[1]));
+            cables_.emplace_back(end, End{static_cast<uint32_t>(pair[0].whole(UINT32_MAX)),
+                                          static_cast<uint8_t>(pair[1].whole(mad::kHighestPort))});
         }
         const std::optional<JsonInput> values = input.find("values");
         if (!values) return;
@@ -175,38 +188,42 @@ private:
     Topology topology_;
     std::vector<PortCounters> ports_;
     std::vector<std::vector<std::optional<size_t>>> layouts_;
-    size_t port_count_ = 0;
+    std::vector<std::pair<End, End>> cables_;  // A peer may stand later in the file.
+    NodeTally tally_;
 };
 
 }  // namespace
 
 std::string fabric_snapshot_text(const fabric::Sweep& sweep) {
-    // Node by node, since a tree of the whole would take many times the memory of its text.
-    std::string text = start_snapshot(SnapshotKind::kFabric, sweep.origin)
+    // Node by node, as it is read.
+    std::string head = start_snapshot(SnapshotKind::kFabric, sweep.origin)
                            .set("uptime_ns", Json::exact(static_cast<uint64_t>(sweep.uptime.count())))
                            .text();
-    text.back() = ',';
-    text += R"("nodes":)";
+    head.back() = ',';
+    std::string text = head + R"("nodes":)";
     Layouts layouts;
     JsonArray nodes([&](std::string_view part) { text += part; }, false);
     for (uint32_t node = 0; node < sweep.topology->nodes.size(); ++node)
         nodes.add_text('\n' + node_json(sweep, node, layouts).text());
     nodes.finish();
-    append(text, ",\n\"layouts\":", layouts_json(layouts).text(), "}\n");
+    const std::string layouts_text = layouts_json(layouts).text();
+    append(text, ",\n\"layouts\":", layouts_text, "}\n");
+    require_readable("snapshot", text.size(), [&] {
+        require_within_limits(*sweep.topology);
+        JsonInput::parse(cat(head, R"("nodes":[],"layouts":)", layouts_text, '}'));
+    });
     return text;
 }
 
 fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name) {
     fabric::Sweep sweep;
-    read_snapshot(text, name, SnapshotKind::kFabric, [&](const JsonInput& document, Origin origin) {
-        sweep = SweepReader().read(document, std::move(origin));
-    });
+    read_snapshot(name, [&] { sweep = SweepReader().read(text); });
     return sweep;
 }
 
 fabric::Sweep load_fabric_snapshot(const std::string& path) {
     InputFile file(path);
-    return parse_fabric_snapshot(file.read_all(kMostFabricBytes), file.name());
+    return parse_fabric_snapshot(file.read_all(kMostFileBytes), file.name());
 }
 
 }  // namespace rdmastat::files

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "files/limits.h"
 #include "files/snapshot_parts.h"
 
 namespace rdmastat::files {
@@ -55,31 +56,40 @@ PortSample port_in(const JsonInput& json) {
     return port;
 }
 
+Snapshot snapshot_in(std::string_view text) {
+    const JsonInput document = JsonInput::parse(text);
+    Snapshot snapshot;
+    snapshot.origin = origin_in(document, SnapshotKind::kHost);
+    std::set<std::string> names;
+    for (const JsonInput& item : document.at("ports").items()) {
+        const std::string link = snapshot.ports.emplace_back(port_in(item)).link.name();
+        if (!names.insert(link).second) item.reject(cat("repeats the port ", quote(link)));
+    }
+    return snapshot;
+}
+
 }  // namespace
 
 std::string snapshot_text(const Snapshot& snapshot, bool pretty) {
     Json ports = Json::array();
     for (const PortSample& port : snapshot.ports) ports.add(port_json(port));
-    return start_snapshot(SnapshotKind::kHost, snapshot.origin).set("ports", std::move(ports)).text(pretty) +
-           '\n';
+    std::string text =
+        start_snapshot(SnapshotKind::kHost, snapshot.origin).set("ports", std::move(ports)).text(pretty) +
+        '\n';
+    // The names are the drivers', so only reading it shows that it can be read.
+    require_readable("snapshot", text.size(), [&] { snapshot_in(text); });
+    return text;
 }
 
 Snapshot parse_snapshot(std::string_view text, const std::string& name) {
     Snapshot snapshot;
-    read_snapshot(text, name, SnapshotKind::kHost, [&](const JsonInput& document, Origin origin) {
-        snapshot.origin = std::move(origin);
-        std::set<std::string> names;
-        for (const JsonInput& item : document.at("ports").items()) {
-            const std::string link = snapshot.ports.emplace_back(port_in(item)).link.name();
-            if (!names.insert(link).second) item.reject(cat("repeats the port ", quote(link)));
-        }
-    });
+    read_snapshot(name, [&] { snapshot = snapshot_in(text); });
     return snapshot;
 }
 
 Snapshot load_snapshot(const std::string& path) {
     InputFile file(path);
-    return parse_snapshot(file.read_all(JsonInput::kMostBytes), file.name());
+    return parse_snapshot(file.read_all(kMostFileBytes), file.name());
 }
 
 }  // namespace rdmastat::files

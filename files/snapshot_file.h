@@ -7,6 +7,7 @@
 
 namespace rdmastat::files {
 
+// Throws if the text could not be read again.
 std::string snapshot_text(const Snapshot& snapshot, bool pretty);
 
 // `name` is for messages.

@@ -1,5 +1,7 @@
 #include "files/snapshot_parts.h"
 
+#include <unordered_set>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -44,15 +46,17 @@ Json start_snapshot(SnapshotKind kind, const Origin& origin) {
     return document;
 }
 
-void read_snapshot(std::string_view text, const std::string& name, SnapshotKind kind,
-                   const std::function<void(const JsonInput&, Origin)>& read) {
+Origin origin_in(const JsonInput& document, SnapshotKind kind) {
     constexpr double kLatestTime = 1e11;
+    require_format(document, kind);
+    const double time = document.at("time").real();
+    if (time < 0 || time > kLatestTime) document.at("time").reject("is not a time in seconds since 1970");
+    return {document.at("host").text(), document.text_at("boot_id"), time};
+}
+
+void read_snapshot(const std::string& name, const std::function<void()>& read) {
     try {
-        const JsonInput document = JsonInput::parse(text);
-        require_format(document, kind);
-        const double time = document.at("time").real();
-        if (time < 0 || time > kLatestTime) document.at("time").reject("is not a time in seconds since 1970");
-        read(document, {document.at("host").text(), document.text_at("boot_id"), time});
+        read();
     } catch (const Error& error) {
         throw Error(cat("cannot use the snapshot ", name, ": ", error.what()));
     }
@@ -60,8 +64,13 @@ void read_snapshot(std::string_view text, const std::string& name, SnapshotKind 
 
 Json counters_json(const Readings& readings, Source source) {
     Json counters = Json::object();
+    std::unordered_set<std::string> keys;
     for (const Reading& reading : readings) {
-        if (reading.source == source) counters.set_new(reading.name_at_source(), Json::exact(reading.value));
+        if (reading.source != source) continue;
+        // A driver may give one name twice, which JSON cannot. The second goes by the name that it is shown
+        // with.
+        const auto [key, is_new] = keys.emplace(reading.name_at_source());
+        counters.set_new(is_new ? *key : reading.name, Json::exact(reading.value));
     }
     return counters;
 }

@@ -16,9 +16,11 @@ enum class SnapshotKind { kHost, kFabric };
 // A document with the format, version and origin set.
 Json start_snapshot(SnapshotKind kind, const Origin& origin);
 
-// Checks the format and version, and calls read(document, origin). Errors are given `name` in front.
-void read_snapshot(std::string_view text, const std::string& name, SnapshotKind kind,
-                   const std::function<void(const JsonInput&, Origin)>& read);
+// Checks the format and version too.
+Origin origin_in(const JsonInput& document, SnapshotKind kind);
+
+// Gives the errors of read() the file's name.
+void read_snapshot(const std::string& name, const std::function<void()>& read);
 
 Json counters_json(const Readings& readings, Source source);
 Counters counters_in(const JsonInput& parent, std::string_view key);

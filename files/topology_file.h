@@ -7,6 +7,7 @@
 // The text that ibnetdiscover writes and ibsim reads. docs/formats.md says which parts of it count.
 namespace rdmastat::files {
 
+// Throws if the text could not be read again.
 std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches);
 
 // Takes a fabric snapshot too. `name` is for messages.

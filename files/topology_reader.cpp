@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "fabric/discovery.h"
 #include "files/fabric_snapshot_file.h"
+#include "files/limits.h"
 #include "files/topology_file.h"
 
 namespace rdmastat::files {
@@ -108,8 +108,7 @@ private:
         const uint8_t ports = port_number(take_word(line), "a number of ports");
         const std::optional<std::string_view> id = take_between(line, '"', '"');
         if (!id) throw Error("expected the node's name in quotes");
-        if (topology_.nodes.size() == fabric::kMostNodes || (ports_ += ports) > kMostFabricPorts)
-            throw Error(std::string(kFabricIsTooLarge));
+        tally_.add(ports);
         if (!by_id_.emplace(lower_case(*id), topology_.nodes.size()).second)
             throw Error(quote(*id) + " stands twice");
 
@@ -157,7 +156,7 @@ private:
     std::unordered_map<std::string, size_t> by_id_;
     std::vector<Cable> cables_;
     std::optional<mad::Guid> next_guid_;
-    size_t ports_ = 0;
+    NodeTally tally_;
 };
 
 }  // namespace
@@ -171,7 +170,7 @@ fabric::Topology parse_topology(std::string text, const std::string& name) {
 
 fabric::Topology load_topology(const std::string& path) {
     InputFile file(path);
-    return parse_topology(file.read_all(kMostFabricBytes), file.name());
+    return parse_topology(file.read_all(kMostFileBytes), file.name());
 }
 
 }  // namespace rdmastat::files

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "files/limits.h"
 #include "files/topology_file.h"
 
 namespace rdmastat::files {
@@ -84,7 +85,9 @@ private:
 }  // namespace
 
 std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches) {
-    return Writer(topology, switches).text();
+    std::string text = Writer(topology, switches).text();
+    require_readable("topology", text.size(), [&] { require_within_limits(topology); });
+    return text;
 }
 
 }  // namespace rdmastat::files
