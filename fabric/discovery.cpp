@@ -20,9 +20,9 @@ public:
     explicit Explorer(mad::Window& window) : window_(window) {}
 
     Topology explore() {
-        const Reply reply = window_.ask({.attribute = IB_ATTR_NODE_INFO});
+        const Reply reply = window_.ask({.attribute = &mad::kNodeInfo});
         const std::optional<mad::NodeInfo> local = mad::node_info_in(reply);
-        if (!local) throw Error("cannot ask the local port: " + mad::failure_of("NodeInfo", reply));
+        if (!local) throw Error("cannot ask the local port: " + mad::failure_of(mad::kNodeInfo, reply));
         const End start = add_node(*local, {});
         if (!fabric_.node(start).is_switch()) look_down(start);
 
@@ -45,10 +45,10 @@ private:
         fabric_.nodes.push_back({info, "", std::move(route), std::vector<Port>(info.ports + 1U)});
         by_guid_[info.guid].push_back(entry.node);
         add_address(fabric_.addressed(entry), info.port_guid);
-        window_.submit(fabric_.query(entry, IB_ATTR_NODE_DESC), [this, entry](const Reply& reply) {
+        window_.submit(fabric_.query(entry, mad::kNodeDescription), [this, entry](const Reply& reply) {
             if (!reply)
                 return fabric_.gaps.push_back(
-                    fabric_.gap({entry.node, 0}, mad::failure_of("NodeDescription", reply)));
+                    fabric_.gap({entry.node, 0}, mad::failure_of(mad::kNodeDescription, reply)));
             fabric_.nodes[entry.node].description = mad::description_in(reply);
         });
         return entry;
@@ -63,11 +63,11 @@ private:
         const bool is_outer = fabric_.node(end).is_switch() && end.port != 0;
 
         window_.submit(
-            fabric_.query(end, IB_ATTR_PORT_INFO, end.port), [this, end, is_outer](const Reply& reply) {
+            fabric_.query(end, mad::kPortInfo, end.port), [this, end, is_outer](const Reply& reply) {
                 Port& port = fabric_.port(end);
                 port.info = mad::port_info_in(reply, is_outer ? &*fabric_.port({end.node, 0}).info : nullptr);
                 if (!port.info)
-                    return fabric_.gaps.push_back(fabric_.gap(end, mad::failure_of("PortInfo", reply)));
+                    return fabric_.gaps.push_back(fabric_.gap(end, mad::failure_of(mad::kPortInfo, reply)));
                 if (end.port == 0) read_outer_ports(end.node);
                 if (is_outer && port.info->is_linked() && !port.peer) look_down(end);
             });
@@ -88,11 +88,11 @@ private:
         if (fabric_.node(end).route.hops().size() >= mad::Route::kMostHops)
             return lose(end, "a route cannot be longer, and ends");
         looked_down_.insert(end);
-        window_.submit({.attribute = IB_ATTR_NODE_INFO, .route = route_through(end)},
+        window_.submit({.attribute = &mad::kNodeInfo, .route = route_through(end)},
                        [this, end, is_optional](const Reply& reply) {
                            const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
                            if (info && info->entry_port != 0) return see(end, *info);
-                           if (!is_optional) lose(end, mad::failure_of("NodeInfo", reply));
+                           if (!is_optional) lose(end, mad::failure_of(mad::kNodeInfo, reply));
                        });
     }
 
@@ -100,7 +100,7 @@ private:
         if (!by_guid_.contains(info.guid)) return add_neighbour(from, info);
         doubtful_[from] = {info};
         if (info.type == mad::NodeType::kSwitch) return;
-        window_.submit({.attribute = IB_ATTR_NODE_DESC, .route = route_through(from)},
+        window_.submit({.attribute = &mad::kNodeDescription, .route = route_through(from)},
                        [this, from](const Reply& reply) {
                            if (reply) doubtful_[from].description = mad::description_in(reply);
                        });

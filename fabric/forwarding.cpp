@@ -35,13 +35,13 @@ public:
 private:
     void fail(uint32_t node, const Reply& reply) {
         tables_[node].reset();
-        gaps_.push_back(topology_.gap({node}, mad::failure_of("LinearForwardingTable", reply)));
+        gaps_.push_back(topology_.gap({node}, mad::failure_of(mad::kLinearForwardingTable, reply)));
     }
 
     void read_block(uint32_t node, uint32_t block) {
         const size_t first = size_t{block} * kLidsPerBlock;
         if (first >= tables_[node]->ports.size()) return;
-        window_.submit(topology_.query({node}, IB_ATTR_LINEARFORWTBL, block),
+        window_.submit(topology_.query({node}, mad::kLinearForwardingTable, block),
                        [this, node, block, first](const Reply& reply) {
                            if (!reply) return fail(node, reply);
                            std::vector<uint8_t>& ports = tables_[node]->ports;

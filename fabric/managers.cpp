@@ -9,10 +9,10 @@ std::vector<Manager> read_managers(mad::Window& window, const Topology& topology
             managers.push_back({end, std::nullopt, ""});
     }
     for (Manager& manager : managers) {
-        window.submit(topology.query(manager.end, IB_ATTR_SMINFO), [&](const mad::Reply& reply) {
+        window.submit(topology.query(manager.end, mad::kSMInfo), [&](const mad::Reply& reply) {
             manager.info = mad::manager_info_in(reply);
             if (!manager.info)
-                manager.failure = topology.gap(manager.end, mad::failure_of("SMInfo", reply)).message;
+                manager.failure = topology.gap(manager.end, mad::failure_of(mad::kSMInfo, reply)).message;
         });
     }
     window.run();

@@ -30,9 +30,9 @@ public:
         }
         plans_.resize(ports_.size());
         for (const auto& [agent, members] : by_agent) {
-            window_.submit(query(agent, CLASS_PORT_INFO), [this, &indexes = members](const Reply& reply) {
+            window_.submit(query(agent, mad::kClassPortInfo), [this, &indexes = members](const Reply& reply) {
                 for (const size_t index : indexes)
-                    reply ? start(index, mad::abilities_in(reply)) : fail(index, "ClassPortInfo", reply);
+                    reply ? start(index, mad::abilities_in(reply)) : fail(index, mad::kClassPortInfo, reply);
             });
         }
         window_.run();
@@ -45,15 +45,11 @@ private:
         std::vector<const mad::CounterAttribute*> left;  // The next is last.
     };
 
-    mad::Query query(End end, uint16_t attribute) const {
-        return {.agent = mad::Agent::kPerformance,
-                .attribute = attribute,
-                .lid = *topology_.lid_of(end),
-                .node = end.node,
-                .port = end.port};
+    mad::Query query(End end, const mad::Attribute& attribute) const {
+        return {.attribute = &attribute, .lid = *topology_.lid_of(end), .node = end.node, .port = end.port};
     }
 
-    void fail(size_t index, std::string_view attribute, const Reply& reply) {
+    void fail(size_t index, const mad::Attribute& attribute, const Reply& reply) {
         PortCounters& port = ports_[index];
         if (port.failure.empty())
             port.failure = cat(mad::failure_of(attribute, reply), " at LID ", *topology_.lid_of(port.end));
@@ -64,6 +60,10 @@ private:
         const bool is_fast = topology_.mode_of(end).value_or(mad::LinkMode{}).speed >= mad::Speed::kFdr;
         const unsigned groups = is_fast ? groups_ : groups_ & ~mad::kExtendedSpeeds;
         plans_[index] = {abilities, mad::attributes_for(groups, abilities)};
+        if (action_ == Action::kClear)
+            std::erase_if(plans_[index].left, [](const mad::CounterAttribute* row) {
+                return !row->attribute.has(mad::kClearable);
+            });
         std::ranges::reverse(plans_[index].left);
 
         // The layout of the extended-speed counters depends on the kind of FEC.
@@ -74,10 +74,10 @@ private:
             plans_[index].abilities |= mad::kRunsOtherFec;
             return ask_next(index);
         }
-        window_.submit(topology_.query(end, IB_ATTR_PORT_INFO_EXT, end.port),
+        window_.submit(topology_.query(end, mad::kPortInfoExtended, end.port),
                        [this, index](const Reply& reply) {
                            if (reply) plans_[index].abilities |= mad::fec_ability_in(reply);
-                           if (!reply) fail(index, "PortInfoExtended", reply);
+                           if (!reply) fail(index, mad::kPortInfoExtended, reply);
                            ask_next(index);
                        });
     }
@@ -85,7 +85,7 @@ private:
     void ask_next(size_t index) {
         const Plan& plan = plans_[index];
         if (plan.left.empty()) return ports_[index].shrink();
-        mad::Query next = query(ports_[index].end, plan.left.back()->id);
+        mad::Query next = query(ports_[index].end, plan.left.back()->attribute);
         next.is_optional = plan.left.back()->is_optional();
         if (action_ == Action::kClear) mad::make_clearing(next, plan.abilities);
         window_.submit(std::move(next), [this, index](const Reply& reply) { take(index, reply); });
@@ -93,28 +93,28 @@ private:
 
     void take(size_t index, const Reply& reply) {
         Plan& plan = plans_[index];
-        const mad::CounterAttribute& attribute = *plan.left.back();
+        const mad::CounterAttribute& row = *plan.left.back();
         plan.left.pop_back();
-        if (reply && action_ == Action::kRead) store(ports_[index], attribute, plan.abilities, reply);
+        if (reply && action_ == Action::kRead) store(ports_[index], row, plan.abilities, reply);
 
         const bool is_lacking = reply.result == mad::Result::kUnsupported ||
-                                (attribute.is_optional() && (reply.result == mad::Result::kSilent ||
-                                                             reply.result == mad::Result::kRefused));
-        if (!reply && (!is_lacking || attribute.id == IB_GSI_PORT_COUNTERS)) {
-            fail(index, attribute.name, reply);
+                                (row.is_optional() && (reply.result == mad::Result::kSilent ||
+                                                       reply.result == mad::Result::kRefused));
+        if (!reply && (!is_lacking || row.attribute == mad::kPortCounters)) {
+            fail(index, row.attribute, reply);
             plan.left.clear();
         }
         ask_next(index);
     }
 
-    void store(PortCounters& port, const mad::CounterAttribute& attribute, unsigned abilities,
+    void store(PortCounters& port, const mad::CounterAttribute& row, unsigned abilities,
                const Reply& reply) const {
-        if (!attribute.is_optional()) port.uptime = window_.clock().uptime();
+        if (!row.is_optional()) port.uptime = window_.clock().uptime();
         const unsigned lanes = topology_.mode_of(port.end).value_or(mad::LinkMode{}).lanes.value_or(1);
         const std::span<const mad::CounterField> fields = mad::counter_fields();
         for (size_t i = 0; i < fields.size(); ++i) {
             const mad::CounterField& field = fields[i];
-            if (field.attribute == attribute.id && (field.group & groups_) != 0 &&
+            if (*field.attribute == row.attribute && (field.group & groups_) != 0 &&
                 (field.needs & ~abilities) == 0 && field.lane < lanes)
                 port.set(i, field.value_in(reply));
         }

@@ -102,8 +102,8 @@ Place Topology::place_of(End end) const {
     return place;
 }
 
-mad::Query Topology::query(End end, uint16_t attribute, uint32_t modifier) const {
-    return {.attribute = attribute, .modifier = modifier, .route = route_to(end), .node = end.node};
+mad::Query Topology::query(End end, const mad::Attribute& attribute, uint32_t modifier) const {
+    return {.attribute = &attribute, .modifier = modifier, .route = route_to(end), .node = end.node};
 }
 
 Gap Topology::gap(End end, std::string_view failure) const {

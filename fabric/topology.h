@@ -89,7 +89,7 @@ struct Topology {
     Place place_of(End end) const;
 
     // A query to the subnet management agent at this port.
-    mad::Query query(End end, uint16_t attribute, uint32_t modifier = 0) const;
+    mad::Query query(End end, const mad::Attribute& attribute, uint32_t modifier = 0) const;
 
     // Adds the route to a message.
     Gap gap(End end, std::string_view failure) const;

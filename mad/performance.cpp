@@ -43,52 +43,50 @@ struct Series {
     std::string_view stem;
     uint8_t count;  // 0 for a single counter, whose name has no number.
     Group group;
-    uint16_t attribute;
+    const Attribute& attribute;
     MAD_FIELDS first;
     unsigned needs = 0;
 };
 
-constexpr uint16_t kSpeedCounters = IB_GSI_PORT_EXT_SPEEDS_COUNTERS;
-
 constexpr Series kSeries[] = {
-    {"port_op_packets_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_OP_PACKETS, IB_PC_PORT_VL_OP_PACKETS0_F},
-    {"port_op_data_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_OP_DATA, IB_PC_PORT_VL_OP_DATA0_F},
-    {"port_xmit_flow_ctl_update_errors_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS,
+    {"port_op_packets_vl", 16, kPerVl, kPortVLOpPackets, IB_PC_PORT_VL_OP_PACKETS0_F},
+    {"port_op_data_vl", 16, kPerVl, kPortVLOpData, IB_PC_PORT_VL_OP_DATA0_F},
+    {"port_xmit_flow_ctl_update_errors_vl", 16, kPerVl, kPortVLXmitFlowCtlUpdateErrors,
      IB_PC_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS0_F},
-    {"port_xmit_wait_vl", 16, kPerVl, IB_GSI_PORT_PORT_VL_XMIT_WAIT_COUNTERS, IB_PC_PORT_VL_XMIT_WAIT0_F},
-    {"sw_port_congestion_vl", 16, kPerVl, IB_GSI_SW_PORT_VL_CONGESTION, IB_PC_SW_PORT_VL_CONGESTION0_F},
-    {"port_xmit_data_sl", 16, kPerSl, IB_GSI_PORT_XMIT_DATA_SL, IB_PC_XMT_DATA_SL0_F},
-    {"port_rcv_data_sl", 16, kPerSl, IB_GSI_PORT_RCV_DATA_SL, IB_PC_RCV_DATA_SL0_F},
-    {"sync_header_err_cnt", 0, kExtendedSpeeds, kSpeedCounters, IB_PESC_SYNC_HDR_ERR_CTR_F},
-    {"unknown_block_cnt", 0, kExtendedSpeeds, kSpeedCounters, IB_PESC_UNK_BLOCK_CTR_F},
-    {"error_detection_counter_lane", 12, kPerLane, kSpeedCounters, IB_PESC_ERR_DET_CTR_LANE0_F,
+    {"port_xmit_wait_vl", 16, kPerVl, kPortVLXmitWaitCounters, IB_PC_PORT_VL_XMIT_WAIT0_F},
+    {"sw_port_congestion_vl", 16, kPerVl, kSwPortVLCongestion, IB_PC_SW_PORT_VL_CONGESTION0_F},
+    {"port_xmit_data_sl", 16, kPerSl, kPortXmitDataSL, IB_PC_XMT_DATA_SL0_F},
+    {"port_rcv_data_sl", 16, kPerSl, kPortRcvDataSL, IB_PC_RCV_DATA_SL0_F},
+    {"sync_header_err_cnt", 0, kExtendedSpeeds, kPortExtendedSpeedsCounters, IB_PESC_SYNC_HDR_ERR_CTR_F},
+    {"unknown_block_cnt", 0, kExtendedSpeeds, kPortExtendedSpeedsCounters, IB_PESC_UNK_BLOCK_CTR_F},
+    {"error_detection_counter_lane", 12, kPerLane, kPortExtendedSpeedsCounters, IB_PESC_ERR_DET_CTR_LANE0_F,
      kRunsOtherFec},
     // Without Reed-Solomon there are no totals for the port, so these come without per-lane too.
-    {"fec_correctable_block_counter_lane", 12, kExtendedSpeeds, kSpeedCounters,
+    {"fec_correctable_block_counter_lane", 12, kExtendedSpeeds, kPortExtendedSpeedsCounters,
      IB_PESC_FEC_CORR_BLOCK_CTR_LANE0_F, kRunsOtherFec},
-    {"fec_uncorrectable_block_counter_lane", 12, kExtendedSpeeds, kSpeedCounters,
+    {"fec_uncorrectable_block_counter_lane", 12, kExtendedSpeeds, kPortExtendedSpeedsCounters,
      IB_PESC_FEC_UNCORR_BLOCK_CTR_LANE0_F, kRunsOtherFec},
-    {"fec_corrected_symbol_counter_lane", 12, kPerLane, kSpeedCounters,
+    {"fec_corrected_symbol_counter_lane", 12, kPerLane, kPortExtendedSpeedsCounters,
      IB_PESC_RSFEC_FEC_CORR_SYMBOL_CTR_LANE0_F, kRunsRsFec},
-    {"port_fec_correctable_block_counter", 0, kExtendedSpeeds, kSpeedCounters,
+    {"port_fec_correctable_block_counter", 0, kExtendedSpeeds, kPortExtendedSpeedsCounters,
      IB_PESC_PORT_FEC_CORR_BLOCK_CTR_F, kRunsRsFec},
-    {"port_fec_uncorrectable_block_counter", 0, kExtendedSpeeds, kSpeedCounters,
+    {"port_fec_uncorrectable_block_counter", 0, kExtendedSpeeds, kPortExtendedSpeedsCounters,
      IB_PESC_PORT_FEC_UNCORR_BLOCK_CTR_F, kRunsRsFec},
-    {"port_fec_corrected_symbol_counter", 0, kExtendedSpeeds, kSpeedCounters,
+    {"port_fec_corrected_symbol_counter", 0, kExtendedSpeeds, kPortExtendedSpeedsCounters,
      IB_PESC_PORT_FEC_CORR_SYMBOL_CTR_F, kRunsRsFec},
 };
 
 constexpr CounterAttribute kAttributes[] = {
-    {IB_GSI_PORT_COUNTERS, "PortCounters", kBasicGroups},
-    {IB_GSI_PORT_COUNTERS_EXT, "PortCountersExtended", kTraffic, kWideTraffic},
-    {IB_GSI_PORT_PORT_VL_OP_PACKETS, "PortVLOpPackets", kPerVl},
-    {IB_GSI_PORT_PORT_VL_OP_DATA, "PortVLOpData", kPerVl},
-    {IB_GSI_PORT_PORT_VL_XMIT_FLOW_CTL_UPDATE_ERRORS, "PortVLXmitFlowCtlUpdateErrors", kPerVl},
-    {IB_GSI_PORT_PORT_VL_XMIT_WAIT_COUNTERS, "PortVLXmitWaitCounters", kPerVl},
-    {IB_GSI_SW_PORT_VL_CONGESTION, "SwPortVLCongestion", kPerVl},
-    {IB_GSI_PORT_XMIT_DATA_SL, "PortXmitDataSL", kPerSl},
-    {IB_GSI_PORT_RCV_DATA_SL, "PortRcvDataSL", kPerSl},
-    {kSpeedCounters, "PortExtendedSpeedsCounters", kExtendedSpeeds},
+    {kPortCounters, kBasicGroups},
+    {kPortCountersExtended, kTraffic, kWideTraffic},
+    {kPortVLOpPackets, kPerVl},
+    {kPortVLOpData, kPerVl},
+    {kPortVLXmitFlowCtlUpdateErrors, kPerVl},
+    {kPortVLXmitWaitCounters, kPerVl},
+    {kSwPortVLCongestion, kPerVl},
+    {kPortXmitDataSL, kPerSl},
+    {kPortRcvDataSL, kPerSl},
+    {kPortExtendedSpeedsCounters, kExtendedSpeeds},
 };
 
 std::vector<CounterField> make_fields() {
@@ -96,15 +94,15 @@ std::vector<CounterField> make_fields() {
     for (const auto& [name, narrow, wide, group, needs] : kBasicCounters) {
         const CounterKey key = CounterKey::of(std::string(name), Source::kPort);
         if (narrow != IB_NO_FIELD)
-            fields.push_back({key, key.row->bits, group, IB_GSI_PORT_COUNTERS, narrow, needs});
-        fields.push_back({key, 64, group, IB_GSI_PORT_COUNTERS_EXT, wide,
+            fields.push_back({key, key.row->bits, group, &kPortCounters, narrow, needs});
+        fields.push_back({key, 64, group, &kPortCountersExtended, wide,
                           needs | (group == kErrors ? kWideErrors : kWideTraffic)});
     }
     for (const auto& [stem, count, group, attribute, first, needs] : kSeries) {
         for (uint8_t i = 0; i < std::max<uint8_t>(count, 1); ++i) {
             const CounterKey key = CounterKey::of(cat(stem, count > 0 ? cat(i) : ""), Source::kPort);
-            fields.push_back({key, key.row->bits, group, attribute, static_cast<MAD_FIELDS>(first + i), needs,
-                              attribute == kSpeedCounters ? i : uint8_t{0}});
+            fields.push_back({key, key.row->bits, group, &attribute, static_cast<MAD_FIELDS>(first + i),
+                              needs, attribute == kPortExtendedSpeedsCounters ? i : uint8_t{0}});
         }
     }
     return fields;
@@ -138,22 +136,21 @@ std::span<const CounterField> counter_fields() {
 }
 
 std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned abilities) {
-    std::vector<const CounterAttribute*> attributes;
-    for (const CounterAttribute& attribute : kAttributes) {
-        const bool has_wide_errors =
-            attribute.id == IB_GSI_PORT_COUNTERS_EXT && (abilities & kWideErrors) != 0;
-        if (has_wide_errors || ((attribute.groups & groups) != 0 && (attribute.needs & ~abilities) == 0))
-            attributes.push_back(&attribute);
+    std::vector<const CounterAttribute*> rows;
+    for (const CounterAttribute& row : kAttributes) {
+        const bool has_wide_errors = row.attribute == kPortCountersExtended && (abilities & kWideErrors) != 0;
+        if (has_wide_errors || ((row.groups & groups) != 0 && (row.needs & ~abilities) == 0))
+            rows.push_back(&row);
     }
-    return attributes;
+    return rows;
 }
 
 void make_clearing(Query& query, unsigned abilities) {
     const auto bit_if = [&](Ability ability, unsigned bits) { return (abilities & ability) != 0 ? bits : 0; };
     const unsigned late_counters = bit_if(kTransmitWait, 1) | bit_if(kQp1Dropped, 2);
-    query.cleared = query.attribute == kSpeedCounters ? UINT64_MAX : 0xffff;
-    if (query.attribute == IB_GSI_PORT_COUNTERS) query.cleared_too = static_cast<uint16_t>(late_counters);
-    if (query.attribute == IB_GSI_PORT_COUNTERS_EXT) {
+    query.cleared = *query.attribute == kPortExtendedSpeedsCounters ? UINT64_MAX : 0xffff;
+    if (*query.attribute == kPortCounters) query.cleared_too = static_cast<uint16_t>(late_counters);
+    if (*query.attribute == kPortCountersExtended) {
         query.cleared = 0xf | bit_if(kCastCounters, 0xf0);
         query.cleared_too = static_cast<uint16_t>(bit_if(kWideErrors, 0xfff | late_counters << 12));
     }

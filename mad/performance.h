@@ -42,7 +42,7 @@ struct CounterField {
     CounterKey key;
     uint8_t bits;
     Group group;
-    uint16_t attribute;
+    const Attribute* attribute;
     MAD_FIELDS field;
     unsigned needs = 0;  // Abilities.
     uint8_t lane = 0;
@@ -54,8 +54,7 @@ struct CounterField {
 std::span<const CounterField> counter_fields();
 
 struct CounterAttribute {
-    uint16_t id;
-    std::string_view name;
+    const Attribute& attribute;
     unsigned groups;
     unsigned needs = 0;
 
@@ -66,7 +65,7 @@ struct CounterAttribute {
 // Those that a port with these abilities may have for these groups.
 std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned abilities);
 
-// Turns a Get into the Set that clears all of the attribute's counters.
+// Turns a Get into the Set that clears all counters of a clearable attribute.
 void make_clearing(Query& query, unsigned abilities);
 
 }  // namespace rdmastat::mad

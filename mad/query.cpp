@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace rdmastat::mad {
@@ -10,12 +11,8 @@ namespace {
 constexpr uint16_t kPermissiveLid = 0xffff;
 
 unsigned class_of(const Query& query) {
-    if (query.agent == Agent::kPerformance) return IB_PERFORMANCE_CLASS;
-    return query.lid != 0 ? IB_SMI_CLASS : IB_SMI_DIRECT_CLASS;
-}
-
-bool selects_port(const Query& query) {
-    return query.agent == Agent::kPerformance && query.attribute != CLASS_PORT_INFO;
+    const unsigned by_lid = query.attribute->agent.management_class;
+    return by_lid == IB_SMI_CLASS && query.lid == 0 ? unsigned{IB_SMI_DIRECT_CLASS} : by_lid;
 }
 
 void add_route(Datagram& bytes, const Route& route) {
@@ -29,13 +26,13 @@ void add_route(Datagram& bytes, const Route& route) {
 void add_selection(Datagram& bytes, const Query& query) {
     uint8_t* attribute = bytes.data() + kAttributeOffset;
     mad_set_field(attribute, 0, IB_PC_PORT_SELECT_F, query.port);
-    if (query.attribute == IB_GSI_PORT_EXT_SPEEDS_COUNTERS)
+    if (*query.attribute == kPortExtendedSpeedsCounters)
         return mad_set_field64(attribute, 0, IB_PESC_COUNTER_SELECT_F, query.cleared);
     mad_set_field(attribute, 0, IB_PC_COUNTER_SELECT_F, static_cast<uint32_t>(query.cleared));
     if (query.cleared_too != 0) {
         mad_set_field(
             attribute, 0,
-            query.attribute == IB_GSI_PORT_COUNTERS ? IB_PC_COUNTER_SELECT2_F : IB_PC_EXT_COUNTER_SELECT2_F,
+            *query.attribute == kPortCounters ? IB_PC_COUNTER_SELECT2_F : IB_PC_EXT_COUNTER_SELECT2_F,
             query.cleared_too);
     }
 }
@@ -71,20 +68,23 @@ std::string Route::text() const {
     return text;
 }
 
-uint16_t Query::destination() const { return lid != 0 ? lid : kPermissiveLid; }
+Destination Query::destination() const {
+    return {lid != 0 ? lid : kPermissiveLid, attribute->agent.queue_pair};
+}
 
 Datagram Query::datagram(uint32_t transaction) const {
+    if (cleared != 0 && !attribute->has(kClearable)) throw Error(cat(attribute->name, " cannot be cleared"));
     Datagram bytes{};
     const auto set = [&](MAD_FIELDS field, uint32_t value) { mad_set_field(bytes.data(), 0, field, value); };
     set(IB_MAD_BASEVER_F, 1);
     set(IB_MAD_MGMTCLASS_F, class_of(*this));
     set(IB_MAD_CLASSVER_F, 1);
     set(IB_MAD_METHOD_F, cleared != 0 ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET);
-    set(IB_MAD_ATTRID_F, attribute);
+    set(IB_MAD_ATTRID_F, attribute->id);
     set(IB_MAD_ATTRMOD_F, modifier);
     mad_set_field64(bytes.data(), 0, IB_MAD_TRID_F, transaction);
     if (lid == 0) add_route(bytes, route);
-    if (selects_port(*this)) add_selection(bytes, *this);
+    if (attribute->has(kSelectsPort)) add_selection(bytes, *this);
     return bytes;
 }
 
@@ -110,7 +110,7 @@ Result result_of(const Transport::Arrival& arrival, const Query& query) {
     const auto header = [&](MAD_FIELDS field) { return field_of(arrival.bytes, 0, field); };
     if (arrival.condition == Transport::Condition::kCutShort ||
         header(IB_MAD_MGMTCLASS_F) != class_of(query) || header(IB_MAD_RESPONSE_F) != 1 ||
-        header(IB_MAD_METHOD_F) != IB_MAD_METHOD_GET || header(IB_MAD_ATTRID_F) != query.attribute ||
+        header(IB_MAD_METHOD_F) != IB_MAD_METHOD_GET || header(IB_MAD_ATTRID_F) != query.attribute->id ||
         header(IB_MAD_ATTRMOD_F) != query.modifier)
         return Result::kMalformed;
 
@@ -119,9 +119,9 @@ Result result_of(const Transport::Arrival& arrival, const Query& query) {
     const uint64_t port = field_of(arrival.bytes, kAttributeOffset, IB_PC_PORT_SELECT_F);
     // Where Linux's mlx5 driver answers in place of the firmware, it leaves the port at 0. It also answers
     // attributes that it does not know with these counters, so only here may that pass.
-    const bool may_lack_port =
-        query.attribute == IB_GSI_PORT_COUNTERS || query.attribute == IB_GSI_PORT_COUNTERS_EXT;
-    const bool is_other_port = selects_port(query) && port != query.port && !(may_lack_port && port == 0);
+    const bool may_lack_port = *query.attribute == kPortCounters || *query.attribute == kPortCountersExtended;
+    const bool is_other_port =
+        query.attribute->has(kSelectsPort) && port != query.port && !(may_lack_port && port == 0);
     return result == Result::kAnswered && is_other_port ? Result::kMalformed : result;
 }
 

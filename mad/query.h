@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "mad/attributes.h"
 #include "mad/transport.h"
 
 // One question to an agent in the fabric, and its answer.
@@ -24,19 +25,16 @@ private:
     std::string hops_;  // A string holds usual routes without the heap.
 };
 
-enum class Agent : uint8_t { kSubnet, kPerformance };
-
 inline constexpr uint32_t kUnknownNode = UINT32_MAX;
 
 struct Query {
-    Agent agent = Agent::kSubnet;
-    uint16_t attribute = 0;
+    const Attribute* attribute;
     uint32_t modifier = 0;
     uint16_t lid = 0;  // With 0, the route leads there.
     Route route = {};
     uint32_t node = kUnknownNode;  // Any number that stands for the one who has to answer.
 
-    uint8_t port = 0;  // Of a performance attribute.
+    uint8_t port = 0;  // Of an attribute that selects one.
 
     // Makes it a Set that clears the counters whose bits are given. Nothing else writes to the fabric.
     uint64_t cleared = 0;
@@ -45,7 +43,9 @@ struct Query {
     // Some agents ignore what they do not know, so silence does not show that the node is dead.
     bool is_optional = false;
 
-    uint16_t destination() const;
+    Destination destination() const;
+
+    // Throws if it would clear an attribute that is not clearable.
     Datagram datagram(uint32_t transaction) const;
 };
 

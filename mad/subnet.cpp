@@ -162,8 +162,8 @@ std::string description_in(const Reply& reply) {
     return {start, std::find(start, start + IB_SMP_DATA_SIZE, 0)};
 }
 
-std::string failure_of(std::string_view attribute, const Reply& reply) {
-    return cat(attribute, ' ', describe(reply ? Result::kMalformed : reply.result));
+std::string failure_of(const Attribute& attribute, const Reply& reply) {
+    return cat(attribute.name, ' ', describe(reply ? Result::kMalformed : reply.result));
 }
 
 }  // namespace rdmastat::mad

@@ -8,6 +8,7 @@
 // What a subnet management agent says about its node.
 namespace rdmastat::mad {
 
+struct Attribute;
 struct Reply;
 
 using Guid = uint64_t;
@@ -100,6 +101,6 @@ std::optional<ManagerInfo> manager_info_in(const Reply& reply);
 std::string description_in(const Reply& reply);
 
 // "NodeInfo gets no answer", for a reply that gave nothing usable.
-std::string failure_of(std::string_view attribute, const Reply& reply);
+std::string failure_of(const Attribute& attribute, const Reply& reply);
 
 }  // namespace rdmastat::mad

@@ -101,12 +101,12 @@ public:
     UmadTransport(const UmadTransport&) = delete;
     ~UmadTransport() override { umad().close_port(descriptor_); }
 
-    void send(const Datagram& request, uint16_t lid, Nanoseconds timeout) override {
+    void send(const Datagram& request, Destination destination, Nanoseconds timeout) override {
         const auto agent_class = static_cast<int>(field_of(request, 0, IB_MAD_MGMTCLASS_F));
-        const bool is_general = agent_class == IB_PERFORMANCE_CLASS;
+        const bool is_general = destination.queue_pair == QueuePair::kGeneral;
         std::ranges::fill(buffer_, 0);
         std::memcpy(umad().get_mad(buffer_.data()), request.data(), request.size());
-        umad().set_addr(buffer_.data(), lid, is_general ? 1 : 0, 0,
+        umad().set_addr(buffer_.data(), destination.lid, static_cast<int>(destination.queue_pair), 0,
                         is_general ? static_cast<int>(IB_DEFAULT_QP1_QKEY) : 0);
         umad().set_pkey(buffer_.data(), port_.pkey_index);
         if (umad().send(descriptor_, agent_for(agent_class), buffer_.data(), sizeof(Datagram),

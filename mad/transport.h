@@ -13,6 +13,14 @@ namespace rdmastat::mad {
 
 using Datagram = std::array<uint8_t, 256>;
 
+// QP0 is on VL15, which has no flow control. QP1 is ordinary traffic, and needs LIDs and a Q_Key.
+enum class QueuePair : uint8_t { kSubnet = 0, kGeneral = 1 };
+
+struct Destination {
+    uint16_t lid;
+    QueuePair queue_pair;
+};
+
 // Carries management datagrams through one local port. Tests put a scripted fabric in its place.
 class Transport {
 public:
@@ -26,7 +34,7 @@ public:
 
     virtual ~Transport() = default;
 
-    virtual void send(const Datagram& request, uint16_t lid, Nanoseconds timeout) = 0;
+    virtual void send(const Datagram& request, Destination destination, Nanoseconds timeout) = 0;
     virtual std::optional<Arrival> receive(Nanoseconds longest_wait) = 0;
 };
 

@@ -1,6 +1,11 @@
 #include "mad/window.h"
 
 namespace rdmastat::mad {
+namespace {
+
+bool takes_vl15(const Query& query) { return query.destination().queue_pair == QueuePair::kSubnet; }
+
+}  // namespace
 
 void Window::submit(Query query, Handler handler) {
     enqueue({std::move(query), std::move(handler), pacing_.retries});
@@ -41,7 +46,7 @@ void Window::run() {
 
 bool Window::may_launch() {
     if (ready_.empty() || flights_.size() >= pacing_.window) return false;
-    if (ready_.front().query.agent != Agent::kSubnet || fresh_smps_.size() < pacing_.smp_window) return true;
+    if (!takes_vl15(ready_.front().query) || fresh_smps_.size() < pacing_.smp_window) return true;
     if (clock_.uptime() < fresh_smps_.begin()->second) return false;
     fresh_smps_.erase(fresh_smps_.begin());
     return true;
@@ -60,7 +65,7 @@ void Window::launch_next() {
     transport_->send(task.query.datagram(static_cast<uint32_t>(++sent_)), task.query.destination(),
                      pacing_.timeout);
     // One that has been out for this long is lost, and must not hold up the others for its whole time-out.
-    if (task.query.agent == Agent::kSubnet) fresh_smps_[sent_] = now + pacing_.timeout / 25;
+    if (takes_vl15(task.query)) fresh_smps_[sent_] = now + pacing_.timeout / 25;
     flights_.emplace(sent_, Flight{std::move(task), std::min(now + pacing_.timeout, deadline_)});
 }
 

@@ -1,47 +1,55 @@
 #include <algorithm>
 
-#include "base/saving.h"
 #include "base/text.h"
+#include "commands/fabric/reports.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "fabric/checks/checks.h"
-#include "fabric/discovery.h"
 #include "files/fabric_snapshot_file.h"
 #include "files/topology_file.h"
-#include "output/fabric/topology.h"
-#include "output/findings.h"
 
 namespace rdmastat::commands {
 namespace {
 
 using fabric::Check;
-using fabric::Checks;
+using fabric::CheckNames;
 
-constexpr size_t bit(Check check) { return static_cast<size_t>(check); }
+template <class Predicate>
+CheckNames checks_that(Predicate fits) {
+    CheckNames names;
+    for (const Check& check : fabric::all_checks()) {
+        if (fits(check)) names.insert(check.name);
+    }
+    return names;
+}
 
-Checks parse_checks(std::string_view text) {
-    Checks checks;
+CheckNames every_check() {
+    return checks_that([](const Check&) { return true; });
+}
+
+CheckNames parse_checks(std::string_view text) {
+    const CheckNames known = every_check();
+    CheckNames checks;
     for (const std::string_view name : split(trim(text, ", "), ',')) {
-        const auto* found = std::ranges::find(fabric::kCheckNames, lower_case(name));
-        if (found == std::end(fabric::kCheckNames))
-            throw Error(
-                cat("there is no check ", quote(name), "; expected ", join(fabric::kCheckNames, ", ")));
-        checks.set(static_cast<size_t>(found - fabric::kCheckNames));
+        const auto found = known.find(lower_case(name));
+        if (found == known.end())
+            throw Error(cat("there is no check ", quote(name), "; expected ", join(known, ", ")));
+        checks.insert(*found);
     }
     return checks;
 }
 
-constexpr Parameter<Checks> kOnly{{.keyword = "only",
-                                   .value = "CHECK,...",
-                                   .list_may_span_words = true,
-                                   .summary = "Run only these checks."},
-                                  parse_checks};
-constexpr Parameter<Checks> kSkip{{.keyword = "skip",
-                                   .value = "CHECK,...",
-                                   .list_may_span_words = true,
-                                   .summary = "Leave these checks out."},
-                                  parse_checks};
+constexpr Parameter<CheckNames> kOnly{{.keyword = "only",
+                                       .value = "CHECK,...",
+                                       .list_may_span_words = true,
+                                       .summary = "Run only these checks."},
+                                      parse_checks};
+constexpr Parameter<CheckNames> kSkip{{.keyword = "skip",
+                                       .value = "CHECK,...",
+                                       .list_may_span_words = true,
+                                       .summary = "Leave these checks out."},
+                                      parse_checks};
 constexpr Parameter<std::string> kTopology{
     {.keyword = "topology",
      .value = "FILE",
@@ -57,106 +65,78 @@ constexpr Word kRouting{{.keyword = "routing", .summary = "Also follow the forwa
 constexpr Word kCreditLoop{{.keyword = "credit-loop", .summary = "Also look for routes that can deadlock."}};
 constexpr Word kPartition{{.keyword = "partition", .summary = "Also compare the P_Key tables."}};
 
+// What the command line does not give for this check.
+std::optional<std::string> obstacle_for(std::string_view check, const Arguments& arguments) {
+    const unsigned needs = fabric::needs_of({check});
+    if ((needs & fabric::kExpectedTopology) != 0 && !arguments.has(kTopology))
+        return cat("the check '", check, "' needs topology FILE");
+    if ((needs & fabric::kTwoSamples) != 0 && arguments.get(kPause) == Nanoseconds{})
+        return cat(check, " needs two samples, and interval 0 takes one");
+    return std::nullopt;
+}
+
 // A word that would have no effect is refused, since its user would take the silence for a pass.
-Checks checks_of(const Arguments& arguments) {
-    const bool has_one_sample = arguments.get(kPause) == Nanoseconds{};
-    Checks checks;
-    for (const Checks& named : arguments.all(kOnly)) checks |= named;
-    if (checks[bit(Check::kTopology)] && !arguments.has(kTopology))
-        throw Error("the check 'topology' needs topology FILE");
-    if (checks[bit(Check::kBer)] && has_one_sample)
-        throw Error("ber needs two samples, and interval 0 takes one");
+CheckNames checks_of(const Arguments& arguments) {
+    CheckNames checks;
+    for (CheckNames& named : arguments.all(kOnly)) checks.merge(named);
+    for (const std::string_view check : checks) {
+        if (const std::optional<std::string> obstacle = obstacle_for(check, arguments))
+            throw Error(*obstacle);
+    }
     if (arguments.has(kOnly) && arguments.has(kAll)) throw Error("choose one of only and all");
 
-    if (!arguments.has(kOnly))
-        checks = Checks((1U << bit(Check::kTopology)) - 1).set(bit(Check::kBer), !has_one_sample);
-    checks[bit(Check::kTopology)] = arguments.has(kTopology);
-    for (const Word* word : {&kRouting, &kCreditLoop, &kPartition}) {
-        if (arguments.has(*word) || arguments.has(kAll)) checks |= parse_checks(word->keyword);
+    if (!arguments.has(kOnly)) {
+        checks = checks_that([&](const Check& check) {
+            return (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
+                   !obstacle_for(check.name, arguments);
+        });
     }
-    for (const Checks& named : arguments.all(kSkip)) checks &= ~named;
+    for (const Word* word :
+         std::initializer_list<const Word*>{&kTopology, &kRouting, &kCreditLoop, &kPartition}) {
+        if (arguments.has(*word)) checks.merge(parse_checks(word->keyword));
+    }
+    for (const CheckNames& named : arguments.all(kSkip))
+        std::erase_if(checks, [&](std::string_view check) { return named.contains(check); });
 
-    if (checks.none()) throw Error("every check is skipped");
-    if (!checks[bit(Check::kCounter)] && has_limits(arguments))
+    if (checks.empty()) throw Error("every check is skipped");
+    if (!checks.contains("counter") && has_limits(arguments))
         throw Error("limits on counters need the check 'counter'");
     return checks;
 }
 
-void check_routes(FabricSession& session, fabric::Report& report) {
-    const fabric::Topology& topology = session.topology();
-    fabric::Gaps gaps;
-    check_routing(topology, read_tables(session.window(), topology, topology.switches(), gaps), report);
-    report.add_gaps(Severity::kUnknown, topology, gaps, "its routes were not checked: ");
-}
-
-void check_sweep(const fabric::Sweep& sweep, const std::optional<fabric::Sweep>& before,
-                 const CounterRules& rules, fabric::Report& report) {
-    report.add_gaps(Severity::kUnknown, *sweep.topology, gaps_in(*sweep.topology, sweep.ports),
-                    "its counters were not checked: ");
-    if (!before) return check_counters(sweep, nullptr, rules, report);
-    const fabric::Baseline baseline(*before, sweep);
-    check_counters(sweep, &baseline, rules, report);
-    report.add_gaps(Severity::kUnknown, *sweep.topology, baseline.gaps());
-}
-
-void save_reports(const std::string& folder, const Verdict& verdict, const fabric::Sweep& sweep,
-                  FabricSession& session) {
-    save_file(folder + "/check.txt", output::findings_text(verdict.findings, verdict.scope));
-    save_file(folder + "/check.json", output::findings_json(verdict.findings, false));
-    save_file(folder + "/links.txt", output::links_text(*sweep.topology));
-    save_file(folder + "/topology.txt", session.topology_text());
-    save_file(folder + "/snapshot.json", files::fabric_snapshot_text(sweep));
-}
-
-Verdict judge_fabric(Context& context, const Arguments& arguments) {
-    const CounterRules rules = counter_rules_of(context, arguments);
-    rules.require_known({});
-    const Checks checks = checks_of(arguments);
-    fabric::Report report(checks);
-    std::optional<fabric::Sweep> before;
-    std::optional<fabric::Topology> expected;
-    const std::optional<std::string> folder = arguments.get(kReportFolder);
-    if (arguments.has(kSince)) before = files::load_fabric_snapshot(*arguments.get(kSince));
-    if (arguments.has(kTopology)) expected = files::load_topology(*arguments.get(kTopology));
-    if (folder) make_folder(*folder);
-
-    FabricSession session(context, arguments);
-    const unsigned needed = groups_for(rules, report);
-    const unsigned groups = folder ? needed | mad::kBasicGroups : needed;
+void take_samples(FabricSession& session, const Arguments& arguments, unsigned needs,
+                  fabric::Evidence& evidence) {
+    const unsigned needed = fabric::groups_for(needs, evidence.rules);
+    const unsigned groups = arguments.has(kReportFolder) ? needed | mad::kBasicGroups : needed;
     const Nanoseconds pause = arguments.get(kPause).value_or(needed != 0 ? kDefaultInterval : Nanoseconds{});
-    if (!before && pause.count() > 0) {
-        before = session.sweep(session.topology().counting_ports(), groups);
-        context.machine.clock().sleep_until(before->uptime + pause);
+    const std::vector<fabric::End> ports = session.topology().counting_ports();
+    if (!evidence.before && pause.count() > 0) {
+        evidence.before = session.sweep(ports, groups);
+        session.window().clock().sleep_until(evidence.before->uptime + pause);
     }
-    const fabric::Topology& topology = session.topology();
-    const fabric::Sweep sweep = session.sweep(topology.counting_ports(), groups);
-
-    // First, since its absence explains most other findings.
-    if (report.wants(Check::kSubnetManager))
-        check_managers(topology, read_managers(session.window(), topology), report);
-    report.add_gaps(Severity::kCritical, topology, topology.gaps);
-
-    check_identities(topology, report);
-    check_links(topology, report);
-
-    if (groups != 0) check_sweep(sweep, before, rules, report);
-    // Only now, since a discovery between the samples would count its own losses on VL15 as the fabric's.
-    if (before && report.wants(Check::kLinkState))
-        check_lost_links(*before->topology,
-                         arguments.has(kSince) ? topology : fabric::discover(session.window()), report);
-    if (expected) check_topology(*expected, topology, report);
-    if (report.wants(Check::kRouting) || report.wants(Check::kCreditLoop)) check_routes(session, report);
-    if (report.wants(Check::kPartition)) check_partitions(session.window(), topology, report);
-
-    Verdict verdict{report.take(),
-                    cat(plural(checks.count(), "check"), " on ", plural(topology.nodes.size(), "node"),
-                        " and ", plural(topology.links().size(), "link"))};
-    if (folder) save_reports(*folder, verdict, sweep, session);
-    return verdict;
+    evidence.sweep = session.sweep(ports, groups);
 }
 
 void check_fabric(Context& context, const Arguments& arguments) {
-    deliver(context, judge_fabric(context, arguments));
+    fabric::Evidence evidence;
+    evidence.rules = counter_rules_of(context, arguments);
+    evidence.rules.require_known({});
+    const CheckNames checks = checks_of(arguments);
+    if (arguments.has(kSince)) evidence.before = files::load_fabric_snapshot(*arguments.get(kSince));
+    if (arguments.has(kTopology)) evidence.expected = files::load_topology(*arguments.get(kTopology));
+
+    FabricSession session(context, arguments);
+    const unsigned needs = fabric::needs_of(checks);
+    take_samples(session, arguments, needs, evidence);
+    gather(session.window(), needs, evidence);
+
+    const fabric::Topology& topology = session.topology();
+    Verdict verdict{run_checks(checks, evidence),
+                    cat(plural(checks.size(), "check"), " on ", plural(topology.nodes.size(), "node"),
+                        " and ", plural(topology.links().size(), "link"))};
+    if (const std::optional<std::string> folder = arguments.get(kReportFolder))
+        return deliver_and_save(context, verdict, *folder, session, evidence.sweep);
+    deliver(context, std::move(verdict));
 }
 
 constexpr auto kFabricCheckSlots =

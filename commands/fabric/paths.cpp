@@ -85,7 +85,7 @@ void ping(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     const Topology& topology = session.topology();
     const End end = locate(topology, *arguments.get(kTarget));
-    const mad::Query query{.attribute = IB_ATTR_NODE_INFO,
+    const mad::Query query{.attribute = &mad::kNodeInfo,
                            .lid = lid_for(topology, end, *arguments.get(kTarget))};
     const uint32_t count = arguments.get(kCount).value_or(kDefaultCount);
     session.window().on_progress = nullptr;
@@ -103,7 +103,7 @@ void ping(Context& context, const Arguments& arguments) {
         trips.push_back(is_answered ? std::optional(milliseconds) : std::nullopt);
         if (context.format().json) continue;
         const std::string failure =
-            info ? "answered by " + mad::guid_text(info->guid) : mad::failure_of("NodeInfo", reply);
+            info ? "answered by " + mad::guid_text(info->guid) : mad::failure_of(mad::kNodeInfo, reply);
         context.out.write(cat(printable(topology.node(end).name()), ", LID ", query.lid, ": ",
                               is_answered ? output::decimal_text(milliseconds, 3) + " ms" : failure, '\n'));
         context.out.flush();

@@ -1,22 +1,67 @@
 #include "fabric/checks/checks.h"
 
-#include "base/text.h"
-
 namespace rdmastat::fabric {
 
-void Report::add(Check check, Finding finding) {
-    finding.check = name_of(check);
-    if (wants(check)) findings_.push_back(std::move(finding));
+Judge check_managers, check_responses, check_guids, check_descriptions, check_shared_lids, check_invalid_lids,
+    check_link_states, check_link_widths, check_link_speeds, check_counters, check_lost_links, check_topology,
+    check_routes, check_partitions;
+
+namespace {
+
+// Findings of one severity are shown in this order, so a cause stands above what follows from it. Checks that
+// share a pass over the fabric name one function, which runs once. A check that finds things at two places in
+// this order has two rows.
+constexpr Check kChecks[] = {
+    {"subnet-manager", Runs::kByDefault, kManagers, check_managers},
+    {kUnresponsive, Runs::kEvenIfSkipped, 0, check_responses},
+    {"duplicate-guid", Runs::kByDefault, 0, check_guids},
+    {"duplicate-description", Runs::kByDefault, 0, check_descriptions},
+    {"duplicate-lid", Runs::kByDefault, 0, check_shared_lids},
+    {"invalid-lid", Runs::kByDefault, 0, check_invalid_lids},
+    {"link-state", Runs::kByDefault, 0, check_link_states},
+    {"link-width", Runs::kByDefault, 0, check_link_widths},
+    {"link-speed", Runs::kByDefault, 0, check_link_speeds},
+    {"counter", Runs::kByDefault, kCounters, check_counters},
+    {"saturated", Runs::kByDefault, kCounters, check_counters},
+    {"ber", Runs::kByDefault, kCounters | kTwoSamples, check_counters},
+    {"link-state", Runs::kByDefault, kLaterTopology, check_lost_links},
+    {"topology", Runs::kByDefault, kExpectedTopology, check_topology},
+    {"routing", Runs::kOnRequest, kForwardingTables, check_routes},
+    {"credit-loop", Runs::kOnRequest, kForwardingTables, check_routes},
+    {"partition", Runs::kOnRequest, kPartitionTables, check_partitions},
+};
+
+}  // namespace
+
+std::span<const Check> all_checks() { return kChecks; }
+
+unsigned needs_of(const CheckNames& checks) {
+    unsigned needs = 0;
+    for (const Check& check : kChecks) needs |= checks.contains(check.name) ? check.needs : 0;
+    return needs;
 }
 
-void Report::add_gaps(Severity severity, const Topology& topology, const Gaps& gaps,
-                      std::string_view consequence) {
-    for (const Gap& gap : gaps) {
-        findings_.push_back({wants(Check::kUnresponsive) ? severity : Severity::kUnknown,
-                             name_of(Check::kUnresponsive), topology.place_of(gap.where),
-                             cat(consequence, gap.message),
-                             "Check again. If it stays, look at the node and at the links that lead to it."});
+Findings run_checks(const CheckNames& chosen, const Evidence& evidence) {
+    Findings findings;
+    unsigned reported = 0;
+    const auto report_shortfalls = [&](unsigned needs) {
+        for (const auto& [need, consequence, gaps] : evidence.shortfalls) {
+            if ((need & needs & ~reported) != 0)
+                Report(kUnresponsive, chosen, findings)
+                    .add_gaps(Severity::kUnknown, evidence.topology(), gaps, consequence);
+        }
+        reported |= needs;
+    };
+    std::set<Judge*> done;
+    for (const Check& check : kChecks) {
+        Report report(check.name, chosen, findings);
+        if (!report.is_chosen() && check.runs != Runs::kEvenIfSkipped) continue;
+        report_shortfalls(check.needs);
+        if (done.insert(check.judge).second) check.judge(evidence, report);
     }
+    // Of what was read only to be saved.
+    report_shortfalls(~0U);
+    return findings;
 }
 
 }  // namespace rdmastat::fabric

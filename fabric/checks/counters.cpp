@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/comparison.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -17,8 +18,15 @@ std::string scientific(double number) {
     return digits;
 }
 
+// The checks that share one pass over the ports.
+struct CounterReports {
+    Report counter;
+    Report saturated;
+    Report ber;
+};
+
 void check_bit_errors(const Topology& topology, End end, const Difference& difference,
-                      const CounterRules& rules, Report& report) {
+                      const CounterRules& rules, CounterReports& reports) {
     const auto errors = std::ranges::find(difference.changes, "symbol_error", &Change::name);
     const std::optional<double> gbps = topology.gbps_of(end);
     if (errors == difference.changes.end() || !rules.concern(*errors) || !gbps || difference.seconds <= 0)
@@ -26,8 +34,7 @@ void check_bit_errors(const Topology& topology, End end, const Difference& diffe
 
     const double rate = static_cast<double>(errors->amount.delta) / (*gbps * 1e9 * difference.seconds);
     if (rate > kHighestBitErrorRate) {
-        report.add(
-            Check::kBer,
+        reports.ber.add(
             {Severity::kWarning,
              {},
              topology.place_of(end),
@@ -39,10 +46,11 @@ void check_bit_errors(const Topology& topology, End end, const Difference& diffe
              rate,
              kHighestBitErrorRate});
     } else if (!errors->amount.is_exact() &&
-               !(report.wants(Check::kSaturated) && report.wants(Check::kCounter))) {
-        report.add(Severity::kUnknown, Check::kBer, topology.place_of(end),
-                   "there is no estimate of the bit error rate, since symbol_error is saturated or was reset",
-                   "Clear it with 'rdmastat fabric reset', and check again.");
+               !(reports.saturated.is_chosen() && reports.counter.is_chosen())) {
+        reports.ber.add(
+            Severity::kUnknown, topology.place_of(end),
+            "there is no estimate of the bit error rate, since symbol_error is saturated or was reset",
+            "Clear it with 'rdmastat fabric reset', and check again.");
     }
 }
 
@@ -55,44 +63,48 @@ void check_blindness(const Place& place, const Readings& readings, const Finding
             is_compared && (is_error(reading.kind()) || limit_for(rules.increases, reading) != nullptr);
         if (!must_not_rise && limit_for(rules.thresholds, reading) == nullptr) continue;
         if (std::ranges::count(found, std::optional(reading.name), &Finding::counter) > 0) continue;
-        report.add(Check::kCounter, {Severity::kUnknown,
-                                     {},
-                                     place,
-                                     reading.name + " is saturated, so it cannot be seen to pass its limit",
-                                     "Clear it with 'rdmastat fabric reset', and check again.",
-                                     reading.name});
+        report.add({Severity::kUnknown,
+                    {},
+                    place,
+                    reading.name + " is saturated, so it cannot be seen to pass its limit",
+                    "Clear it with 'rdmastat fabric reset', and check again.",
+                    reading.name});
     }
 }
 
 }  // namespace
 
-void check_counters(const Sweep& sweep, const Baseline* baseline, const CounterRules& rules, Report& report) {
-    const Topology& topology = *sweep.topology;
+void check_counters(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
+    const CounterRules& rules = evidence.rules;
+    std::optional<Baseline> baseline;
+    if (evidence.before) baseline.emplace(*evidence.before, evidence.sweep);
+    CounterReports reports{report.of("counter"), report.of("saturated"), report.of("ber")};
     Findings findings;
-    const auto report_as = [&](Check check) {
-        for (Finding& finding : std::exchange(findings, {})) report.add(check, std::move(finding));
+    const auto move_findings_to = [&](Report& target) {
+        for (Finding& finding : std::exchange(findings, {})) target.add(std::move(finding));
     };
     std::vector<bool> is_given(mad::counter_fields().size());
-    for (const PortCounters& port : sweep.ports) {
+    for (const PortCounters& port : evidence.sweep.ports) {
         for (const uint16_t field : port.fields()) is_given[field] = true;
         const auto is_zero = [](uint64_t value) { return value == 0; };
-        if (baseline == nullptr && std::ranges::all_of(port.values(), is_zero)) continue;
+        if (!baseline && std::ranges::all_of(port.values(), is_zero)) continue;
 
         const Readings readings = port.readings();
         const Place place = topology.place_of(port.end);
         const bool is_unused =
-            !topology.port(port.end).is_linked() && (baseline == nullptr || !baseline->was_linked(port.end));
+            !topology.port(port.end).is_linked() && (!baseline || !baseline->was_linked(port.end));
         if (!is_unused) rules.judge_saturation(readings, place, findings);
-        report_as(Check::kSaturated);
+        move_findings_to(reports.saturated);
         rules.judge_values(readings, place, findings);
-        if (auto difference = baseline != nullptr ? baseline->difference_of(port) : std::nullopt) {
+        if (auto difference = baseline ? baseline->difference_of(port) : std::nullopt) {
             if (is_unused) keep_only_flaps(*difference);
             rules.judge_increases(*difference, place, findings);
-            check_bit_errors(topology, port.end, *difference, rules, report);
+            check_bit_errors(topology, port.end, *difference, rules, reports);
         }
-        if (!is_unused && !report.wants(Check::kSaturated))
-            check_blindness(place, readings, findings, baseline != nullptr, rules, report);
-        report_as(Check::kCounter);
+        if (!is_unused && !reports.saturated.is_chosen())
+            check_blindness(place, readings, findings, baseline.has_value(), rules, reports.counter);
+        move_findings_to(reports.counter);
     }
 
     std::vector<CounterKey> given;
@@ -100,21 +112,8 @@ void check_counters(const Sweep& sweep, const Baseline* baseline, const CounterR
         if (is_given[field]) given.push_back(mad::counter_fields()[field].key);
     }
     rules.judge_coverage(given, findings);
-    report_as(Check::kCounter);
-}
-
-unsigned groups_for(const CounterRules& rules, const Report& report) {
-    if (!report.wants(Check::kCounter) && !report.wants(Check::kSaturated) && !report.wants(Check::kBer))
-        return 0;
-    unsigned groups = mad::kErrors;
-    for (const mad::CounterField& field : mad::counter_fields()) {
-        const auto names_it = [&](const Limit& limit) {
-            return !limit.is_for_all() && limit.names(field.key);
-        };
-        if (std::ranges::any_of(rules.thresholds, names_it) || std::ranges::any_of(rules.increases, names_it))
-            groups |= field.group;
-    }
-    return (groups & mad::kPerLane) != 0 ? groups | mad::kExtendedSpeeds : groups;
+    move_findings_to(reports.counter);
+    if (baseline) report.add_gaps(Severity::kUnknown, topology, baseline->gaps());
 }
 
 }  // namespace rdmastat::fabric

@@ -21,7 +21,10 @@ void for_each_duplicate(const std::map<Key, std::vector<End>>& owners, Add add) 
     }
 }
 
-void check_guids(const Topology& topology, Report& report) {
+}  // namespace
+
+void check_guids(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     std::map<Guid, std::vector<End>> nodes;
     std::map<Guid, std::vector<End>> ports;
     for (uint32_t node = 0; node < topology.nodes.size(); ++node)
@@ -32,7 +35,7 @@ void check_guids(const Topology& topology, Report& report) {
     for (const auto& [kind, owners] : {std::pair{"node", &nodes}, std::pair{"port", &ports}}) {
         for_each_duplicate(*owners, [&, what = kind](Guid guid, End end, End first) {
             if (!reported.emplace(end.node, first.node).second) return;
-            report.add(Severity::kCritical, Check::kDuplicateGuid, topology.place_of(end),
+            report.add(Severity::kCritical, topology.place_of(end),
                        cat("its ", what, " GUID ", mad::guid_text(guid), " is also that of ",
                            located(topology, first)),
                        "The subnet manager cannot tell them apart. Burn a new GUID into one, or unplug it.");
@@ -40,7 +43,8 @@ void check_guids(const Topology& topology, Report& report) {
     }
 }
 
-void check_descriptions(const Topology& topology, Report& report) {
+void check_descriptions(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     std::map<std::string_view, std::vector<End>> nodes;
     for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
         if (!topology.nodes[node].is_aggregation_node())
@@ -50,14 +54,15 @@ void check_descriptions(const Topology& topology, Report& report) {
         if (ends.size() < 2 || description.empty()) continue;
         // Unmanaged switches all leave the factory with one description, which is one finding and not
         // hundreds.
-        report.add(Severity::kWarning, Check::kDuplicateDescription, topology.place_of(ends[0]),
+        report.add(Severity::kWarning, topology.place_of(ends[0]),
                    cat(ends.size(), " nodes have the description ", quote(description), "; another is ",
                        mad::guid_text(topology.node(ends[1]).info.guid), ", ", located(topology, ends[1])),
                    "Reports cannot tell them apart. On hosts, run rdma-ndd or write node_desc in sysfs.");
     }
 }
 
-void check_lids(const Topology& topology, Report& report) {
+void check_shared_lids(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     const Addresses addresses(topology);
     std::set<End> reported;
     for (uint16_t lid = 1; lid <= addresses.highest(); ++lid) {
@@ -65,33 +70,34 @@ void check_lids(const Topology& topology, Report& report) {
         for (size_t i = 1; i < owners.size(); ++i) {
             if (!reported.insert(owners[i]).second) continue;
             report.add(
-                Severity::kCritical, Check::kDuplicateLid, topology.place_of(owners[i]),
+                Severity::kCritical, topology.place_of(owners[i]),
                 cat("its LID ", lid, " is also that of ", located(topology, owners.front())),
                 "Packets reach only one of them. Make the subnet manager sweep, and look for a second one.");
         }
     }
+}
+
+void check_invalid_lids(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     for (const End end : topology.addressed_ports()) {
         const std::optional<mad::PortInfo>& info = topology.port(end).info;
         if (const std::optional<std::string> fault = info ? fault_of_lid(*info) : std::nullopt) {
-            report.add(Severity::kCritical, Check::kInvalidLid, topology.place_of(end), *fault,
+            report.add(Severity::kCritical, topology.place_of(end), *fault,
                        "Nothing can be sent to it. Check that a subnet manager runs and reaches it.");
         }
     }
 }
 
-}  // namespace
-
-void check_identities(const Topology& topology, Report& report) {
-    if (report.wants(Check::kDuplicateGuid)) check_guids(topology, report);
-    if (report.wants(Check::kDuplicateDescription)) check_descriptions(topology, report);
-    if (report.wants(Check::kDuplicateLid) || report.wants(Check::kInvalidLid)) check_lids(topology, report);
+void check_responses(const Evidence& evidence, Report& report) {
+    report.add_gaps(Severity::kCritical, evidence.topology(), evidence.topology().gaps);
 }
 
-void check_managers(const Topology& topology, const std::vector<Manager>& managers, Report& report) {
+void check_managers(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     std::vector<End> masters;
-    for (const Manager& manager : managers) {
+    for (const Manager& manager : evidence.managers) {
         if (!manager.info) {
-            report.add(Severity::kUnknown, Check::kSubnetManager, topology.place_of(manager.end),
+            report.add(Severity::kUnknown, topology.place_of(manager.end),
                        "it claims to have a subnet manager, but " + manager.failure,
                        "Restart that subnet manager.");
         } else if (manager.info->state == mad::ManagerState::kMaster) {
@@ -100,11 +106,11 @@ void check_managers(const Topology& topology, const std::vector<Manager>& manage
     }
     if (masters.empty()) {
         report.add(
-            Severity::kCritical, Check::kSubnetManager, {}, "no subnet manager answers as master",
+            Severity::kCritical, {}, "no subnet manager answers as master",
             "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.");
     } else if (masters.size() > 1) {
         report.add(
-            Severity::kCritical, Check::kSubnetManager, topology.place_of(masters.front()),
+            Severity::kCritical, topology.place_of(masters.front()),
             cat(masters.size(), " subnet managers are master: ",
                 join(masters, ", ", [&](End end) { return topology.name_of(end); })),
             "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");

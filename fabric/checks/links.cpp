@@ -3,32 +3,10 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/comparison.h"
 
 namespace rdmastat::fabric {
 namespace {
-
-void check_states(const Topology& topology, Report& report) {
-    for (const End end : topology.links()) {
-        for (const End side : {end, topology.port(end).peer.value_or(end)}) {
-            const std::optional<mad::PortInfo>& info = topology.port(side).info;
-            if (!info || info->state == mad::PortState::kActive) continue;
-            report.add(Severity::kWarning, Check::kLinkState, topology.place_of(side),
-                       cat("the link is in ", name_of(info->state)),
-                       "It carries no traffic. Check that a subnet manager runs and reaches it.");
-            break;
-        }
-    }
-    for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
-        for (End end{node, 1}; end.port < topology.nodes[node].ports.size(); ++end.port) {
-            const Port& port = topology.port(end);
-            if (port.info && port.info->is_training() && !port.is_linked()) {
-                report.add(Severity::kWarning, Check::kLinkState, topology.place_of(end),
-                           "the link is down, and trying to train",
-                           "Check again. If it stays, reseat or replace the cable.");
-            }
-        }
-    }
-}
 
 // Links are comparable if they join the same two models.
 using Model = std::tuple<mad::NodeType, uint32_t, uint16_t>;
@@ -47,8 +25,7 @@ std::string text_of(uint8_t lanes) { return cat(lanes, 'X'); }
 std::string text_of(mad::Speed speed) { return std::string(name_of(speed)); }
 
 template <class Value>
-void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*part, Check check,
-                Report& report) {
+void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*part, Report& report) {
     std::vector<End> links = topology.links();
     std::erase_if(links, [&](End end) { return !topology.port(end).peer || !topology.mode_of(end); });
     const auto active = [&](End end) { return *topology.mode_of(end).*part; };
@@ -57,7 +34,7 @@ void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*p
 
     for (const End end : links) {
         const auto add = [&](Severity severity, const std::string& message) {
-            report.add(severity, check, topology.place_of(end), message,
+            report.add(severity, topology.place_of(end), message,
                        "Reseat or replace the cable, and check what it and both ports allow.");
         };
         const Port& near = topology.port(end);
@@ -82,19 +59,45 @@ void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*p
 
 }  // namespace
 
-void check_lost_links(const Topology& then, const Topology& now, Report& report) {
-    for (const End end : lost_links(then, now)) {
-        report.add(Severity::kCritical, Check::kLinkState, then.place_of(end), "the link was up, and is gone",
+void check_link_states(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
+    for (const End end : topology.links()) {
+        for (const End side : {end, topology.port(end).peer.value_or(end)}) {
+            const std::optional<mad::PortInfo>& info = topology.port(side).info;
+            if (!info || info->state == mad::PortState::kActive) continue;
+            report.add(Severity::kWarning, topology.place_of(side),
+                       cat("the link is in ", name_of(info->state)),
+                       "It carries no traffic. Check that a subnet manager runs and reaches it.");
+            break;
+        }
+    }
+    for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
+        for (End end{node, 1}; end.port < topology.nodes[node].ports.size(); ++end.port) {
+            const Port& port = topology.port(end);
+            if (port.info && port.info->is_training() && !port.is_linked()) {
+                report.add(Severity::kWarning, topology.place_of(end),
+                           "the link is down, and trying to train",
+                           "Check again. If it stays, reseat or replace the cable.");
+            }
+        }
+    }
+}
+
+void check_lost_links(const Evidence& evidence, Report& report) {
+    if (!evidence.before) return;
+    const Topology& then = *evidence.before->topology;
+    for (const End end : lost_links(then, *evidence.later)) {
+        report.add(Severity::kCritical, then.place_of(end), "the link was up, and is gone",
                    "Check the cable and the nodes at both ends.");
     }
 }
 
-void check_links(const Topology& topology, Report& report) {
-    if (report.wants(Check::kLinkState)) check_states(topology, report);
-    if (report.wants(Check::kLinkWidth))
-        check_mode(topology, &mad::LinkMode::lanes, Check::kLinkWidth, report);
-    if (report.wants(Check::kLinkSpeed))
-        check_mode(topology, &mad::LinkMode::speed, Check::kLinkSpeed, report);
+void check_link_widths(const Evidence& evidence, Report& report) {
+    check_mode(evidence.topology(), &mad::LinkMode::lanes, report);
+}
+
+void check_link_speeds(const Evidence& evidence, Report& report) {
+    check_mode(evidence.topology(), &mad::LinkMode::speed, report);
 }
 
 }  // namespace rdmastat::fabric

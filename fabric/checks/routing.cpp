@@ -26,9 +26,9 @@ public:
         for (const uint32_t node : inner_switches_) walk(node, lid, destination, false);
     }
 
-    void report_faults(Report& report) const {
+    void report_faults(Report report) const {
         for (const auto& [key, fault] : faults_) {
-            report.add(fault.hits_hosts ? Severity::kCritical : Severity::kWarning, Check::kRouting,
+            report.add(fault.hits_hosts ? Severity::kCritical : Severity::kWarning,
                        topology_.place_of(key.first),
                        cat("its forwarding table ", key.second, " for LID ", fault.lid, " of ",
                            topology_.node(fault.destination).name(),
@@ -36,10 +36,13 @@ public:
                        "Make the subnet manager route again, and read its log. 'rdmastat fabric trace' shows "
                        "the way.");
         }
+    }
+
+    void report_cycles(Report report) const {
         constexpr size_t kMostCycles = 16;
-        if (!report.wants(Check::kCreditLoop)) return;
+        if (!report.is_chosen()) return;
         for (const std::vector<End>& cycle : channels_.cycles(kMostCycles)) {
-            report.add(Severity::kWarning, Check::kCreditLoop, topology_.place_of(cycle.front()),
+            report.add(Severity::kWarning, topology_.place_of(cycle.front()),
                        "traffic can deadlock on the cycle " + cycle_text(cycle),
                        "This holds if it all uses one VL. Route with updn or ftree, or with an engine that "
                        "breaks cycles with VLs, such as nue.");
@@ -121,20 +124,15 @@ private:
 
 }  // namespace
 
-void check_routing(const Topology& topology, const ForwardingTables& tables, Report& report) {
+void check_routes(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
     const Addresses addresses(topology);
-    RouteWalker walker(topology, tables);
+    RouteWalker walker(topology, evidence.forwarding);
     for (uint16_t lid = 1; lid <= addresses.highest(); ++lid) {
         if (addresses.owners_of(lid).size() == 1) walker.walk_to(lid, addresses.owners_of(lid).front());
     }
-    walker.report_faults(report);
-
-    Gaps gaps;
-    for (const End end : topology.addressed_ports()) {
-        if (const std::optional<std::string> obstacle = addresses.obstacle_for(end))
-            gaps.push_back({end, *obstacle});
-    }
-    report.add_gaps(Severity::kUnknown, topology, gaps, "the routes to it were not checked: ");
+    walker.report_faults(report.of("routing"));
+    walker.report_cycles(report.of("credit-loop"));
 }
 
 }  // namespace rdmastat::fabric

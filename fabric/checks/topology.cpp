@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/comparison.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -32,7 +33,7 @@ public:
 
 private:
     void add(Severity severity, Place place, std::string message) {
-        report_.add(severity, Check::kTopology, std::move(place), std::move(message), kAdvice);
+        report_.add(severity, std::move(place), std::move(message), kAdvice);
     }
 
     // After a gap it may only have gone unseen, unless a port that should lead to it is down.
@@ -126,8 +127,8 @@ private:
 
 }  // namespace
 
-void check_topology(const Topology& expected, const Topology& found, Report& report) {
-    Differences(expected, found, report).report();
+void check_topology(const Evidence& evidence, Report& report) {
+    Differences(*evidence.expected, evidence.topology(), report).report();
 }
 
 }  // namespace rdmastat::fabric

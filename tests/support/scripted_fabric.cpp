@@ -18,8 +18,10 @@ class ScriptedFabric::Port final : public mad::Transport {
 public:
     explicit Port(ScriptedFabric& fabric) : fabric_(fabric) {}
 
-    void send(const mad::Datagram& request, uint16_t lid, Nanoseconds /*timeout*/) override {
-        Exchange exchange = fabric_.answer(request, lid);
+    void send(const mad::Datagram& request, mad::Destination destination, Nanoseconds /*timeout*/) override {
+        Exchange exchange = fabric_.answer(request, destination.lid);
+        // Only the two classes of subnet management are on QP0.
+        exchange.is_lost |= static_cast<int>(destination.queue_pair) != ((request[1] & 0x7f) == 1 ? 0 : 1);
         fabric_.tamper(exchange);
         fabric_.history.push_back(exchange);
         if (exchange.is_lost) return;

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "mad/performance.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_fabric.h"
 
@@ -110,15 +111,46 @@ TEST_F(FabricCounters, OnlyResetWrites) {
         return std::ranges::count_if(fabric.history,
                                      [](const Exchange& sent) { return sent.request[3] != 1; });
     };
-    for (const char* words : {"counters all", "check all", "snapshot -", "topology", "sm", "routes leaf",
-                              "trace h0 h1", "ping h1", "reset all"})
-        run(cat("fabric ", words));
+    fabric.node("h0").is_master = true;
+    for (const char* words : {"counters all", "check all", "snapshot - all", "nodes", "links", "topology",
+                              "sm", "routes leaf", "trace h0 h1", "ping h1"}) {
+        fabric.history.clear();
+        EXPECT_EQ(run(cat("fabric ", words)).status, 0) << words;
+        EXPECT_FALSE(fabric.history.empty()) << words;
+        EXPECT_EQ(writes(), 0) << words;
+    }
+    EXPECT_THAT(run("fabric reset all"), fails_with("needs --yes"));
     EXPECT_EQ(writes(), 0);
-    EXPECT_EQ(run("fabric reset h1").status, 0);
-    EXPECT_GT(writes(), 1);
-    EXPECT_TRUE(std::ranges::all_of(fabric.history, [&](const Exchange& sent) {
-        return sent.request[3] == 1 || (sent.is_performance && fabric.nodes[sent.node].description == "h1");
-    }));
+
+    EXPECT_EQ(run("fabric reset h1"), prints("cleared the counters of 1 port\n"));
+    std::vector<uint16_t> written;
+    for (const Exchange& sent : fabric.history) {
+        if (sent.request[3] == 1) continue;
+        EXPECT_TRUE(sent.is_performance && &fabric.nodes[sent.node] == &h1());
+        written.push_back(sent.attribute);
+    }
+    EXPECT_THAT(written, testing::UnorderedElementsAre(kNarrow, kWide, 0x19, 0x1a, 0x1b, 0x1c, kSpeeds, 0x30,
+                                                       0x36, 0x37));
+}
+
+TEST(Attributes, OneThatIsAddedForReadingCannotBeCleared) {
+    mad::Attribute details{"PortRcvErrorDetails", 0x15, mad::kPerformanceAgent, mad::kSelectsPort};
+    mad::Query query{.attribute = &details, .lid = 1};
+    EXPECT_EQ(query.datagram(1)[3], 1);
+    mad::make_clearing(query, 0);
+    EXPECT_THROW(query.datagram(1), Error);
+    details.traits |= mad::kClearable;
+    EXPECT_EQ(query.datagram(1)[3], 2);
+}
+
+TEST(Attributes, TheRowGivesClassAndQueuePair) {
+    const mad::Attribute vendors{"GeneralInfo", 0x17, {0x0a, mad::QueuePair::kGeneral}};
+    const mad::Query query{.attribute = &vendors, .lid = 7, .port = 3};
+    const mad::Datagram bytes = query.datagram(1);
+    EXPECT_EQ(bytes[1], 0x0a);
+    EXPECT_EQ(get(bytes, 16, 2), 0x17);
+    EXPECT_EQ(bytes[65], 0) << "it selects no port";
+    EXPECT_EQ(query.destination().queue_pair, mad::QueuePair::kGeneral);
 }
 
 TEST_F(FabricCounters, ASharedLidIsNeverAsked) {

@@ -26,6 +26,12 @@ console 'PerformanceSet "leaf0"[3] PortCounters.SymbolErrorCounter=6000'
 finds '0 ' "${quick[@]}"
 finds '2 counter leaf0 3 h2' "${quick[@]}" -P SymbolErrorCounter=5999
 finds '0 ' "${quick[@]}" -P all=6000
+# A limit on the size of files stands in for a full disk.
+out=$(ulimit -f 1 && fabric check "${quick[@]}" -P all output full 2>&1 || echo "status $?")
+contains 'the verdict outlives the reports' 'symbol_error is 6000*too large; not saved: *status 2' "$out"
+exec {gone}> >(:) && wait $!
+fabric check "${quick[@]}" output unread >&"$gone" || true
+equal 'and the reports outlive a reader that has left' ok "$(jq -r .status unread/check.json)"
 finds '1 ber leaf0 3 h2; counter leaf0 3 h2' since before.json skip subnet-manager
 contains 'it is called an estimate' estimated "$out"
 console 'PerformanceSet "leaf0"[3] PortCounters.SymbolErrorCounter=65535'
@@ -79,8 +85,9 @@ echo 'Default=0x7fff: ALL=full; blue=0x0005: ALL=full;' >partitions.conf
 route_once -P partitions.conf
 finds '0 ' only partition
 on ibsim-set-table "$(fabric -j counters h2 | jq '.[0].lid')" 0x16 0 0 0xff 0xff 0x80 0x07
-finds '[12] partition leaf0 3 h2' only partition
-contains 'with the keys' 'adapter has 0x8007*switch port has 0x8005' "$out"
+# ibsim's ports enforce no partitions. The unit tests have one that does.
+finds '1 partition leaf0 3 h2' only partition
+contains 'with the keys' 'adapter has 0x8007*switch port has 0x8005*does not enforce' "$out"
 
 # forward SWITCH LID PORT
 forward() { on ibsim-set-table "$(fabric -j counters "$1" 1 | jq '.[0].lid')" 0x19 0 "$2" "$3"; }

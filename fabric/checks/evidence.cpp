@@ -1,0 +1,60 @@
+#include "fabric/checks/evidence.h"
+
+#include <algorithm>
+
+#include "fabric/addresses.h"
+#include "fabric/discovery.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+Gaps ports_without_own_lid(const Topology& topology) {
+    const Addresses addresses(topology);
+    Gaps gaps;
+    for (const End end : topology.addressed_ports()) {
+        if (const std::optional<std::string> obstacle = addresses.obstacle_for(end))
+            gaps.push_back({end, *obstacle});
+    }
+    return gaps;
+}
+
+}  // namespace
+
+void gather(mad::Window& window, unsigned needs, Evidence& evidence) {
+    const Topology& topology = evidence.topology();
+    const auto gaps_of = [&](Need need, std::string_view consequence) -> Gaps& {
+        evidence.shortfalls.push_back({need, consequence, {}});
+        return evidence.shortfalls.back().gaps;
+    };
+    gaps_of(kCounters, "its counters were not checked: ") = gaps_in(topology, evidence.sweep.ports);
+    if ((needs & kManagers) != 0) evidence.managers = read_managers(window, topology);
+    // Only now, since a discovery between the samples would count its own losses on VL15 as the fabric's.
+    if ((needs & kLaterTopology) != 0 && evidence.before) {
+        const bool is_found_since = evidence.before->topology != evidence.sweep.topology;
+        evidence.later =
+            is_found_since ? evidence.sweep.topology : std::make_shared<Topology>(discover(window));
+    }
+    if ((needs & kForwardingTables) != 0) {
+        gaps_of(kForwardingTables, "the routes to it were not checked: ") = ports_without_own_lid(topology);
+        evidence.forwarding = read_tables(window, topology, topology.switches(),
+                                          gaps_of(kForwardingTables, "its routes were not checked: "));
+    }
+    if ((needs & kPartitionTables) != 0)
+        evidence.partitions =
+            read_partitions(window, topology, gaps_of(kPartitionTables, "its partitions were not checked: "));
+}
+
+unsigned groups_for(unsigned needs, const CounterRules& rules) {
+    if ((needs & kCounters) == 0) return 0;
+    unsigned groups = mad::kErrors;
+    for (const mad::CounterField& field : mad::counter_fields()) {
+        const auto names_it = [&](const Limit& limit) {
+            return !limit.is_for_all() && limit.names(field.key);
+        };
+        if (std::ranges::any_of(rules.thresholds, names_it) || std::ranges::any_of(rules.increases, names_it))
+            groups |= field.group;
+    }
+    return (groups & mad::kPerLane) != 0 ? groups | mad::kExtendedSpeeds : groups;
+}
+
+}  // namespace rdmastat::fabric

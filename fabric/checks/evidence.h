@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+
+#include "fabric/forwarding.h"
+#include "fabric/managers.h"
+#include "fabric/partitions.h"
+#include "fabric/sweep.h"
+#include "health/counter_rules.h"
+
+namespace rdmastat::fabric {
+
+// What a check needs besides the topology. Bits, so that they can be combined.
+enum Need : unsigned {
+    kCounters = 1,
+    kTwoSamples = 2,
+    kLaterTopology = 4,
+    kExpectedTopology = 8,
+    kManagers = 16,
+    kForwardingTables = 32,
+    kPartitionTables = 64,
+};
+
+// The places where something that is needed could not be read.
+struct Shortfall {
+    Need need;
+    std::string_view consequence;  // "its routes were not checked: "
+    Gaps gaps;
+};
+
+// All that the checks judge. It is plain values, so they do not know whether a fabric or a file gave them.
+// What no chosen check needs may be empty.
+struct Evidence {
+    CounterRules rules;
+    Sweep sweep;
+    std::optional<Sweep> before;
+    std::shared_ptr<const Topology> later;  // One that was found after `before` was taken.
+    std::optional<Topology> expected;
+    std::vector<Manager> managers;
+    ForwardingTables forwarding;
+    PartitionTables partitions;
+    std::vector<Shortfall> shortfalls;
+
+    const Topology& topology() const { return *sweep.topology; }
+};
+
+// Adds to the sweeps what else of `needs` a live fabric gives.
+void gather(mad::Window& window, unsigned needs, Evidence& evidence);
+
+// The mad::Group bits that the sweeps must read for these needs.
+unsigned groups_for(unsigned needs, const CounterRules& rules);
+
+}  // namespace rdmastat::fabric

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <set>
+#include <string_view>
+
+#include "fabric/topology.h"
+
+namespace rdmastat::fabric {
+
+using CheckNames = std::set<std::string_view>;
+
+// The check that gaps are reported under.
+inline constexpr std::string_view kUnresponsive = "unresponsive";
+
+// Where one check puts its findings. Those of a check that was not chosen are dropped.
+class Report {
+public:
+    Report(std::string_view check, const CheckNames& chosen, Findings& findings)
+        : check_(check), is_chosen_(chosen.contains(check)), chosen_(chosen), findings_(findings) {}
+
+    // For a function that serves several checks.
+    Report of(std::string_view check) const { return {check, chosen_, findings_}; }
+
+    bool is_chosen() const { return is_chosen_; }
+
+    void add(Severity severity, Place place, std::string message, std::string_view advice) {
+        add({severity, {}, std::move(place), std::move(message), std::string(advice)});
+    }
+    void add(Finding finding);
+
+    // Whatever was chosen, since a sweep that has not seen everything must not pass.
+    void add_gaps(Severity severity, const Topology& topology, const Gaps& gaps,
+                  std::string_view consequence = "");
+
+private:
+    std::string_view check_;
+    bool is_chosen_;
+    const CheckNames& chosen_;
+    Findings& findings_;
+};
+
+}  // namespace rdmastat::fabric
