@@ -21,7 +21,7 @@ example_holds() {
 # scene for the command line in $example, which it may change.
 examples_hold() {
     local lines line current='' shown=''
-    mapfile -t lines <"/src/man/$1"
+    mapfile -t lines <"${checkout:-/src}/man/$1"
     contains "$1 has examples" '[$#] rdmastat' "${lines[*]}"
     chmod 777 .
     for line in "${lines[@]}"; do
