@@ -41,7 +41,7 @@ std::optional<End> NodeIndex::find(const Topology& other, End end) const {
 }
 
 Baseline::Baseline(const Sweep& before, const Sweep& after)
-    : before_(before), after_(after), nodes_before_(*before.topology) {
+    : before_(before), after_(after), nodes_before_(*before.topology), common_groups_(after.groups) {
     // The fabric's counters outlive a reboot of this host, and any host may ask. Then only the calendar is
     // common.
     if (before.origin.host != after.origin.host || before.origin.boot_id != after.origin.boot_id) {
@@ -50,6 +50,17 @@ Baseline::Baseline(const Sweep& before, const Sweep& after)
     }
     if (after.uptime + clock_shift_ < before.uptime)
         throw Error("the snapshot is from the future; check the clocks");
+
+    unsigned earlier_groups = mad::kBasicGroups;
+    for (const mad::CounterField* field : before.given_fields()) earlier_groups |= field->group;
+    common_groups_ &= earlier_groups;
+    for (const mad::CounterField* field : after.given_fields()) {
+        if ((field->group & common_groups_) == 0) unprecedented_.push_back(field->key);
+    }
+}
+
+bool Baseline::is_compared(uint16_t field) const {
+    return (mad::counter_fields()[field].group & common_groups_) != 0;
 }
 
 const PortCounters* Baseline::earlier(End end) const {
@@ -66,34 +77,56 @@ bool Baseline::was_linked(End end) const {
 std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || port.empty()) return std::nullopt;
-    Readings readings = before->readings();
-    for (size_t i = readings.size(); i-- > 0;) {
-        if (!std::ranges::binary_search(port.fields(), before->fields()[i]))
-            readings.erase(readings.begin() + static_cast<ptrdiff_t>(i));
-    }
-    return difference(readings, port.readings(), in_seconds(port.uptime + clock_shift_ - before->uptime));
+    const auto readings_where = [](const PortCounters& counters, auto is_kept) {
+        Readings readings = counters.readings();
+        for (size_t i = readings.size(); i-- > 0;) {
+            if (!is_kept(counters.fields()[i])) readings.erase(readings.begin() + static_cast<ptrdiff_t>(i));
+        }
+        return readings;
+    };
+    const auto has_other_width_now = [&](uint16_t field) {
+        return !port.has(field) && std::ranges::any_of(port.fields(), [&](uint16_t other) {
+            return mad::counter_fields()[other].key.name == mad::counter_fields()[field].key.name;
+        });
+    };
+    return difference(
+        readings_where(*before,
+                       [&](uint16_t field) { return is_compared(field) && !has_other_width_now(field); }),
+        readings_where(port, [&](uint16_t field) { return is_compared(field); }),
+        in_seconds(port.uptime + clock_shift_ - before->uptime));
 }
 
-Gaps Baseline::gaps() const {
-    const auto is_basic = [](uint16_t field) {
-        return (mad::counter_fields()[field].group & mad::kBasicGroups) != 0;
+std::optional<std::string> Baseline::gap_of(const PortCounters& port, Matters matters) const {
+    if (!port.failure.empty() || (after_.ports.size() > 1 && !after_.topology->port(port.end).is_linked()))
+        return std::nullopt;
+    const PortCounters* before = earlier(port.end);
+    if (before == nullptr)
+        return cat(was_linked(port.end) ? "it was not read" : "it had no link",
+                   " at the start, so its counters cannot be compared");
+    const auto has_more = [&](const PortCounters& one, const PortCounters& other) {
+        return std::ranges::any_of(one.fields(), [&](uint16_t field) {
+            return !other.has(field) && is_compared(field) && matters(mad::counter_fields()[field]);
+        });
     };
+    if (has_more(port, *before)) return "some of its counters were missing or of another width at the start";
+    if (has_more(*before, port)) return "some of the counters that it had at the start are missing now";
+    return std::nullopt;
+}
+
+Gaps Baseline::gaps(Matters matters) const {
     Gaps gaps;
     for (const PortCounters& port : after_.ports) {
-        if (!port.failure.empty() ||
-            (after_.ports.size() > 1 && !after_.topology->port(port.end).is_linked()))
-            continue;
-        const PortCounters* before = earlier(port.end);
-        if (before == nullptr) {
-            gaps.push_back({port.end, cat(was_linked(port.end) ? "it was not read" : "it had no link",
-                                          " at the start, so its counters cannot be compared")});
-        } else if (std::ranges::any_of(port.fields(), [&](uint16_t field) {
-                       return is_basic(field) && !std::ranges::binary_search(before->fields(), field);
-                   })) {
-            gaps.push_back({port.end, "some of its counters were missing or of another width at the start"});
-        }
+        if (std::optional<std::string> gap = gap_of(port, matters))
+            gaps.push_back({port.end, std::move(*gap)});
     }
     return gaps;
+}
+
+std::string unprecedented_text(const std::vector<CounterKey>& counters) {
+    return cat("the first sample lacks ", counters.front().name,
+               counters.size() > 1 ? cat(" and ", plural(counters.size() - 1, "more counter"), ", so they")
+                                   : ", so it",
+               " cannot be compared");
 }
 
 std::vector<End> lost_links(const Topology& then, const Topology& now) {

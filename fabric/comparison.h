@@ -34,22 +34,34 @@ public:
     // Throws if `before` is the later one.
     Baseline(const Sweep& before, const Sweep& after);
 
-    // Absent if either sweep lacks the port's counters. A counter that changed its width is left out.
+    // Absent if either sweep lacks the port's counters. A counter that only one has, or that changed its
+    // width, is missing. A group that only one sweep has read is left out.
     std::optional<Difference> difference_of(const PortCounters& port) const;
 
     bool was_linked(End end) const;
 
-    // Why ports that answer now cannot be compared.
-    Gaps gaps() const;
+    // Why a port that answers now cannot be compared, in the counters that matter.
+    using Matters = bool (*)(const mad::CounterField&);
+    std::optional<std::string> gap_of(const PortCounters& port, Matters matters) const;
+    Gaps gaps(Matters matters) const;
+
+    // The counters of the groups that only the later sweep has. It is one problem, and not one for each port.
+    const std::vector<CounterKey>& unprecedented() const { return unprecedented_; }
 
 private:
     const PortCounters* earlier(End end) const;
+    bool is_compared(uint16_t field) const;
 
     const Sweep& before_;
     const Sweep& after_;
     NodeIndex nodes_before_;
     Nanoseconds clock_shift_{};
+    unsigned common_groups_;
+    std::vector<CounterKey> unprecedented_;
 };
+
+// "the first sample lacks a and 3 more counters, so they cannot be compared".
+std::string unprecedented_text(const std::vector<CounterKey>& counters);
 
 // The links of `then` that are known to be down `now`.
 std::vector<End> lost_links(const Topology& then, const Topology& now);

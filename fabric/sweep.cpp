@@ -146,6 +146,8 @@ void PortCounters::set(size_t field, uint64_t value) {
     fields_.insert(place, static_cast<uint16_t>(field));
 }
 
+bool PortCounters::has(uint16_t field) const { return std::ranges::binary_search(fields_, field); }
+
 void PortCounters::shrink() {
     fields_.shrink_to_fit();
     values_.shrink_to_fit();
@@ -164,6 +166,16 @@ Readings PortCounters::readings() const {
 const PortCounters* Sweep::find(End end) const {
     const auto found = std::ranges::lower_bound(ports, end, {}, &PortCounters::end);
     return found != ports.end() && found->end == end ? &*found : nullptr;
+}
+
+std::vector<const mad::CounterField*> Sweep::given_fields() const {
+    const std::span<const mad::CounterField> all = mad::counter_fields();
+    std::vector<const mad::CounterField*> given(all.size());
+    for (const PortCounters& port : ports) {
+        for (const uint16_t field : port.fields()) given[field] = &all[field];
+    }
+    std::erase(given, nullptr);
+    return given;
 }
 
 std::vector<PortCounters> read_counters(mad::Window& window, const Topology& topology,

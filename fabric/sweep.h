@@ -25,6 +25,7 @@ public:
     void shrink();
 
     bool empty() const { return fields_.empty(); }
+    bool has(uint16_t field) const;
     const std::vector<uint16_t>& fields() const { return fields_; }
     const std::vector<uint64_t>& values() const { return values_; }
     Readings readings() const;
@@ -38,9 +39,13 @@ struct Sweep {
     Origin origin;
     Nanoseconds uptime{};  // At origin.time.
     std::shared_ptr<const Topology> topology;
-    std::vector<PortCounters> ports;  // In order.
+    std::vector<PortCounters> ports;    // In order.
+    unsigned groups = mad::kAllGroups;  // The mad::Group bits that were asked for, or may have been.
 
     const PortCounters* find(End end) const;
+
+    // Those that any port has.
+    std::vector<const mad::CounterField*> given_fields() const;
 };
 
 // `groups` are mad::Group bits. A port whose LID is in doubt is not asked, since another might answer.

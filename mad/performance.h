@@ -47,6 +47,7 @@ struct CounterField {
     unsigned needs = 0;  // Abilities.
     uint8_t lane = 0;
 
+    bool is_basic() const { return (group & kBasicGroups) != 0; }
     uint64_t value_in(const Reply& reply) const;
 };
 

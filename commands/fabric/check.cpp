@@ -65,12 +65,14 @@ constexpr Word kRouting{{.keyword = "routing", .summary = "Also follow the forwa
 constexpr Word kCreditLoop{{.keyword = "credit-loop", .summary = "Also look for routes that can deadlock."}};
 constexpr Word kPartition{{.keyword = "partition", .summary = "Also compare the P_Key tables."}};
 
+bool has_one_sample(const Arguments& arguments) { return arguments.get(kPause) == Nanoseconds{}; }
+
 // What the command line does not give for this check.
 std::optional<std::string> obstacle_for(std::string_view check, const Arguments& arguments) {
     const unsigned needs = fabric::needs_of({check});
     if ((needs & fabric::kExpectedTopology) != 0 && !arguments.has(kTopology))
         return cat("the check '", check, "' needs topology FILE");
-    if ((needs & fabric::kTwoSamples) != 0 && arguments.get(kPause) == Nanoseconds{})
+    if ((needs & fabric::kTwoSamples) != 0 && has_one_sample(arguments))
         return cat(check, " needs two samples, and interval 0 takes one");
     return std::nullopt;
 }
@@ -106,7 +108,7 @@ CheckNames checks_of(const Arguments& arguments) {
 
 void take_samples(FabricSession& session, const Arguments& arguments, unsigned needs,
                   fabric::Evidence& evidence) {
-    const unsigned needed = fabric::groups_for(needs, evidence.rules);
+    const unsigned needed = fabric::groups_for(needs, evidence.rules, !has_one_sample(arguments));
     const unsigned groups = arguments.has(kReportFolder) ? needed | mad::kBasicGroups : needed;
     const Nanoseconds pause = arguments.get(kPause).value_or(needed != 0 ? kDefaultInterval : Nanoseconds{});
     const std::vector<fabric::End> ports = session.topology().counting_ports();
@@ -122,6 +124,8 @@ void check_fabric(Context& context, const Arguments& arguments) {
     evidence.rules = counter_rules_of(context, arguments);
     evidence.rules.require_known({});
     const CheckNames checks = checks_of(arguments);
+    // The catalogue has every counter of a fabric.
+    warn_of_idle_ignores(context, evidence.rules, {});
     if (arguments.has(kSince)) evidence.before = files::load_fabric_snapshot(*arguments.get(kSince));
     if (arguments.has(kTopology)) evidence.expected = files::load_topology(*arguments.get(kTopology));
 

@@ -43,9 +43,7 @@ void report_omissions(Context& context, const Arguments& arguments, FabricSessio
     session.report(gaps_in(session.topology(), sweep.ports));
 
     unsigned given = 0;
-    for (const PortCounters& port : sweep.ports) {
-        for (const uint16_t field : port.fields()) given |= mad::counter_fields()[field].group;
-    }
+    for (const mad::CounterField* field : sweep.given_fields()) given |= field->group;
     for (const auto& [word, bits] : kGroupWords) {
         if (arguments.has(*word) && (given & bits) == 0)
             context.notify(cat("no port gave ", word->keyword, " counters"));
@@ -118,7 +116,11 @@ void counters(Context& context, const Arguments& arguments) {
 
     report_omissions(context, arguments, session, sweep);
     if (!baseline) return;
-    session.report(baseline->gaps());
+    session.report(baseline->gaps(
+        [](const mad::CounterField& field) { return field.is_basic() || is_error(field.key.kind()); }));
+    if (!baseline->unprecedented().empty())
+        context.report(fabric::unprecedented_text(baseline->unprecedented()) +
+                       "; 'fabric snapshot FILE all' saves every group");
     const fabric::NodeIndex nodes(session.topology());
     const auto is_asked_for = [&](End end) {
         const std::optional<End> same = nodes.find(*before->topology, end);

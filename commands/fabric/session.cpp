@@ -75,7 +75,7 @@ std::string FabricSession::topology_text() {
 }
 
 fabric::Sweep FabricSession::sweep(const std::vector<fabric::End>& ports, unsigned groups) {
-    fabric::Sweep sweep{host::origin_of(context_.machine), window_.clock().uptime(), topology_, {}};
+    fabric::Sweep sweep{host::origin_of(context_.machine), window_.clock().uptime(), topology_, {}, groups};
     if (groups != 0) sweep.ports = read_counters(window_, *topology_, ports, groups);
     return sweep;
 }

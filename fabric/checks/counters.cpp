@@ -54,13 +54,29 @@ void check_bit_errors(const Topology& topology, End end, const Difference& diffe
     }
 }
 
+bool is_basic(const mad::CounterField& field) { return field.is_basic(); }
+
+bool has_limited_rise(const CounterKey& key, const CounterRules& rules) {
+    return rules.concern(key) && (is_error(key.kind()) || limit_for(rules.increases, key) != nullptr);
+}
+
+void judge_unprecedented(std::vector<CounterKey> counters, const CounterRules& rules, Findings& findings) {
+    std::erase_if(counters, [&](const CounterKey& key) { return !has_limited_rise(key, rules); });
+    if (counters.empty()) return;
+    findings.push_back(
+        {Severity::kUnknown,
+         {},
+         {},
+         unprecedented_text(counters),
+         "Take the snapshot with 'rdmastat fabric snapshot FILE all', which saves every group."});
+}
+
 // A saturated counter that its rules pass was not judged at all, even where nobody asked about saturation.
 void check_blindness(const Place& place, const Readings& readings, const Findings& found, bool is_compared,
                      const CounterRules& rules, Report& report) {
     for (const Reading& reading : readings) {
         if (!reading.is_saturated() || !rules.concern(reading)) continue;
-        const bool must_not_rise =
-            is_compared && (is_error(reading.kind()) || limit_for(rules.increases, reading) != nullptr);
+        const bool must_not_rise = is_compared && has_limited_rise(reading, rules);
         if (!must_not_rise && limit_for(rules.thresholds, reading) == nullptr) continue;
         if (std::ranges::count(found, std::optional(reading.name), &Finding::counter) > 0) continue;
         report.add({Severity::kUnknown,
@@ -84,9 +100,7 @@ void check_counters(const Evidence& evidence, Report& report) {
     const auto move_findings_to = [&](Report& target) {
         for (Finding& finding : std::exchange(findings, {})) target.add(std::move(finding));
     };
-    std::vector<bool> is_given(mad::counter_fields().size());
     for (const PortCounters& port : evidence.sweep.ports) {
-        for (const uint16_t field : port.fields()) is_given[field] = true;
         const auto is_zero = [](uint64_t value) { return value == 0; };
         if (!baseline && std::ranges::all_of(port.values(), is_zero)) continue;
 
@@ -99,6 +113,11 @@ void check_counters(const Evidence& evidence, Report& report) {
         rules.judge_values(readings, place, findings);
         if (auto difference = baseline ? baseline->difference_of(port) : std::nullopt) {
             if (is_unused) keep_only_flaps(*difference);
+            // Such a port is reported as a gap, and once is enough.
+            if (!port.failure.empty() || baseline->gap_of(port, is_basic))
+                std::erase_if(difference->changes, [](const Change& change) {
+                    return change.amount.movement == Movement::kMissing;
+                });
             rules.judge_increases(*difference, place, findings);
             check_bit_errors(topology, port.end, *difference, rules, reports);
         }
@@ -108,12 +127,11 @@ void check_counters(const Evidence& evidence, Report& report) {
     }
 
     std::vector<CounterKey> given;
-    for (size_t field = 0; field < is_given.size(); ++field) {
-        if (is_given[field]) given.push_back(mad::counter_fields()[field].key);
-    }
+    for (const mad::CounterField* field : evidence.sweep.given_fields()) given.push_back(field->key);
     rules.judge_coverage(given, findings);
+    if (baseline) judge_unprecedented(baseline->unprecedented(), rules, findings);
     move_findings_to(reports.counter);
-    if (baseline) report.add_gaps(Severity::kUnknown, topology, baseline->gaps());
+    if (baseline) report.add_gaps(Severity::kUnknown, topology, baseline->gaps(is_basic));
 }
 
 }  // namespace rdmastat::fabric

@@ -44,9 +44,10 @@ void gather(mad::Window& window, unsigned needs, Evidence& evidence) {
             read_partitions(window, topology, gaps_of(kPartitionTables, "its partitions were not checked: "));
 }
 
-unsigned groups_for(unsigned needs, const CounterRules& rules) {
+unsigned groups_for(unsigned needs, const CounterRules& rules, bool has_two_samples) {
     if ((needs & kCounters) == 0) return 0;
-    unsigned groups = mad::kErrors;
+    // Where the errors stood at 0, only the traffic shows a reset.
+    unsigned groups = has_two_samples ? mad::kBasicGroups : unsigned{mad::kErrors};
     for (const mad::CounterField& field : mad::counter_fields()) {
         const auto names_it = [&](const Limit& limit) {
             return !limit.is_for_all() && limit.names(field.key);

@@ -48,6 +48,6 @@ struct Evidence {
 void gather(mad::Window& window, unsigned needs, Evidence& evidence);
 
 // The mad::Group bits that the sweeps must read for these needs.
-unsigned groups_for(unsigned needs, const CounterRules& rules);
+unsigned groups_for(unsigned needs, const CounterRules& rules, bool has_two_samples);
 
 }  // namespace rdmastat::fabric

@@ -1,6 +1,7 @@
 #include "output/fabric/counters.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/printable.h"
 #include "base/text.h"
@@ -52,10 +53,17 @@ std::string wait_text(const std::optional<Difference>& difference) {
 std::string errors_text(const std::optional<Difference>& difference) {
     if (!difference) return std::string(kNotRead);
     std::vector<std::string> errors;
+    std::set<Movement> doubts;
     for (const Change& change : difference->changes) {
-        if (is_error(change.kind()) && change.amount != Amount{})
+        if (!is_error(change.kind()) || !change.amount.is_news()) continue;
+        // These strike all of a port's counters at once, and a dozen names would say no more than one word.
+        if (change.amount.delta == 0 && change.amount.movement >= Movement::kReset) {
+            doubts.insert(change.amount.movement);
+        } else {
             errors.push_back(cat(change.name, '=', amount_text(change.amount)));
+        }
     }
+    for (const Movement doubt : doubts) errors.emplace_back(name_of(doubt));
     return errors.empty() ? "none" : join(errors, " ");
 }
 

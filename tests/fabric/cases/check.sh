@@ -39,6 +39,14 @@ finds '1 saturated leaf0 3 h2' "${quick[@]}"
 finds '3 counter' "${quick[@]}" -P port_xmit_data_sl0=1 only counter
 
 tree
+console 'PerformanceSet "leaf0"[3] PortCountersExtended.PortXmitData=900000000'
+fabric snapshot busy.json all
+finds '0 ' since busy.json skip subnet-manager
+succeeds fabric reset leaf0 3
+finds '1 counter leaf0 3 h2' since busy.json skip subnet-manager
+contains 'the traffic shows the reset' 'were reset' "$out"
+
+tree
 console 'Error "h2"[1] 100 18'
 finds '3 unresponsive h2 1 leaf0' "${quick[@]}"
 console 'Error "h2"[1] 100'
