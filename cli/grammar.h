@@ -149,6 +149,7 @@ struct Command {
     std::string_view summary = {};
     std::string_view example = {};
     unsigned takes = 0;
+    std::string_view manual = {};  // If it is not the topic's.
 };
 
 // Where an abbreviation fits several commands, words or options it means the earliest, so new rows go last.

@@ -71,7 +71,7 @@ std::string command_help(const Grammar& grammar, const Command& command, const C
     }
     append(text, "\nExample:\n", example_line(grammar, command.example), "\nSee ");
     for (const Command* other : below) append(text, '\'', grammar.program, ' ', other->path, " --help' and ");
-    return cat(text, command.topic->manual, ".\n");
+    return cat(text, command.manual.empty() ? command.topic->manual : command.manual, ".\n");
 }
 
 std::string list_help(const Grammar& grammar, std::string_view path, const Commands& commands) {

@@ -6,7 +6,16 @@
 
 namespace rdmastat {
 
-// "slurm:4242", "pod:UID" or "container:ID", from the text of /proc/PID/cgroup in either version.
+// "slurm:4242", "slurm:SLUID", "pod:UID" or "container:ID", from the text of /proc/PID/cgroup in either
+// version.
 std::optional<std::string> job_in_cgroups(std::string_view text);
+
+// From 26.05 Slurm names a job's cgroup by its SLUID, which does not hold the job id. This is the path of the
+// step in such a cgroup.
+std::optional<std::string> sluid_step_in_cgroups(std::string_view text);
+
+// "slurm:4242", from the text of slurmstepd's /proc/PID/cmdline, or of a task's /proc/PID/environ.
+std::optional<std::string> job_in_stepd_title(std::string_view title);
+std::optional<std::string> job_in_environment(std::string_view variables);
 
 }  // namespace rdmastat

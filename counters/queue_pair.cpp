@@ -24,7 +24,7 @@ constexpr NamedType kTypes[] = {
     {QpType{8}, "RAW_PACKET"},
     {QpType{9}, "XRC_INI"},
     {QpType{10}, "XRC_TGT"},
-    {QpType{255}, "DRIVER"},
+    {kDriverQpType, "DRIVER"},
 };
 
 constexpr std::string_view kStates[] = {"RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR"};
@@ -55,14 +55,18 @@ std::vector<QpType> parse_qp_types(std::string_view text) {
     return types;
 }
 
+bool Owner::is_among(const NumberSet& ids) const {
+    return (pid && ids.contains(*pid)) || (thread && ids.contains(*thread));
+}
+
+std::string QueuePair::type_name() const { return subtype.value_or(cat(type ? name_of(*type) : "UNKNOWN")); }
+
 bool CounterSetFilter::passes(const CounterSet& set) const {
     const auto has_id = [&](const NumberSet& wanted) { return wanted.contains(set.id); };
     const auto has_qp = [&](const NumberSet& wanted) {
         return std::ranges::any_of(set.qps, [&](uint32_t qp) { return wanted.contains(qp); });
     };
-    const auto has_pid = [&](const NumberSet& wanted) {
-        return set.owner.pid && wanted.contains(*set.owner.pid);
-    };
+    const auto has_pid = [&](const NumberSet& wanted) { return set.owner.is_among(wanted); };
     const auto has_type = [&](const std::vector<QpType>& wanted) {
         return set.qp_type && std::ranges::count(wanted, *set.qp_type) > 0;
     };

@@ -15,17 +15,24 @@ namespace rdmastat {
 enum class QpType : uint8_t {};
 enum class QpState : uint8_t {};
 
+inline constexpr QpType kDriverQpType{255};
+
 std::string_view name_of(QpType type);
 std::string_view name_of(QpState state);
 
 // Reads a comma-separated list in any letter case.
 std::vector<QpType> parse_qp_types(std::string_view text);
 
-// Who holds a resource. A process that has ended, or that is in another pid namespace, has neither.
+// Who holds a resource. The kernel names the thread that made it, unless that has ended or is in another pid
+// namespace.
 struct Owner {
-    std::optional<uint32_t> pid;
+    std::optional<uint32_t> pid;  // As the kernel gives it, until host/owners.h puts the process here.
     std::optional<std::string> kernel_module;
-    std::optional<std::string> command = std::nullopt;  // The process's name, which comes from procfs.
+    std::optional<std::string> command = std::nullopt;  // The name of `pid`, which comes from procfs.
+    std::optional<uint32_t> thread = std::nullopt;
+
+    // By its process or by its thread.
+    bool is_among(const NumberSet& ids) const;
 };
 
 struct QueuePair {
@@ -33,6 +40,17 @@ struct QueuePair {
     std::optional<uint32_t> port;  // A QP in the RESET state has none yet.
     std::optional<QpType> type;
     std::optional<QpState> state;
+    Owner owner;
+    std::optional<uint32_t> protection_domain = std::nullopt;
+    std::optional<std::string> subtype = std::nullopt;  // Of a driver's own type, such as DCI.
+
+    std::string type_name() const;
+};
+
+// A verbs context, or a PD or CQ in one.
+struct VerbsObject {
+    std::optional<uint32_t> context;
+    std::optional<uint32_t> protection_domain;
     Owner owner;
 };
 

@@ -5,11 +5,12 @@
 #include <tuple>
 
 namespace rdmastat {
-// A set of auto mode keeps its group while its QPs come and go; one that was bound by hand is known only by
-// its QPs.
+// A set of auto mode keeps its group while its QPs come and go; one that was bound by hand, or whose
+// thread has just ended, is known only by its QPs.
 bool is_same_set(const CounterSet& before, const CounterSet& after) {
-    if (before.qp_type != after.qp_type || before.owner.pid != after.owner.pid) return false;
-    if (after.qp_type || after.owner.pid || after.qps.empty()) return true;
+    if (before.qp_type != after.qp_type) return false;
+    if (after.owner.thread) return before.owner.thread == after.owner.thread;
+    if (!before.owner.thread && (after.qp_type || after.qps.empty())) return true;
     return std::ranges::find_first_of(before.qps, after.qps) != before.qps.end();
 }
 

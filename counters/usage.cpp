@@ -49,8 +49,9 @@ public:
             const auto found = holders_.find(number);
             has_stranger = has_stranger || found == holders_.end();
             if (found == holders_.end()) continue;
-            ++found->second.consumer->bound_qps;
-            owners.insert(found->second.consumer);
+            Consumer& holder = *found->second.consumer;
+            holder.bound_qps = holder.bound_qps.value_or(0) + 1;
+            owners.insert(&holder);
             if (found->second.pid) pids.insert(*found->second.pid);
         }
         // A set of auto mode by type alone has counted for every process that ever had such a QP. In one that
@@ -68,7 +69,15 @@ public:
 
     std::vector<Consumer> take() {
         std::vector<Consumer> consumers;
-        for (auto& [key, consumer] : consumers_) consumers.push_back(std::move(consumer));
+        for (auto& [key, consumer] : consumers_) {
+            if (consumer.bound_qps != consumer.qps && consumer.port &&
+                std::ranges::count(usage_.cut_short, *consumer.port, &Link::port) > 0) {
+                consumer.bound_qps.reset();
+                consumer.own_sets.clear();
+                consumer.tally = {};
+            }
+            consumers.push_back(std::move(consumer));
+        }
         return consumers;
     }
 
@@ -96,8 +105,9 @@ private:
         if (process.pid && !std::ranges::binary_search(consumer.pids, *process.pid)) {
             consumer.pids.insert(std::ranges::lower_bound(consumer.pids, *process.pid), *process.pid);
         }
+        if (qp.owner.thread) consumer.threads.insert(*qp.owner.thread);
         ++consumer.qps;
-        ++consumer.qps_by_type_and_state[{std::string(qp.type ? name_of(*qp.type) : "UNKNOWN"),
+        ++consumer.qps_by_type_and_state[{qp.type_name(),
                                           std::string(qp.state ? name_of(*qp.state) : "UNKNOWN")}];
         holders_.emplace(qp.number, Holder{&consumer, process.pid});
     }
@@ -117,6 +127,11 @@ Difference of_new_set(const CounterSet& set, double seconds) {
 }  // namespace
 
 std::string Consumer::link_name() const { return port ? cat(device, '/', *port) : device; }
+
+bool Consumer::is_among(const NumberSet& ids) const {
+    const auto is_wanted = [&](uint32_t id) { return ids.contains(id); };
+    return std::ranges::any_of(pids, is_wanted) || std::ranges::any_of(threads, is_wanted);
+}
 
 std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<SetSample>* earlier,
                                    Grouping grouping) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 // Who uses a device, and which counters are theirs.
 namespace rdmastat {
 
-// All but the pid are absent for a process that has just ended, and that too in another pid namespace.
+// All but the pid are absent for a process that has just ended, and that too if the kernel does not tell it.
 struct Process {
     std::optional<uint32_t> pid;
     std::optional<std::string> command;
@@ -44,9 +45,11 @@ struct Consumer {
     std::optional<uint32_t> port;  // Absent for QPs that have none yet.
     Process process;               // For a job, what its processes have in common.
     std::vector<uint32_t> pids;
+    std::set<uint32_t> threads;  // That made the QPs, and still run.
     std::map<std::pair<std::string, std::string>, size_t> qps_by_type_and_state;
     size_t qps = 0;
-    size_t bound_qps = 0;
+    // Absent if some may be in sets that could not be read. Then there is no tally either: it may be a part.
+    std::optional<size_t> bound_qps = 0;
     std::vector<uint32_t> own_sets;
     Tally tally;  // Of those.
 
@@ -54,6 +57,9 @@ struct Consumer {
     std::vector<SharedSet> shared_sets;
 
     std::string link_name() const;
+
+    // By one of its processes or threads.
+    bool is_among(const NumberSet& ids) const;
 };
 
 enum class Grouping { kByProcess, kByJob };

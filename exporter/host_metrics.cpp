@@ -130,12 +130,12 @@ void add_totals(std::string_view prefix, const Totals& totals, const Labels& lab
 // Those with counters come first, then the order of ports and pids, which changes little from scrape to
 // scrape.
 template <class LabelsOf>
-void add_capped(const Scrape& scrape, std::vector<Group> PortReport::*groups, std::string_view kind,
+void add_capped(const Scrape& scrape, std::vector<Group> SetGroups::*groups, std::string_view kind,
                 size_t most, LabelsOf own_labels, MetricSet& metrics) {
     size_t count = 0;
     for (const bool with_counters : {true, false}) {
         for (const PortReport& port : scrape.ports) {
-            for (const Group& group : port.*groups) {
+            for (const Group& group : port.sets.*groups) {
                 if (group.totals.empty() == with_counters || ++count > most) continue;
                 const Labels labels = extended(labels_of(port.sample.link), own_labels(group));
                 metrics.add(cat("rdma_", kind, "_qps"), "The QPs that it has on the port.", labels,
@@ -159,7 +159,7 @@ void add_host_metrics(const Scrape& scrape, const Settings& settings, MetricSet&
         const Labels place = labels_of(port.sample.link);
         add_status(port.sample, place, metrics);
         add_counters(port, place, metrics);
-        for (const Group& group : port.qp_types)
+        for (const Group& group : port.sets.qp_types)
             add_totals("rdma_qp_type_", group.totals, extended(place, {label("qp_type", group.name)}),
                        metrics);
     }
@@ -172,9 +172,9 @@ void add_host_metrics(const Scrape& scrape, const Settings& settings, MetricSet&
                       label("comm", process.command.value_or("")),
                       label("workload", process.job.value_or(""))};
     };
-    add_capped(scrape, &PortReport::processes, "process", settings.most_processes, of_process, metrics);
+    add_capped(scrape, &SetGroups::processes, "process", settings.most_processes, of_process, metrics);
     add_capped(
-        scrape, &PortReport::jobs, "job", settings.most_processes,
+        scrape, &SetGroups::jobs, "job", settings.most_processes,
         [](const Group& group) { return Labels{label("workload", group.name)}; }, metrics);
 }
 

@@ -61,7 +61,7 @@ std::vector<PortReport> Scraper::read_ports(Nanoseconds allowed) {
     const host::Sources& sources = tracker_.sources();
     // In a copied tree a file may be replaced by another.
     const PortSource::Plan plan{sources, settings_.processes,
-                                !sources.sysfs_only && has_descriptors_for(links_.size())};
+                                !sources.sysfs_only && has_descriptors_for(links_.size()), set_totals_};
     decltype(ports_) ports;
     for (const Link& link : links_) {
         const std::string key = key_of(link, sources);

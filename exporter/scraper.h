@@ -47,6 +47,7 @@ private:
     host::LinkTracker tracker_;
     std::vector<Link> links_;
     std::map<std::string, std::shared_ptr<PortSource>> ports_;
+    std::shared_ptr<SetTotals> set_totals_ = std::make_shared<SetTotals>();
     Follower follower_{Odometer::Start::kAtZero};
     std::map<std::string, std::string> failures_;
     SharedResult<Scrape> shared_;

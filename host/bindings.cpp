@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/hw_counters.h"
+#include "host/owners.h"
 
 namespace rdmastat::host {
 namespace {
@@ -37,7 +38,9 @@ std::vector<uint32_t> Bindings::qps_numbered(const NumberSet& numbers) {
     if (numbers.size() == 1) return {numbers.ranges().front().first};
     std::vector<uint32_t> found;
     for (const QueuePair& qp : qps_of_port()) {
-        if (numbers.contains(qp.number)) found.push_back(qp.number);
+        // A driver's own QP may lie among those of a process, and cannot share their set.
+        const bool is_internal = qp.subtype && qp.owner.kernel_module;
+        if (numbers.contains(qp.number) && !is_internal) found.push_back(qp.number);
     }
     for (const NumberSet::Range& range : numbers.ranges()) {
         if (std::ranges::none_of(found, [&](uint32_t qp) { return range.contains(qp); }))
@@ -46,14 +49,20 @@ std::vector<uint32_t> Bindings::qps_numbered(const NumberSet& numbers) {
     return found;
 }
 
-std::vector<uint32_t> Bindings::qps_of_process(uint32_t pid) {
+std::vector<uint32_t> Bindings::qps_of_process(uint32_t pid, ProcessTable processes) {
     std::vector<uint32_t> found;
-    for (const QueuePair& qp : qps_of_port()) {
+    size_t ownerless = 0;
+    for (const QueuePair& qp : read_owned_qps(rdma_, link_, processes)) {
         // A QP in RESET has no port yet, and the kernel would refuse it.
-        if (qp.owner.pid == pid && qp.port) found.push_back(qp.number);
+        if (qp.port != link_.port) continue;
+        if (qp.owner.pid == pid || qp.owner.thread == pid) found.push_back(qp.number);
+        if (!qp.owner.pid && !qp.owner.kernel_module) ++ownerless;
     }
-    if (found.empty()) throw Error(cat("process ", pid, " has no QPs on this port"));
-    return found;
+    if (!found.empty()) return found;
+    throw Error(cat("process ", pid, " has no QPs on this port",
+                    ownerless == 0 ? ""
+                                   : cat(", unless among the ", plural(ownerless, "QP"),
+                                         " whose owner is not visible; 'lqpn' binds those")));
 }
 
 uint32_t Bindings::bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id) {

@@ -8,6 +8,7 @@
 
 #include "counters/link.h"
 #include "counters/number_set.h"
+#include "host/process_table.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
@@ -23,7 +24,8 @@ public:
 
     // A range stands for the QPs that exist in it. Both throw if they find none.
     std::vector<uint32_t> qps_numbered(const NumberSet& numbers);
-    std::vector<uint32_t> qps_of_process(uint32_t pid);
+    // The id of a thread, unless it is the main one, stands for the QPs that it made.
+    std::vector<uint32_t> qps_of_process(uint32_t pid, ProcessTable processes);
 
     // Returns the set's id. Without one, it makes a new set.
     uint32_t bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id);

@@ -10,6 +10,10 @@ namespace {
 // RDMA_NLDEV_ATTR_STAT_OPCOUNTER_ENABLED of Linux 6.15, which older headers lack.
 constexpr uint16_t kOptionalCountersEnabled = 104;
 
+// RDMA_NLDEV_ATTR_DRIVER_DETAILS and RDMA_NLDEV_ATTR_RES_SUBTYPE, likewise.
+constexpr uint16_t kDriverDetails = 97;
+constexpr uint16_t kSubtype = 98;
+
 Request device_request(uint16_t command, const Link& link) {
     Request request(command);
     request.put_u32(RDMA_NLDEV_ATTR_DEV_INDEX, link.device_index);
@@ -36,8 +40,11 @@ Counters decode_counters(const Attribute& table) {
 }
 
 Owner decode_owner(Attributes entry) {
-    return {entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PID),
-            entry.get<std::string>(RDMA_NLDEV_ATTR_RES_KERN_NAME)};
+    const auto id = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PID);
+    // Some kernels give 0 for a thread that they cannot name.
+    return {.pid = id,
+            .kernel_module = entry.get<std::string>(RDMA_NLDEV_ATTR_RES_KERN_NAME),
+            .thread = id == 0U ? std::nullopt : id};
 }
 
 CounterSet decode_counter_set(Attributes entry) {
@@ -63,7 +70,14 @@ QueuePair decode_queue_pair(Attributes entry) {
         .type = entry.get<QpType>(RDMA_NLDEV_ATTR_RES_TYPE),
         .state = entry.get<QpState>(RDMA_NLDEV_ATTR_RES_STATE),
         .owner = decode_owner(entry),
+        .protection_domain = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN),
+        .subtype = entry.get<std::string>(kSubtype),
     };
+}
+
+VerbsObject decode_verbs_object(Attributes entry) {
+    return {entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_CTXN), entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN),
+            decode_owner(entry)};
 }
 
 MemoryRegion decode_memory_region(Attributes entry) {
@@ -221,11 +235,29 @@ void Client::unbind(const Link& link, uint32_t qp, uint32_t set_id) {
 
 std::vector<QueuePair> Client::queue_pairs(const Link& link) {
     std::vector<QueuePair> qps;
-    if (!collect_table(channel_, device_request(RDMA_NLDEV_CMD_RES_QP_GET, link), RDMA_NLDEV_ATTR_RES_QP,
-                       RDMA_NLDEV_ATTR_RES_QP_ENTRY, decode_queue_pair, qps)) {
+    Request request = device_request(RDMA_NLDEV_CMD_RES_QP_GET, link);
+    // Without this, QPs of a driver's own type are left out. A dump ignores attributes that it does not know.
+    request.put_u8(kDriverDetails, 1);
+    if (!collect_table(channel_, request, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY,
+                       decode_queue_pair, qps)) {
         throw Error("the kernel's list of QPs does not advance");
     }
     return qps;
+}
+
+std::vector<VerbsObject> Client::verbs_objects(const Link& link, ObjectKind kind) {
+    const auto list = [&](uint16_t command, uint16_t table_type, uint16_t entry_type) {
+        std::vector<VerbsObject> objects;
+        if (!collect_table(channel_, device_request(command, link), table_type, entry_type,
+                           decode_verbs_object, objects))
+            throw Error("the kernel's list of verbs objects does not advance");
+        return objects;
+    };
+    if (kind == ObjectKind::kContext)
+        return list(RDMA_NLDEV_CMD_RES_CTX_GET, RDMA_NLDEV_ATTR_RES_CTX, RDMA_NLDEV_ATTR_RES_CTX_ENTRY);
+    if (kind == ObjectKind::kProtectionDomain)
+        return list(RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD, RDMA_NLDEV_ATTR_RES_PD_ENTRY);
+    return list(RDMA_NLDEV_CMD_RES_CQ_GET, RDMA_NLDEV_ATTR_RES_CQ, RDMA_NLDEV_ATTR_RES_CQ_ENTRY);
 }
 
 std::vector<MemoryRegion> Client::memory_regions(const Link& link) {

@@ -18,6 +18,8 @@ struct CounterSets {
     bool cut_short = false;
 };
 
+enum class ObjectKind { kContext, kProtectionDomain, kCompletionQueue };
+
 // One typed function for each operation of RDMA netlink. A refusal is thrown as the kernel gave it.
 class Client {
 public:
@@ -49,6 +51,7 @@ public:
 
     // These cover the link's whole device.
     std::vector<QueuePair> queue_pairs(const Link& link);
+    std::vector<VerbsObject> verbs_objects(const Link& link, ObjectKind kind);
     std::vector<MemoryRegion> memory_regions(const Link& link);
 
 private:

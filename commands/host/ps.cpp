@@ -45,8 +45,8 @@ void advise(Context& context, const std::vector<Consumer>& consumers, const std:
     std::set<std::string> advised;
     for (const Consumer& consumer : consumers) {
         const auto link = std::ranges::find(links, consumer.link_name(), &Link::name);
-        if (link == links.end() || consumer.bound_qps == consumer.qps || !advised.insert(link->name()).second)
-            continue;
+        const bool has_unbound_qps = consumer.bound_qps && *consumer.bound_qps < consumer.qps;
+        if (link == links.end() || !has_unbound_qps || !advised.insert(link->name()).second) continue;
         const auto mode = host::unless_invalid([&] { return context.machine.rdma().auto_mode(*link); });
         context.out.write('\n' + output::binding_advice(consumer, mode && mode->is_on()));
     }
@@ -61,26 +61,26 @@ void ps(Context& context, const Arguments& arguments) {
     if (const std::optional<Nanoseconds> interval = arguments.get(kInterval)) {
         Ticker ticker(context.machine.clock(), *interval);
         std::vector<std::string> problems;
-        earlier = sample_sets(tracker, links, {}, problems);
+        earlier = sample_sets(tracker, links, problems);
         for (const std::string& problem : problems) context.report(problem);
         context.machine.clock().sleep_until(ticker.next());
         links = tracker.current();
     }
     std::vector<Consumer> consumers =
         read_consumers(context, tracker, links, earlier ? &*earlier : nullptr, grouping);
-    for (const NumberSet& pids : arguments.all(kPids)) {
-        std::erase_if(consumers, [&](const Consumer& consumer) {
-            return std::ranges::none_of(consumer.pids, [&](uint32_t pid) { return pids.contains(pid); });
-        });
-    }
+    const bool has_ownerless_qps =
+        std::ranges::any_of(consumers, [](const Consumer& consumer) { return consumer.pids.empty(); });
+    for (const NumberSet& pids : arguments.all(kPids))
+        std::erase_if(consumers, [&](const Consumer& consumer) { return !consumer.is_among(pids); });
 
     if (context.format().json) {
         return context.print_json(
             consumers, [&](const Consumer& consumer) { return output::consumer_json(consumer, grouping); });
     }
     if (consumers.empty() && context.problems().empty())
-        context.out.write(
-            cat(arguments.has(kPids) ? "No such" : "No", " process has a QP on these links.\n"));
+        context.out.write(cat(arguments.has(kPids) ? "No such" : "No", " process has a QP on these links",
+                              has_ownerless_qps ? ", unless it is one whose owner is not visible" : "",
+                              ".\n"));
     if (consumers.empty()) return;
     context.out.write(output::consumers_text(consumers, grouping));
     advise(context, consumers, links);
@@ -95,7 +95,7 @@ constexpr Slot kPsSlots[] = {
 
 constexpr Command kPsCommands[] = {
     {{"ps", kPsSlots, &kBlame, "Show the processes and jobs that use RDMA, with their counters.",
-      "ps interval 1 by job", kTakesTimeout},
+      "ps interval 1 by job", kTakesTimeout, "rdmastat-ps(8)"},
      ps},
 };
 

@@ -73,7 +73,8 @@ private:
         if (consumers.empty()) return "No process has a QP on this port.\n";
         const char* footer = usage.cut_short.empty() ? "" : "Some counter sets are too large to read.\n";
         return output::consumers_text(consumers, Grouping::kByProcess) +
-               (sets_.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") + footer;
+               (sets_.empty() && usage.cut_short.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") +
+               footer;
     }
 
     host::LinkTracker tracker_;

@@ -104,12 +104,12 @@ void watch_ports(Context& context, const Arguments& arguments) {
 
 void watch_sets(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
-    const CounterSetFilter filter = filter_of(arguments);
+    SetWatch watch(filter_of(arguments));
     host::LinkTracker links = tracker_for(context, arguments);
     std::vector<std::string> known_problems;
     const auto sample = [&](const std::vector<Link>& present) {
         std::vector<std::string> problems;
-        std::vector<SetSample> sets = sample_sets(links, present, filter, problems);
+        std::vector<SetSample> sets = watch.sample(links, present, problems);
         for (const std::string& problem : problems) {
             if (std::ranges::count(known_problems, problem) == 0) context.notify(problem);
             context.set_status(1);

@@ -41,7 +41,9 @@ void bind(Context& context, const Arguments& arguments) {
     on_one_port(context, arguments, [&](host::Bindings& bindings, const Link& link) {
         const std::optional<uint32_t> wanted_id = arguments.get(kSetId);
         const uint32_t id =
-            bindings.bind(pid ? bindings.qps_of_process(*pid) : bindings.qps_numbered(*numbers), wanted_id);
+            bindings.bind(pid ? bindings.qps_of_process(*pid, host::ProcessTable(context.machine.sources()))
+                              : bindings.qps_numbered(*numbers),
+                          wanted_id);
         output::StatisticPrinter printer(context.out, context.format());
         if (context.format().details) printer.binding(link, id);
         printer.finish();

@@ -53,7 +53,7 @@ Row row_of(const Consumer& consumer, Grouping grouping) {
             process.user.value_or(absent),
             process.command.value_or(consumer.pids.empty() ? "(not visible)" : absent),
             process.job.value_or(absent),
-            cat(consumer.bound_qps, '/', consumer.qps),
+            cat(consumer.bound_qps ? cat(*consumer.bound_qps) : "?", '/', consumer.qps),
             kinds};
 }
 
@@ -79,7 +79,7 @@ Json consumer_json(const Consumer& consumer, Grouping grouping) {
     }
     json.set("qps", consumer.qps)
         .set("qp_kinds", std::move(kinds))
-        .set("bound_qps", consumer.bound_qps)
+        .set_or_null("bound_qps", consumer.bound_qps)
         .set_or_null("job", process.job)
         .set("cntn", consumer.own_sets);
     add_tally(json, consumer.tally);
@@ -111,6 +111,7 @@ std::string consumers_text(const std::vector<Consumer>& consumers, Grouping grou
     for (size_t i = 0; i < consumers.size(); ++i) {
         const Consumer& consumer = consumers[i];
         append(text, lines[i], '\n', consumer.own_sets.empty() ? "" : tally_text(consumer.tally, "    "));
+        if (!consumer.bound_qps) text += "    its counters are unknown: not all counter sets could be read\n";
         for (const SharedSet& set : consumer.shared_sets) {
             const bool is_first = shown.emplace(consumer.link_name(), set.id).second;
             append(text, "    counter set ", set.id, " is shared",

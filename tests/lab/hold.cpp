@@ -1,5 +1,7 @@
-// hold DEVICE [rc:N] [ud:N] [mr:N] [name:TEXT]
+// hold DEVICE [[thread:|ended:|lost:]{rc:N|ud:N|mr:N|name:TEXT}]...
 // Creates real QPs and MRs, prints "PID QPN...", and keeps them in the background until it is killed.
+// With a prefix a new thread does it, which stays (thread), ends (ended), or ends after it has opened the device
+// for itself (lost).
 #include <err.h>
 #include <infiniband/verbs.h>
 #include <sys/prctl.h>
@@ -8,8 +10,10 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
+#include <semaphore>
 #include <span>
 #include <string_view>
+#include <thread>
 
 namespace {
 
@@ -57,28 +61,48 @@ unsigned count_in(std::string_view request) {
     return count;
 }
 
-void create(const char* device, std::span<char*> requests) {
-    ibv_context* context = open_device(device);
-    ibv_pd* pd = must(ibv_alloc_pd(context), "allocate a PD");
-    ibv_cq* cq = must(ibv_create_cq(context, 4, nullptr, nullptr, 0), "create a CQ");
-    for (const std::string_view request : requests) {
-        if (request.starts_with("name:")) {
-            must(prctl(PR_SET_NAME, request.data() + request.find(':') + 1) == 0, "set the name");
-        } else if (request.starts_with("mr:")) {
-            for (unsigned left = count_in(request); left > 0; --left) add_mr(pd);
-        } else if (request.starts_with("rc:") || request.starts_with("ud:")) {
-            const ibv_qp_type type = request.starts_with("rc:") ? IBV_QPT_RC : IBV_QPT_UD;
-            for (unsigned left = count_in(request); left > 0; --left) add_qp(pd, cq, type);
-        } else {
-            errx(1, "%s: expected rc:N, ud:N, mr:N or name:TEXT", request.data());
-        }
+struct Verbs {
+    explicit Verbs(const char* device)
+        : context(open_device(device)),
+          pd(must(ibv_alloc_pd(context), "allocate a PD")),
+          cq(must(ibv_create_cq(context, 4, nullptr, nullptr, 0), "create a CQ")) {}
+
+    ibv_context* context;
+    ibv_pd* pd;
+    ibv_cq* cq;
+};
+
+void create(const char* device, const Verbs& verbs, std::string_view request) {
+    const std::string_view rest = request.substr(request.find(':') + 1);
+    if (request.starts_with("name:")) {
+        must(prctl(PR_SET_NAME, rest.data()) == 0, "set the name");
+    } else if (request.starts_with("mr:")) {
+        for (unsigned left = count_in(request); left > 0; --left) add_mr(verbs.pd);
+    } else if (request.starts_with("rc:") || request.starts_with("ud:")) {
+        const ibv_qp_type type = request.starts_with("rc:") ? IBV_QPT_RC : IBV_QPT_UD;
+        for (unsigned left = count_in(request); left > 0; --left) add_qp(verbs.pd, verbs.cq, type);
+    } else if (request.starts_with("thread:")) {
+        static std::binary_semaphore done(0);
+        std::thread([&] {
+            create(device, verbs, "name:worker");
+            create(device, verbs, rest);
+            done.release();
+            pause();
+        }).detach();
+        done.acquire();
+    } else if (request.starts_with("ended:")) {
+        std::thread([&] { create(device, verbs, rest); }).join();
+    } else if (request.starts_with("lost:")) {
+        std::thread([&] { create(device, Verbs(device), rest); }).join();
+    } else {
+        errx(1, "%s: expected rc:N, ud:N, mr:N or name:TEXT", request.data());
     }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    if (argc < 2) errx(1, "usage: hold DEVICE [rc:N] [ud:N] [mr:N] [name:TEXT]");
+    if (argc < 2) errx(1, "usage: hold DEVICE [[thread:|ended:|lost:]{rc:N|ud:N|mr:N|name:TEXT}]...");
     std::array<int, 2> ready{};
     must(pipe(ready.data()) == 0, "pipe");
     const pid_t child = fork();
@@ -90,7 +114,8 @@ int main(int argc, char** argv) {
     }
 
     std::printf("%d", getpid());
-    create(argv[1], std::span(argv + 2, argv + argc));
+    const Verbs verbs(argv[1]);
+    for (const char* request : std::span(argv + 2, argv + argc)) create(argv[1], verbs, request);
     std::printf("\n");
     // A command substitution waits until every writer has closed its end.
     must(std::fclose(stdout) == 0, "write the QP numbers");

@@ -64,6 +64,18 @@ TEST(Job, IsTakenFromEitherVersionOfCgroups) {
     EXPECT_EQ(job_in_cgroups("0::/user.slice/job_5/podcast"), std::nullopt);
 }
 
+TEST(Job, ASluidIsOneOnlyBelowSlurmAndInItsAlphabet) {
+    const std::string task = "0::/hpc.slice/n1_slurmstepd.scope/sEKNKTV3WPV500/step_0/user/task_0";
+    EXPECT_EQ(job_in_cgroups(task), "slurm:sEKNKTV3WPV500");
+    EXPECT_EQ(sluid_step_in_cgroups(task), "/hpc.slice/n1_slurmstepd.scope/sEKNKTV3WPV500/step_0");
+    for (const char* other : {"0::/user.slice/sEKNKTV3WPV500/step_0", "0::/slurmstepd.scope/sEKNKTV3WPV50U/step_0",
+                              "0::/slurmstepd.scope/sEKNKTV3WPV50/step_0", "0::/slurmstepd.scope/system"}) {
+        EXPECT_EQ(job_in_cgroups(other), std::nullopt) << other;
+        EXPECT_EQ(sluid_step_in_cgroups(other), std::nullopt) << other;
+    }
+    EXPECT_EQ(sluid_step_in_cgroups("0::/slurmstepd.scope/sEKNKTV3WPV500"), std::nullopt);
+}
+
 class Consumers : public testing::Test {
 protected:
     Consumers() {

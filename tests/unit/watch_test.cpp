@@ -121,10 +121,10 @@ TEST_F(Watch, TheIntervalAfterAFailureCoversTheGap) {
 
 TEST_F(Watch, ASetWhoseIdWasGivenToOtherQpsIsReset) {
     const auto has_set = [&](uint32_t qp, uint64_t value) {
-        kernel.on(
-            RDMA_NLDEV_CMD_STAT_GET,
-            {message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, counter_set_entry(4, {qp}, {{"x", value}}))),
-             done()});
+        kernel.on(RDMA_NLDEV_CMD_STAT_GET, [=](const SentRequest& request) -> Datagrams {
+            if (!request.is_dump) return {message(u32(RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_NONE))};
+            return {message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, counter_set_entry(4, {qp}, {{"x", value}}))), done()};
+        });
     };
     kernel.has_devices({"a"});
     has_set(17, 1);

@@ -25,5 +25,8 @@ prints '' rdmastat qp bind link lab0/1 pid "$more" cntn 4
 prints '' rdmastat qp bind link lab1/1 lqpn "$other"
 fails 'lab0/1*too large' timeout 20 rdmastat -j qp show
 equal 'the next port is still shown' '[["lab1",1]]' "$(jq -c "$sizes" <<<"$out")"
+fails 'lab0/1*too large' timeout 60 rdmastat ps lab0
+contains 'what cannot be read is unknown' ' [?]/2500 * [?]/200 ' "$out"
+lacks 'and not unbound' 'not bound' "$out"
 prints '' timeout 60 rdmastat qp unbind link lab0/1 cntn 4
 bound "[[5,[$other]]]"

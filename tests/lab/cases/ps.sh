@@ -38,3 +38,13 @@ equal 'processes that end midway' '0 []' "$status $err$out"
 rdmastat qp set link lab0 auto pid on
 read -r pid _ <<<"$(hold lab0 rc:2)"
 prints_json 'map([.pid, .bound_qps, .counters.rx_write_requests])' "[[$pid,2,4]]" rdmastat -j ps
+
+step=system.slice/slurmstepd.scope/sEKNKTV3WPV500/step_0
+task=$(SLURM_JOB_ID=77 hold_in "$step/user/task_0" rc:1)
+prints_json 'map(.job)' '["slurm:sEKNKTV3WPV500"]' unprivileged rdmastat -j ps pid "$task"
+prints_json 'map(.job)' '["slurm:77"]' rdmastat -j ps pid "$task"
+mkdir -p "/sys/fs/cgroup/$step/slurm"
+(exec -a 'slurmstepd: [43.0]' sleep 200) &
+echo $! >"/sys/fs/cgroup/$step/slurm/cgroup.procs"
+await grep -q slurmstepd "/proc/$!/cmdline"
+prints_json 'map(.job)' '["slurm:43"]' unprivileged rdmastat -j ps pid "$task"
