@@ -31,8 +31,21 @@ std::vector<std::string_view> spellings_of(const CatalogueRow& row) {
 }
 
 struct SourceIndex {
-    std::unordered_map<std::string_view, const CatalogueRow*> by_name;
+    struct Entry {
+        const CatalogueRow* row;  // That of the earliest section.
+        bool is_shared = false;
+    };
+    std::unordered_map<std::string_view, Entry> by_name;
     std::vector<const CatalogueRow*> patterns;
+
+    void add(const CatalogueRow& row) {
+        const auto [entry, is_new] = by_name.try_emplace(row.name, Entry{&row});
+        entry->second.is_shared = !is_new;
+        if (row.name.find('#') != std::string_view::npos) patterns.push_back(&row);
+        // After a comma hfi1 gives the register's width, which does not change what is counted.
+        if (const size_t comma = row.name.find(','); comma != std::string_view::npos)
+            by_name.try_emplace(row.name.substr(0, comma), Entry{&row});
+    }
 };
 
 const SourceIndex& index_of(Source source) {
@@ -40,10 +53,7 @@ const SourceIndex& index_of(Source source) {
         std::array<SourceIndex, 3> built;
         for (const CatalogueSection& section : catalogue()) {
             SourceIndex& index = built.at(static_cast<size_t>(section.source));
-            for (const CatalogueRow& row : section.rows) {
-                index.by_name.emplace(row.name, &row);
-                if (row.name.find('#') != std::string_view::npos) index.patterns.push_back(&row);
-            }
+            for (const CatalogueRow& row : section.rows) index.add(row);
         }
         return built;
     }();
@@ -53,17 +63,26 @@ const SourceIndex& index_of(Source source) {
 }  // namespace
 
 const CatalogueSection* section_marked_by(std::string_view name) {
-    const auto found = std::ranges::find(catalogue(), name, &CatalogueSection::marker);
-    return name.empty() || found == catalogue().end() ? nullptr : &*found;
+    static const std::vector<const CatalogueSection*> marked = [] {
+        std::vector<const CatalogueSection*> sections;
+        for (const CatalogueSection& section : catalogue()) {
+            if (!section.marker.empty()) sections.push_back(&section);
+        }
+        return sections;
+    }();
+    const auto found = std::ranges::find(marked, name, &CatalogueSection::marker);
+    return found == marked.end() ? nullptr : *found;
 }
 
 const CatalogueRow* find_row(std::string_view name, Source source, const CatalogueSection* first) {
-    if (first != nullptr && first->source == source) {
-        const auto found = std::ranges::find(first->rows, name, &CatalogueRow::name);
-        if (found != first->rows.end()) return &*found;
-    }
     const SourceIndex& index = index_of(source);
-    if (const auto found = index.by_name.find(name); found != index.by_name.end()) return found->second;
+    if (const auto found = index.by_name.find(name); found != index.by_name.end()) {
+        if (found->second.is_shared && first != nullptr && first->source == source) {
+            const auto own = std::ranges::find(first->rows, name, &CatalogueRow::name);
+            if (own != first->rows.end()) return &*own;
+        }
+        return found->second.row;
+    }
     for (const CatalogueRow* row : index.patterns) {
         if (match_pattern(row->name, name)) return row;
     }

@@ -7,10 +7,10 @@ std::span<const CatalogueSection> catalogue() {
         {.origin = "InfiniBand port", .source = Source::kPort, .rows = port_rows()},
         {.origin = "InfiniBand fabric", .source = Source::kPort, .rows = fabric_rows()},
         {.origin = "mlx5", .source = Source::kHw, .rows = mlx5_rows()},
-        {.origin = "Soft-RoCE", .source = Source::kHw, .rows = rxe_rows()},
-        {.origin = "bnxt_re", .source = Source::kHw, .rows = bnxt_rows()},
+        {.origin = "Soft-RoCE", .source = Source::kHw, .rows = rxe_rows(), .marker = "completer_retry_err"},
+        {.origin = "bnxt_re", .source = Source::kHw, .rows = bnxt_rows(), .marker = "recoverable_errors"},
         {.origin = "irdma", .source = Source::kHw, .rows = irdma_rows()},
-        {.origin = "EFA", .source = Source::kHw, .rows = efa_rows()},
+        {.origin = "EFA", .source = Source::kHw, .rows = efa_rows(), .marker = "rx_drops"},
         {.origin = "ethtool", .source = Source::kNetdev, .rows = netdev_rows()},
     };
     return sections;
