@@ -1,9 +1,11 @@
+#include "counters/catalogue/derived_rows.h"
+#include "counters/catalogue/mlx5_queue.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
 namespace {
 
-constexpr CatalogueRow kMlx5Rows[] = {
+constexpr CatalogueRow kMlx5PortRows[] = {
     // Optional counters.
     {.name = "rdma_tx_bytes",
      .kind = Kind::kTraffic,
@@ -79,147 +81,48 @@ constexpr CatalogueRow kMlx5Rows[] = {
      .kind = Kind::kError,
      .unit = Unit::kPackets,
      .meaning = "RoCE packets whose end-to-end checksum was wrong.",
-     .advice = "Look for CRC errors on each link of the path, and for a device that rewrites RoCE packets."},
-    // Queue counters.
-    {.name = "rx_write_requests",
-     .kind = Kind::kTraffic,
-     .bits = 32,
-     .meaning = "RDMA write requests received."},
-    {.name = "rx_read_requests",
-     .kind = Kind::kTraffic,
-     .bits = 32,
-     .meaning = "RDMA read requests received."},
-    {.name = "rx_atomic_requests",
-     .kind = Kind::kTraffic,
-     .bits = 32,
-     .meaning = "Atomic requests received."},
-    {.name = "rx_dct_connect",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Connection requests received by dynamically connected targets."},
-    {.name = "out_of_buffer",
-     .kind = Kind::kError,
-     .unit = Unit::kPackets,
-     .bits = 32,
-     .meaning = "Packets dropped because their QP had no receive buffer posted.",
-     .advice = kReceiveBufferAdvice},
-    {.name = "out_of_sequence",
-     .kind = Kind::kError,
-     .unit = Unit::kPackets,
-     .bits = 32,
-     .meaning = "Packets that arrived ahead of their turn, because earlier ones were lost or overtaken.",
-     .advice = kLossAdvice},
-    {.name = "duplicate_request",
-     .kind = Kind::kEvent,
-     .unit = Unit::kPackets,
-     .bits = 32,
-     .meaning =
-         "Requests that arrived again after they had been carried out, as happens when a peer retries."},
-    {.name = "rnr_nak_retry_err",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning =
-         "Times that a peer answered that it had no receive buffer ready. The QP was within its retry limit.",
-     .advice = kReceiveBufferAdvice},
-    {.name = "packet_seq_err",
-     .kind = Kind::kError,
-     .bits = 32,
-     .role = Role::kRetransmissions,
-     .meaning = "Times that a peer reported a gap in the packets, so that this port sent them again.",
-     .advice = kLossAdvice},
-    {.name = "implied_nak_seq_err",
-     .kind = Kind::kError,
-     .bits = 32,
-     .role = Role::kRetransmissions,
-     .meaning = "Times that a later answer showed a read or atomic response to be missing, so that this port "
-                "asked again.",
-     .advice = kLossAdvice},
-    {.name = "local_ack_timeout_err",
-     .kind = Kind::kError,
-     .bits = 32,
-     .role = Role::kRetransmissions,
-     .meaning = "Times that no acknowledgement came in time, so that this port sent again. The QP was within "
-                "its retry limit.",
-     .advice = kTimeoutAdvice},
-    {.name = "req_transport_retries_exceeded",
-     .kind = Kind::kError,
-     .bits = 32,
-     .role = Role::kRetriesExceeded,
-     .meaning = "Times that a QP failed because its peer acknowledged none of its retries.",
-     .advice = kRetriesExceededAdvice},
-    {.name = "req_rnr_retries_exceeded",
-     .kind = Kind::kError,
-     .bits = 32,
-     .role = Role::kRetriesExceeded,
-     .meaning = "Times that a QP failed because its peer had no receive buffer through all of its retries.",
-     .advice = kReceiveBufferAdvice},
-    {.name = "resp_local_length_error",
-     .kind = Kind::kError,
-     .bits = 32,
-     .meaning = "Incoming messages that did not fit the receive buffer posted for them.",
-     .advice = kRequestAdvice},
-    {.name = "req_remote_invalid_request",
-     .kind = Kind::kError,
-     .bits = 32,
-     .meaning = "Requests from this port that the peer rejected as invalid.",
-     .advice = kRequestAdvice},
-    {.name = "req_remote_access_errors",
-     .kind = Kind::kError,
-     .bits = 32,
-     .meaning = "Requests from this port that the peer refused access to its memory.",
-     .advice = kMemoryAccessAdvice},
-    {.name = "resp_remote_access_errors",
-     .kind = Kind::kError,
-     .bits = 32,
-     .meaning = "Requests from peers that this port refused access to local memory.",
-     .advice = kMemoryAccessAdvice},
-    {.name = "req_cqe_error",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Send queue work that completed with any error, which includes harmless flushes.",
-     .advice = "If it rises faster than req_cqe_flush_error, look for the completion status in the "
-               "application's log."},
-    {.name = "resp_cqe_error",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Receive queue work that completed with any error, which includes harmless flushes.",
-     .advice = "If it rises faster than resp_cqe_flush_error, look for the completion status in the "
-               "application's log."},
-    {.name = "req_cqe_flush_error",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Send queue work cancelled because its QP was in the error state. This is normal when a "
-                "connection closes."},
-    {.name = "resp_cqe_flush_error",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Receive queue work cancelled because its QP was in the error state. This is normal when a "
-                "connection closes."},
-    {.name = "roce_adp_retrans",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .role = Role::kRetransmissions,
-     .tier = 1,
-     .meaning = "Times that adaptive retransmission sent again without waiting for the QP's full timeout.",
-     .advice = kLossAdvice},
-    {.name = "roce_adp_retrans_to",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Times that adaptive retransmission reached its timeout.",
-     .advice = kTimeoutAdvice},
-    {.name = "roce_slow_restart",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Times that slow restart was used, which resumes sending at a low rate."},
-    {.name = "roce_slow_restart_cnps",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Congestion notifications that slow restart generated."},
-    {.name = "roce_slow_restart_trans",
-     .kind = Kind::kEvent,
-     .bits = 32,
-     .meaning = "Times that the adapter entered the slow restart state."},
+     .advice = kIcrcAdvice},
 };
+
+struct VportText {
+    std::array<char, 200> letters{};
+    size_t size = 0;
+
+    constexpr void add(std::string_view text) {
+        for (const char letter : text) letters.at(size++) = letter;
+    }
+    constexpr std::string_view view() const { return {letters.data(), size}; }
+};
+
+struct VportTexts {
+    VportText name;
+    VportText meaning;
+};
+
+constexpr auto kVportTexts = [] {
+    std::array<VportTexts, std::size(kMlx5QueueRows)> texts{};
+    for (size_t i = 0; i < texts.size(); ++i) {
+        texts[i].name.add("vport_");
+        texts[i].name.add(kMlx5QueueRows[i].name);
+        texts[i].meaning.add(kMlx5QueueRows[i].meaning);
+        texts[i].meaning.add(" Counted for the VF that this representor stands for.");
+    }
+    return texts;
+}();
+
+constexpr auto kVportRows = [] {
+    auto rows = std::to_array(kMlx5QueueRows);
+    for (size_t i = 0; i < rows.size(); ++i) {
+        rows[i].name = kVportTexts[i].name.view();
+        rows[i].meaning = kVportTexts[i].meaning.view();
+        // The VF's own port already feeds the totals.
+        if (rows[i].role != Role::kRetriesExceeded) rows[i].role = Role::kNone;
+        rows[i].tier = 0;
+    }
+    return rows;
+}();
+
+constexpr auto kMlx5Rows = joined_rows(kMlx5PortRows, kMlx5QueueRows, kVportRows);
 
 }  // namespace
 

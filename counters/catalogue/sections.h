@@ -53,5 +53,7 @@ inline constexpr std::string_view kAdapterAdvice =
 inline constexpr std::string_view kCorrectedAdvice =
     "No data is lost. If it rises much faster than on similar links, clean or replace the cable before it "
     "gets worse.";
+inline constexpr std::string_view kIcrcAdvice =
+    "Look for CRC errors on each link of the path, and for a device that rewrites RoCE packets.";
 
 }  // namespace rdmastat
