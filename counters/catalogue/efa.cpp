@@ -3,9 +3,6 @@
 namespace rdmastat {
 namespace {
 
-constexpr std::string_view kLimitAdvice =
-    "Look for the failed call in the application's log, and compare what 'rdma resource' shows with the "
-    "device's limits.";
 constexpr std::string_view kPathAdvice =
     "Some is normal. If throughput suffers, check that the instances share a placement group, and look for "
     "many senders aiming at one.";

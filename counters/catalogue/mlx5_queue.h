@@ -1,5 +1,6 @@
 #pragma once
 
+#include "counters/catalogue/derived_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -145,5 +146,12 @@ inline constexpr CatalogueRow kMlx5QueueRows[] = {
      .bits = 32,
      .meaning = "Times that the adapter entered the slow restart state."},
 };
+
+// For a driver that has one of them in 64 bits, where a fall is a reset and never a wrap.
+consteval CatalogueRow wide_queue_row(std::string_view name) {
+    CatalogueRow row = row_in(kMlx5QueueRows, name);
+    row.bits = 64;
+    return row;
+}
 
 }  // namespace rdmastat

@@ -8,6 +8,8 @@ std::span<const CatalogueSection> catalogue() {
         {.origin = "InfiniBand fabric", .source = Source::kPort, .rows = fabric_rows()},
         {.origin = "mlx5", .source = Source::kHw, .rows = mlx5_rows()},
         {.origin = "Soft-RoCE", .source = Source::kHw, .rows = rxe_rows(), .marker = "completer_retry_err"},
+        // Before EFA and mana: with their tx_bytes, a Broadcom port whose marker was not read would count
+        // twice.
         {.origin = "bnxt_re", .source = Source::kHw, .rows = bnxt_rows(), .marker = "recoverable_errors"},
         {.origin = "irdma", .source = Source::kHw, .rows = irdma_rows()},
         {.origin = "EFA", .source = Source::kHw, .rows = efa_rows(), .marker = "rx_drops"},

@@ -55,5 +55,13 @@ inline constexpr std::string_view kCorrectedAdvice =
     "gets worse.";
 inline constexpr std::string_view kIcrcAdvice =
     "Look for CRC errors on each link of the path, and for a device that rewrites RoCE packets.";
+inline constexpr std::string_view kWorkRequestAdvice =
+    "Look in the application's log for the failed work request, and check its opcode, buffers and keys.";
+inline constexpr std::string_view kLimitAdvice =
+    "Look for the failed call in the application's log, and compare what 'rdma resource' shows with the "
+    "device's limits.";
+inline constexpr std::string_view kPeerLogAdvice = "Read the application's and the kernel's log on the peer.";
+inline constexpr std::string_view kCompletionQueueAdvice =
+    "Have the application use a larger completion queue, or poll it more often.";
 
 }  // namespace rdmastat
