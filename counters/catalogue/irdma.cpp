@@ -1,3 +1,4 @@
+#include "counters/catalogue/derived_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -7,7 +8,7 @@ namespace {
 constexpr std::string_view kPeerTcpAdvice =
     "Find the sender with a packet capture, and look for a device on the path that rewrites TCP headers.";
 
-constexpr CatalogueRow kIrdmaRows[] = {
+constexpr CatalogueRow kIrdmaOwnRows[] = {
     {.name = "ip4OutOctets",
      .kind = Kind::kTraffic,
      .unit = Unit::kBytes,
@@ -205,7 +206,90 @@ constexpr CatalogueRow kIrdmaRows[] = {
      .unit = Unit::kPackets,
      .meaning = "Packets received with the wrong VLAN tag.",
      .advice = "Check that both hosts and their switch ports use the same VLAN."},
+    // In later kernels. All but the first need the third generation of adapters.
+    {.name = "RetransSegs",
+     .kind = Kind::kError,
+     .unit = Unit::kPackets,
+     .role = Role::kRetransmissions,
+     .meaning = "Segments that were sent again.",
+     .advice = kLossAdvice},
+    {.name = "Nak Sequence Error",
+     .aliases = "Nak_Sequence_Error",
+     .kind = Kind::kError,
+     .role = Role::kRetransmissions,
+     .tier = 1,
+     .meaning = "Times that a gap in the packets was reported, so that they were sent again.",
+     .advice = kLossAdvice},
+    {.name = "Nak Sequence Error Implied",
+     .aliases = "Nak_Sequence_Error_Implied",
+     .kind = Kind::kError,
+     .role = Role::kRetransmissions,
+     .tier = 1,
+     .meaning = "Times that a later answer showed a response to be missing.",
+     .advice = kLossAdvice},
+    {.name = "RTO",
+     .kind = Kind::kError,
+     .role = Role::kRetransmissions,
+     .tier = 1,
+     .meaning = "Times that no acknowledgement came in time, so that this port sent again.",
+     .advice = kTimeoutAdvice},
+    {.name = "Rcvd Out of order packets",
+     .aliases = "Rcvd_Out_of_order_packets",
+     .kind = Kind::kError,
+     .unit = Unit::kPackets,
+     .meaning = "Packets that arrived ahead of their turn.",
+     .advice = kLossAdvice},
+    {.name = "CRC errors",
+     .aliases = "CRC_errors",
+     .kind = Kind::kError,
+     .unit = Unit::kPackets,
+     .meaning = "RoCE packets whose end-to-end checksum was wrong.",
+     .advice = kIcrcAdvice},
+    {.name = "RNR sent",
+     .aliases = "RNR_sent",
+     .kind = Kind::kEvent,
+     .meaning = "Times that this port told a peer to try again because no receive buffer was ready.",
+     .advice = kReceiveBufferAdvice},
+    {.name = "RNR received",
+     .aliases = "RNR_received",
+     .kind = Kind::kEvent,
+     .meaning = "Times that a peer answered that it had no receive buffer ready.",
+     .advice = kReceiveBufferAdvice},
+    {.name = "ord limit count",
+     .aliases = "ord_limit_count",
+     .kind = Kind::kEvent,
+     .meaning = "Times that a QP reached its limit of outgoing reads."},
+    {.name = "ird limit count",
+     .aliases = "ird_limit_count",
+     .kind = Kind::kEvent,
+     .meaning = "Times that a QP reached its limit of incoming reads."},
+    {.name = "Tx atomics",
+     .aliases = "Tx_atomics",
+     .kind = Kind::kTraffic,
+     .meaning = "Atomic requests sent."},
+    {.name = "Rx atomics",
+     .aliases = "Rx_atomics",
+     .kind = Kind::kTraffic,
+     .meaning = "Atomic requests received."},
 };
+
+// Later kernels drop the prefixes.
+constexpr CatalogueRow kIrdmaRenamedRows[] = {
+    renamed(row_in(kIrdmaOwnRows, "iwInRdmaReads"), "InRdmaReads"),
+    renamed(row_in(kIrdmaOwnRows, "iwInRdmaSends"), "InRdmaSends"),
+    renamed(row_in(kIrdmaOwnRows, "iwInRdmaWrites"), "InRdmaWrites"),
+    renamed(row_in(kIrdmaOwnRows, "iwOutRdmaReads"), "OutRdmaReads"),
+    renamed(row_in(kIrdmaOwnRows, "iwOutRdmaSends"), "OutRdmaSends"),
+    renamed(row_in(kIrdmaOwnRows, "iwOutRdmaWrites"), "OutRdmaWrites"),
+    renamed(row_in(kIrdmaOwnRows, "iwRdmaBnd"), "RdmaBnd"),
+    renamed(row_in(kIrdmaOwnRows, "iwRdmaInv"), "RdmaInv"),
+    renamed(row_in(kIrdmaOwnRows, "tcpInOptErrors"), "InOptErrors"),
+    renamed(row_in(kIrdmaOwnRows, "tcpInProtoErrors"), "InProtoErrors"),
+    renamed(row_in(kIrdmaOwnRows, "tcpInSegs"), "InSegs"),
+    renamed(row_in(kIrdmaOwnRows, "tcpOutSegs"), "OutSegs"),
+};
+
+constexpr auto kIrdmaRows = joined_rows(kIrdmaOwnRows, kIrdmaRenamedRows);
 
 }  // namespace
 
