@@ -13,6 +13,11 @@ std::span<const CatalogueSection> catalogue() {
         {.origin = "bnxt_re", .source = Source::kHw, .rows = bnxt_rows(), .marker = "recoverable_errors"},
         {.origin = "irdma", .source = Source::kHw, .rows = irdma_rows()},
         {.origin = "EFA", .source = Source::kHw, .rows = efa_rows(), .marker = "rx_drops"},
+        {.origin = "mlx4", .source = Source::kHw, .rows = mlx4_rows()},
+        {.origin = "ionic", .source = Source::kHw, .rows = ionic_rows()},
+        {.origin = "mana", .source = Source::kHw, .rows = mana_rows(), .marker = "requester_timeout"},
+        {.origin = "hns", .source = Source::kHw, .rows = hns_rows()},
+        {.origin = "erdma", .source = Source::kHw, .rows = erdma_rows()},
         {.origin = "ethtool", .source = Source::kNetdev, .rows = netdev_rows()},
     };
     return sections;

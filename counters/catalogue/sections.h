@@ -15,6 +15,11 @@ std::span<const CatalogueRow> rxe_rows();
 std::span<const CatalogueRow> bnxt_rows();
 std::span<const CatalogueRow> irdma_rows();
 std::span<const CatalogueRow> efa_rows();
+std::span<const CatalogueRow> mlx4_rows();
+std::span<const CatalogueRow> ionic_rows();
+std::span<const CatalogueRow> mana_rows();
+std::span<const CatalogueRow> hns_rows();
+std::span<const CatalogueRow> erdma_rows();
 std::span<const CatalogueRow> netdev_rows();
 
 inline constexpr std::string_view kCableAdvice =
