@@ -3,9 +3,6 @@
 namespace rdmastat {
 namespace {
 
-constexpr std::string_view kPartitionAdvice =
-    "Compare the partition keys that the application uses with those that the subnet manager gave this port.";
-
 constexpr CatalogueRow kPortRows[] = {
     {.name = "port_xmit_data",
      .aliases = "PortXmitData port_xmit_data_extended",

@@ -18,6 +18,8 @@ std::span<const CatalogueSection> catalogue() {
         {.origin = "mana", .source = Source::kHw, .rows = mana_rows(), .marker = "requester_timeout"},
         {.origin = "hns", .source = Source::kHw, .rows = hns_rows()},
         {.origin = "erdma", .source = Source::kHw, .rows = erdma_rows()},
+        {.origin = "hfi1", .source = Source::kHw, .rows = hfi1_rows()},
+        {.origin = "hfi1 device", .source = Source::kHw, .rows = hfi1_device_rows()},
         {.origin = "ethtool", .source = Source::kNetdev, .rows = netdev_rows()},
     };
     return sections;

@@ -20,6 +20,8 @@ std::span<const CatalogueRow> ionic_rows();
 std::span<const CatalogueRow> mana_rows();
 std::span<const CatalogueRow> hns_rows();
 std::span<const CatalogueRow> erdma_rows();
+std::span<const CatalogueRow> hfi1_rows();
+std::span<const CatalogueRow> hfi1_device_rows();
 std::span<const CatalogueRow> netdev_rows();
 
 inline constexpr std::string_view kCableAdvice =
@@ -68,5 +70,9 @@ inline constexpr std::string_view kLimitAdvice =
 inline constexpr std::string_view kPeerLogAdvice = "Read the application's and the kernel's log on the peer.";
 inline constexpr std::string_view kCompletionQueueAdvice =
     "Have the application use a larger completion queue, or poll it more often.";
+inline constexpr std::string_view kPartitionAdvice =
+    "Compare the partition keys that the application uses with those that the subnet manager gave this port.";
+inline constexpr std::string_view kDiscardAdvice =
+    "Check whether the link went down, and whether the MTUs and virtual lanes agree at both ends.";
 
 }  // namespace rdmastat
