@@ -12,7 +12,7 @@ namespace rdmastat {
 enum class Source : uint8_t {
     kPort,    // The performance agent: sysfs counters/, or management datagrams.
     kHw,      // The driver: netlink, or sysfs hw_counters/.
-    kNetdev,  // The ethtool statistics of the port's Ethernet interface.
+    kNetdev,  // The port's Ethernet interface: its ethtool statistics, and sysfs.
 };
 
 enum class Kind : uint8_t {

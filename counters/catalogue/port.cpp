@@ -79,6 +79,7 @@ constexpr CatalogueRow kPortRows[] = {
      .aliases = "LinkDownedCounter link_down_counter LinkDowned",
      .kind = Kind::kCriticalError,
      .bits = 8,
+     .role = Role::kFlaps,
      .meaning = "Times that the link could not recover and went down.",
      .advice = kLinkDownAdvice},
     {.name = "port_rcv_errors",

@@ -83,6 +83,7 @@ constexpr CatalogueRow kRxeRows[] = {
      .advice = "Check the route to the peer, the firewall, and drops in the interface's queue."},
     {.name = "link_downed",
      .kind = Kind::kCriticalError,
+     .role = Role::kFlaps,
      .meaning = "Times that the Ethernet interface under this port went down.",
      .advice = kLinkDownAdvice},
 };
