@@ -49,8 +49,8 @@ struct SourceIndex {
 };
 
 const SourceIndex& index_of(Source source) {
-    static const std::array<SourceIndex, 3> indexes = [] {
-        std::array<SourceIndex, 3> built;
+    static const std::array<SourceIndex, kSourceCount> indexes = [] {
+        std::array<SourceIndex, kSourceCount> built;
         for (const CatalogueSection& section : catalogue()) {
             SourceIndex& index = built.at(static_cast<size_t>(section.source));
             for (const CatalogueRow& row : section.rows) index.add(row);
@@ -129,7 +129,7 @@ std::string_view name_of(Unit unit) {
 }
 
 std::string_view name_of(Source source) {
-    constexpr std::array kNames{"port", "hw", "netdev"};
+    constexpr std::array kNames{"port", "hw", "netdev", "pci"};
     return kNames.at(static_cast<size_t>(source));
 }
 

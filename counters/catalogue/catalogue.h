@@ -13,7 +13,10 @@ enum class Source : uint8_t {
     kPort,    // The performance agent: sysfs counters/, or management datagrams.
     kHw,      // The driver: netlink, or sysfs hw_counters/.
     kNetdev,  // The port's Ethernet interface: its ethtool statistics, and sysfs.
+    kPci,     // The adapter's PCI function: sysfs aer_dev_*.
 };
+
+inline constexpr size_t kSourceCount = static_cast<size_t>(Source::kPci) + 1;
 
 enum class Kind : uint8_t {
     kTraffic,

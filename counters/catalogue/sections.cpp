@@ -21,6 +21,7 @@ std::span<const CatalogueSection> catalogue() {
         {.origin = "hfi1", .source = Source::kHw, .rows = hfi1_rows()},
         {.origin = "hfi1 device", .source = Source::kHw, .rows = hfi1_device_rows()},
         {.origin = "ethtool", .source = Source::kNetdev, .rows = netdev_rows()},
+        {.origin = "PCIe", .source = Source::kPci, .rows = pci_rows()},
     };
     return sections;
 }
