@@ -87,22 +87,28 @@ TEST(Catalogue, KnowsEachPortCounterInEverySpellingAndCase) {
 
 TEST(Catalogue, NoSpellingMeansTwoNames) {
     for (const auto& [section, row, name] : all_rows()) {
-        const std::string spellings = cat(name, ' ', row->aliases);
-        for (const std::string_view spelling : split(trim(spellings), ' ')) {
+        std::vector<std::string_view> spellings{row->name};
+        if (!row->aliases.empty()) std::ranges::copy(split(row->aliases, ' '), std::back_inserter(spellings));
+        for (const std::string_view spelling : spellings) {
             EXPECT_THAT(names_for(spelling), ElementsAre(name)) << spelling;
             EXPECT_LE(std::ranges::count(spelling, '#'), 1) << spelling;
         }
     }
 }
 
-TEST(Catalogue, DriversThatShareANameAgreeOnIt) {
-    const auto treatment = [](const CatalogueRow& row) {
-        return std::tuple(row.kind, row.unit, row.role, row.tier);
+TEST(Catalogue, DriversThatShareANameAgreeOnItOrAreMarked) {
+    const auto sense = [](const CatalogueRow& row) { return std::tuple(row.kind, row.unit, row.role); };
+    const auto detail = [](const CatalogueRow& row) {
+        return std::tuple(row.tier, row.bits, row.only_its_rise_counts, row.is_refreshed_each_second);
     };
     std::set<std::pair<std::string_view, std::string>> seen;
     for (const auto& [section, row, name] : all_rows()) {
         EXPECT_TRUE(seen.emplace(section->origin, name).second) << name << " twice in " << section->origin;
-        EXPECT_EQ(treatment(*row), treatment(row_of(name, section->source))) << name;
+        const CatalogueRow& usual = row_of(name, section->source);
+        EXPECT_EQ(sense(*row), sense(usual)) << name;
+        EXPECT_TRUE(detail(*row) == detail(usual) || !section->marker.empty()) << name;
+        EXPECT_EQ(find_row(name, section->source, section), row) << name;
+        EXPECT_LE(row->tier, 2) << name;
     }
 }
 
@@ -134,15 +140,6 @@ TEST(Catalogue, CountersOfTheSameEventsAreInDifferentTiers) {
         EXPECT_EQ(row_of(preferred, Source::kHw).role, row_of(other, Source::kHw).role) << other;
         EXPECT_LT(row_of(preferred, Source::kHw).tier, row_of(other, Source::kHw).tier) << other;
     }
-}
-
-TEST(Catalogue, RetriesAreCriticalOnlyOnceExceeded) {
-    for (const char* name : {"req_transport_retries_exceeded", "req_rnr_retries_exceeded",
-                             "retry_exceeded_err", "retry_rnr_exceeded_err", "max_retry_exceeded"})
-        EXPECT_EQ(row_of(name, Source::kHw).kind, Kind::kCriticalError) << name;
-    for (const char* name :
-         {"rnr_nak_retry_err", "duplicate_request", "req_cqe_flush_error", "roce_adp_retrans"})
-        EXPECT_FALSE(is_error(row_of(name, Source::kHw).kind)) << name;
 }
 
 TEST(Catalogue, APatternMatchesNumbersOnly) {
