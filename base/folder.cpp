@@ -31,8 +31,15 @@ std::optional<std::string> Folder::read(const std::string& path) const {
     return read_attribute(found->second);
 }
 
+std::optional<std::string> Folder::text(const std::string& path) const {
+    const std::optional<std::string> content = read(path);
+    if (!content || trim(*content).empty()) return std::nullopt;
+    return std::string(trim(*content));
+}
+
 std::vector<std::string> Folder::names() const {
     std::vector<std::string> names;
+    if (!descriptor_) return names;
     alignas(dirent64) char block[8192];
     lseek(descriptor_.get(), 0, SEEK_SET);
     for (ssize_t size = 0; (size = getdents64(descriptor_.get(), block, sizeof block)) > 0;) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "base/text.h"
 
 namespace rdmastat {
 
@@ -31,6 +32,15 @@ public:
     bool has(const std::string& path) const;
     std::optional<uint64_t> inode_of_folder(const std::string& path) const;
     std::optional<std::string> read(const std::string& path) const;
+
+    // Trimmed, and absent if it is empty.
+    std::optional<std::string> text(const std::string& path) const;
+
+    // Decimal or hexadecimal.
+    template <std::unsigned_integral Number = uint32_t>
+    std::optional<Number> number(const std::string& path) const {
+        return to_decimal_or_hex<Number>(text(path).value_or(""));
+    }
 
 private:
     Folder(int parent, const std::string& path, Files files);

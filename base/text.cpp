@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <tuple>
 
 namespace rdmastat {
@@ -156,6 +157,11 @@ std::vector<std::string> wrap(std::string_view text, size_t width) {
 std::string_view environment_variable(const char* name) {
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
+}
+
+std::string some_of(const std::vector<std::string>& names, size_t most_shown) {
+    if (names.size() <= most_shown + 1) return join(names, ", ");
+    return cat(join(std::span(names).first(most_shown), ", "), " and ", names.size() - most_shown, " more");
 }
 
 std::string plural(size_t count, std::string_view noun) {

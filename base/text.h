@@ -108,6 +108,9 @@ std::vector<std::string> wrap(std::string_view text, size_t width);
 // Empty if it is not set.
 std::string_view environment_variable(const char* name);
 
+// "a, b, c and 5 more". It never says "and 1 more".
+std::string some_of(const std::vector<std::string>& names, size_t most_shown = 3);
+
 // "1 port", "2 ports".
 std::string plural(size_t count, std::string_view noun);
 

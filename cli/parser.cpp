@@ -137,11 +137,15 @@ void Parser::take_dashed(std::string_view word) {
         if (word.size() > 2) take_value(word.substr(2));
         return;
     }
-    if (take_options(word)) return;
-
     const auto [name, value] = Assignment(word);
-    if (invocation_.command != nullptr && word_written_as(name, *invocation_.command) != nullptr)
-        return take_dashed_keyword(name, value);
+    const bool is_keyword =
+        invocation_.command != nullptr && word_written_as(name, *invocation_.command) != nullptr;
+    const auto is_for_others = [&, name = name](const Option& option) {
+        return name == as_option(option.word->keyword) &&
+               (option.only_for & ~invocation_.command->takes) != 0;
+    };
+    if (!(is_keyword && std::ranges::any_of(grammar_.options, is_for_others)) && take_options(word)) return;
+    if (is_keyword) return take_dashed_keyword(name, value);
     const Word* known = word_in_any_command(grammar_, name);
     if (known == nullptr) throw_unknown_option(name);
     early_keywords_.push_back(

@@ -15,9 +15,18 @@ using cli::Word;
 class Context;
 
 // The options that only some commands take.
-enum Takes : unsigned { kTakesSysfs = 1, kTakesCsv = 2, kTakesYes = 4, kTakesPacing = 8, kTakesTimeout = 16 };
+enum Takes : unsigned {
+    kTakesSysfs = 1,
+    kTakesCsv = 2,
+    kTakesYes = 4,
+    kTakesPacing = 8,
+    kTakesTimeout = 16,
+    kTakesAll = 32,
+    kTakesAllNetns = 64
+};
 
-inline constexpr unsigned kSamplesHost = kTakesSysfs | kTakesTimeout;
+inline constexpr unsigned kReadsHost = kTakesTimeout | kTakesAll | kTakesAllNetns;
+inline constexpr unsigned kSamplesHost = kReadsHost | kTakesSysfs;
 inline constexpr unsigned kEntersFabric = kTakesPacing | kTakesTimeout;
 
 // A command that judges answers a failure with the verdict "unknown", and the others with status 1.

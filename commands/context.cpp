@@ -3,6 +3,7 @@
 #include "base/printable.h"
 #include "base/saving.h"
 #include "base/text.h"
+#include "commands/parameters.h"
 
 namespace rdmastat::commands {
 
@@ -13,6 +14,15 @@ void complain(Environment& environment, std::string_view message) {
     } catch (const SystemError&) {
         // There is nowhere left to say it. The exit status still does.
     }
+}
+
+LinkSelection Context::selection(const Arguments& arguments) const {
+    if (options_.all_netns && options_.sysfs)
+        throw Error("--all-netns needs netlink, which --sysfs leaves out");
+    LinkSelection selection = selection_of(arguments);
+    if (options_.all) selection.breadth = Breadth::kEverything;
+    selection.in_all_namespaces = options_.all_netns;
+    return selection;
 }
 
 void Context::notify(std::string_view message) {

@@ -35,6 +35,9 @@ public:
     const output::Format& format() const { return options_.format; }
     host::Limits jobs() const { return {.workers = options_.jobs.value_or(host::Limits().workers)}; }
 
+    // By `link`, `exclude`, --all and --all-netns.
+    LinkSelection selection(const Arguments& arguments) const;
+
     template <class Range, class ToJson>
     void print_json(const Range& items, ToJson to_json) {
         write_json_array(items, to_json, format().pretty, [&](std::string_view text) { out.write(text); });

@@ -25,6 +25,7 @@ std::vector<const cli::Command*> all_commands() {
         ps_commands(),           fabric_counters_commands(),
         fabric_check_commands(), fabric_topology_commands(),
         fabric_paths_commands(), fabric_reset_commands(),
+        status_commands(),
     };
     std::vector<const cli::Command*> all;
     for (const auto family : families) {

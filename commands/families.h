@@ -30,5 +30,6 @@ std::span<const Command> fabric_check_commands();
 std::span<const Command> fabric_topology_commands();
 std::span<const Command> fabric_paths_commands();
 std::span<const Command> fabric_reset_commands();
+std::span<const Command> status_commands();
 
 }  // namespace rdmastat::commands

@@ -42,12 +42,13 @@ inline constexpr Parameter<std::string> kThresholdFile{
      .offer = cli::kOfferFiles,
      .summary = "Like thresholds, but an error counter that the file omits must be 0, as for ibqueryerrors."},
     cli::parse_file_name};
-inline constexpr Parameter<Limits> kIncrease{{.keyword = "increase",
-                                              .value = "NAME=N[/s|/min|/h],...",
-                                              .offer = kOfferCounters,
-                                              .list_may_span_words = true,
-                                              .summary = "Allow a counter, or all, to rise by so much."},
-                                             parse_increases};
+inline constexpr Parameter<Limits> kIncrease{
+    {.keyword = "increase",
+     .value = "NAME=N[/s|/min|/h],...",
+     .offer = kOfferCounters,
+     .list_may_span_words = true,
+     .summary = "Allow a counter, or all, to rise by so much. A limit may end in :warning or :critical."},
+    parse_increases};
 inline constexpr Parameter<CounterGlobs> kIgnore{{.keyword = "ignore",
                                                   .value = "GLOB,...",
                                                   .offer = kOfferCounters,

@@ -23,6 +23,10 @@ constexpr Word kYes{{.keyword = "yes", .summary = "Really clear the counters of 
 constexpr Parameter<Nanoseconds> kTimeout{
     {.keyword = "timeout", .value = "TIME", .summary = "Give up on a local device that hangs (5 s)."},
     cli::parse_interval};
+constexpr Word kAllPorts{{.keyword = "all",
+                          .synonym = "all",
+                          .summary = "Also planes, representors and bridges. Needs no dashes."}};
+constexpr Word kAllNetns{{.keyword = "all-netns", .summary = "Also the devices of pods. Needs root."}};
 
 constexpr cli::Option kOptions[] = {
     {'j', &kJson},
@@ -44,6 +48,8 @@ constexpr cli::Option kOptions[] = {
     {0, &mad::kMadTimeout, kTakesPacing},
     {0, &mad::kRetries, kTakesPacing},
     {0, &kTimeout, kTakesTimeout},
+    {0, &kAllPorts, kTakesAll},
+    {0, &kAllNetns, kTakesAllNetns},
 };
 
 }  // namespace
@@ -64,6 +70,8 @@ Options options_of(const Arguments& given) {
             .timeout = given.get(kTimeout),
             .sysfs = given.get(kSysfs),
             .yes = given.has(kYes),
+            .all = given.has(kAllPorts),
+            .all_netns = given.has(kAllNetns),
             .pacing = mad::pacing_of(given)};
 }
 

@@ -20,6 +20,8 @@ struct Options {
     std::optional<Nanoseconds> timeout;
     std::optional<std::string> sysfs;
     bool yes = false;
+    bool all = false;
+    bool all_netns = false;
     mad::Pacing pacing;
 };
 

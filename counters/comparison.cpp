@@ -49,6 +49,13 @@ bool was_reloaded(const PortPair& pair) {
     return pair.before->ifindex && pair.after->ifindex && pair.before->ifindex != pair.after->ifindex;
 }
 
+// Whether the two samples differ in this counter only because another release took the first.
+bool was_read_otherwise(const Change& change, const Nature& nature) {
+    if (change.source == Source::kNetdev && nature.role == PortRole::kBond) return true;
+    if (change.amount.movement != Movement::kMissing) return false;
+    return change.source == Source::kPort ? !nature.has_port_counters : change.source != Source::kHw;
+}
+
 }  // namespace
 
 std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after) {
@@ -71,7 +78,8 @@ std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after) 
         }
     }
     for (size_t i = 0; i < paired.size(); ++i) {
-        if (!paired[i]) pairs.push_back({&before.ports[i], nullptr});
+        if (!paired[i] && std::ranges::count(after.passed_over, before.ports[i].link.name()) == 0)
+            pairs.push_back({&before.ports[i], nullptr});
     }
     return pairs;
 }
@@ -102,6 +110,11 @@ std::optional<std::string> missing_link(const std::vector<PortPair>& pairs, cons
 
 std::vector<std::string> unreadable_in(const PortPair& pair) {
     std::vector<std::string> names = pair.earliest().unreadable;
+    if (pair.earliest().predates_roles)
+        std::erase_if(names, [&](const std::string& name) {
+            return !pair.latest().predates_roles &&
+                   std::ranges::count(pair.latest().readings, name, &Reading::name) == 0;
+        });
     std::ranges::copy(pair.latest().unreadable, std::back_inserter(names));
     sort_unique(names);
     return names;
@@ -112,6 +125,9 @@ std::optional<std::string> describe_event(const PortPair& pair) {
     if (pair.before == nullptr) return name + " has appeared";
     if (pair.after == nullptr) return name + " has gone";
     if (was_reloaded(pair)) return name + " was removed and added again";
+    if (pair.before->link.netns && !pair.after->link.netns) return name + " is back in this namespace";
+    if (!pair.before->link.netns && pair.after->link.netns)
+        return cat(name, " has moved to ", pair.after->link.netns->text());
     if (pair.before->link.device != pair.after->link.device)
         return cat(pair.before->link.name(), " is now ", name);
     return std::nullopt;
@@ -139,9 +155,20 @@ PortChange change_with(Difference moved, const PortPair& pair, double time) {
     const auto is_partial = [](const PortSample* port) {
         return port->port_counters_hidden || (!port->failure.empty() && !gave_nothing(port));
     };
-    return {pair.after->link,    time,
-            std::move(moved),    pair.after->info,
-            unreadable_in(pair), is_partial(pair.before) || is_partial(pair.after)};
+    if (pair.before->predates_roles != pair.after->predates_roles)
+        std::erase_if(moved.changes, [&](const Change& change) {
+            return was_read_otherwise(change, pair.after->link.nature);
+        });
+    return {pair.after->link,
+            time,
+            std::move(moved),
+            pair.after->info,
+            unreadable_in(pair),
+            is_partial(pair.before) || is_partial(pair.after),
+            pair.before->info.state,
+            pair.before->predates_roles && pair.after->link.nature.role == PortRole::kBond
+                ? std::nullopt
+                : pair.before->info.rate_gbps};
 }
 
 std::optional<PortChange> change_of(const PortPair& pair, double time) {

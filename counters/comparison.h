@@ -19,7 +19,8 @@ struct PortPair {
     const PortSample& latest() const { return after != nullptr ? *after : *before; }
 };
 
-// Follows renames. The order is that of `after`, and then come the ports that vanished.
+// Follows renames. The order is that of `after`, and then come the ports that vanished. One that
+// `after` passes over has not.
 std::vector<PortPair> pair_ports(const Snapshot& before, const Snapshot& after);
 
 // Those that the selection has under either name.
@@ -43,6 +44,18 @@ struct PortChange {
 
     std::vector<std::string> unreadable = {};
     bool is_partial = false;  // A source failed or is hidden, in one sample or both.
+
+    // At the start.
+    std::optional<std::string> former_state = std::nullopt;
+    std::optional<double> former_rate_gbps = std::nullopt;
+
+    bool has_new_state() const { return former_state && info.state && former_state != info.state; }
+
+    // A port that is down shows a rate that means nothing.
+    bool has_new_rate() const {
+        return !has_new_state() && info.is_active() && former_rate_gbps && info.rate_gbps &&
+               former_rate_gbps != info.rate_gbps;
+    }
 
     // Of all error counters. It is not exact if some were not seen.
     std::optional<Amount> errors() const;

@@ -28,7 +28,7 @@ bool CounterGlob::needs(const CounterKey& key) const {
 }
 
 bool CounterGlob::may_need(Source source) const {
-    if (traffic_role_named(glob_)) return source != Source::kNetdev;
+    if (traffic_role_named(glob_)) return source == Source::kPort || source == Source::kHw;
     return known_.empty() || std::ranges::any_of(known_, [&](const CatalogueMatch& match) {
                return match.section->source == source;
            });

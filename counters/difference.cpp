@@ -48,13 +48,14 @@ Pairing pair_by_name(const Readings& before, const Readings& after) {
 // What a counter that fell has counted, if a wrap explains the fall. The kernel adds a port's counter sets to
 // it, so a 32-bit counter can stand above 2^32 and still fall by just that much.
 std::optional<uint64_t> through_wrap(const Pair& pair, double seconds) {
-    constexpr double kMostEventsPerSecond = 4e8;  // Above the message rate of a 400 Gb/s adapter.
+    // Above the message rate of a 400 Gb/s adapter, and the bytes of the fastest link in two refreshes.
+    const double most_per_second = pair.after.unit() == Unit::kBytes && pair.after.bits > 32 ? 4e11 : 4e8;
+    if (moves_in_steps(pair.after)) seconds = std::max(seconds, 1.0);
     const uint64_t fall = pair.before.value - pair.after.value;
     const uint64_t maximum = pair.after.maximum();
     if (pair.after.source == Source::kPort || pair.after.bits == 64 || fall > maximum) return std::nullopt;
     const uint64_t delta = maximum - fall + 1;
-    if (delta > maximum / 4 || static_cast<double>(delta) > kMostEventsPerSecond * seconds)
-        return std::nullopt;
+    if (delta > maximum / 4 || static_cast<double>(delta) > most_per_second * seconds) return std::nullopt;
     return delta;
 }
 
@@ -66,12 +67,12 @@ struct Clearing {
     bool is_certain = false;  // An error counter that did not fall may have begun anew all the same.
 };
 
-std::array<Clearing, 3> clearings_in(const std::vector<Pair>& pairs, double seconds) {
+std::array<Clearing, kSourceCount> clearings_in(const std::vector<Pair>& pairs, double seconds) {
     // Beside port counters, a driver's own count of traffic is optional, and begins anew when it is enabled.
     const bool has_port_traffic = std::ranges::any_of(pairs, [](const Pair& pair) {
         return pair.after.source == Source::kPort && witnesses_resets(pair.after);
     });
-    std::array<Clearing, 3> clearings{};
+    std::array<Clearing, kSourceCount> clearings{};
     for (const Pair& pair : pairs) {
         // A counter that the catalogue lacks may be a gauge.
         const Reading& counter = pair.after;
@@ -96,13 +97,19 @@ bool witnesses_resets(const CounterKey& key) {
     return is_traffic(key.role()) && (key.source == Source::kPort || key.row->bits == 64);
 }
 
+bool moves_in_steps(const CounterKey& key) {
+    return is_traffic(key.role()) && key.row->is_refreshed_each_second;
+}
+
 Amount& Amount::operator+=(const Amount& other) {
     delta += std::min(other.delta, UINT64_MAX - delta);
     movement = std::max(movement, other.movement);
+    if (other.steady_rate) steady_rate = steady_rate.value_or(0) + *other.steady_rate;
     return *this;
 }
 
 std::optional<double> Difference::rate_of(const Amount& amount) const {
+    if (amount.steady_rate && amount.is_exact()) return amount.steady_rate;
     if (amount.movement != Movement::kCounted || seconds <= 0) return std::nullopt;
     return static_cast<double>(amount.delta) / seconds;
 }
@@ -117,7 +124,7 @@ std::vector<std::string> Difference::names_that_are(Movement movement) const {
 
 Difference difference(const Readings& before, const Readings& after, double seconds, Continuity continuity) {
     const auto [pairs, unpaired] = pair_by_name(before, after);
-    const std::array<Clearing, 3> clearings = clearings_in(pairs, seconds);
+    const std::array<Clearing, kSourceCount> clearings = clearings_in(pairs, seconds);
 
     const auto amount_of = [&](const Pair& pair) -> Amount {
         const Clearing& clearing = clearings.at(static_cast<size_t>(pair.after.source));
@@ -128,6 +135,8 @@ Difference difference(const Readings& before, const Readings& after, double seco
         }
         const uint64_t rise = pair.after.value - pair.before.value;
         if (pair.after.is_saturated()) return {rise, Movement::kSaturated};
+        // It was read in 32 bits then, and is in 64 now.
+        if (pair.before.is_saturated() && is_traffic(pair.before.role())) return {0, Movement::kSaturated};
         const bool kept_its_count = rise == 0 && pair.after.value > 0;
         if (continuity == Continuity::kRestarted ||
             (clearing.is_certain && is_error(pair.after.kind()) && !kept_its_count))
@@ -138,7 +147,10 @@ Difference difference(const Readings& before, const Readings& after, double seco
     Difference result{seconds, {}};
     result.changes.reserve(pairs.size());
     for (const Pair& pair : pairs) {
-        const Amount amount = amount_of(pair);
+        Amount amount = amount_of(pair);
+        // In less than a second it has made a whole step or none.
+        constexpr double kNearlyASecond = 0.95;
+        if (moves_in_steps(pair.after) && seconds < kNearlyASecond) amount += {0, Movement::kCaughtUp};
         result.changes.push_back({static_cast<const CounterKey&>(pair.after), amount,
                                   fell(pair) && amount.is_exact() ? pair.after.maximum() + 1 : 0});
     }

@@ -13,7 +13,7 @@ namespace rdmastat {
 // From the most to the least that is known.
 enum class Movement : uint8_t {
     kCounted,
-    kCaughtUp,   // Counted, but since an earlier sample than the others: it was missing in between.
+    kCaughtUp,   // Counted, but over another time than the others: it was missing in between, or is stale.
     kSaturated,  // It stands at its maximum.
     kReset,      // It was cleared, or its device was loaded again.
     kMissing,    // Only one of the samples has it.
@@ -26,6 +26,9 @@ struct Amount {
     // Unless it is exact, this is the least that can have happened.
     uint64_t delta = 0;
     Movement movement = Movement::kCounted;
+
+    // For each second, of a counter that moves in steps. Its delta is then no guide to the rate.
+    std::optional<double> steady_rate = std::nullopt;
 
     bool is_exact() const { return movement <= Movement::kCaughtUp; }
     // Whether it moved, or may have.
@@ -53,6 +56,9 @@ enum class Continuity { kUnbroken, kRestarted };
 
 // Whether its fall shows that the error counters beside it may have been cleared, although they stood at 0.
 bool witnesses_resets(const CounterKey& key);
+
+// Whether it counts traffic, but moves only once a second.
+bool moves_in_steps(const CounterKey& key);
 
 // A gauge has no change.
 Difference difference(const Readings& before, const Readings& after, double seconds,

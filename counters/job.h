@@ -10,6 +10,9 @@ namespace rdmastat {
 // version.
 std::optional<std::string> job_in_cgroups(std::string_view text);
 
+// The UID alone, also where a Slurm job runs in the pod.
+std::optional<std::string> pod_in_cgroups(std::string_view text);
+
 // From 26.05 Slurm names a job's cgroup by its SLUID, which does not hold the job id. This is the path of the
 // step in such a cgroup.
 std::optional<std::string> sluid_step_in_cgroups(std::string_view text);

@@ -25,6 +25,26 @@ std::string describe_choices(const std::vector<Link>& links) {
 
 std::string Link::name() const { return cat(device, '/', port); }
 
+std::string Namespace::text() const { return cat("netns ", name, pod ? " pod " + *pod : ""); }
+
+std::string Link::name_and_namespace() const {
+    return netns ? cat(name(), " (", netns->text(), ')') : name();
+}
+
+bool Link::operator==(const Link& other) const {
+    return device == other.device && port == other.port && device_index == other.device_index &&
+           netns == other.netns;
+}
+
+std::vector<std::vector<Link>> by_device(const std::vector<Link>& links) {
+    std::vector<std::vector<Link>> devices;
+    for (const Link& link : links) {
+        if (devices.empty() || devices.back().front().device != link.device) devices.emplace_back();
+        devices.back().push_back(link);
+    }
+    return devices;
+}
+
 bool LinkPattern::matches_device(const std::string& name) const { return matches_glob(device, name); }
 
 bool LinkPattern::matches(const Link& link) const {
@@ -70,6 +90,23 @@ std::vector<Link> LinkSelection::among(const std::vector<Link>& present) const {
     std::ranges::copy_if(present, std::back_inserter(selected),
                          [&](const Link& link) { return contains(link); });
     return selected;
+}
+
+std::vector<Link> LinkSelection::within_breadth(const std::vector<Link>& selected) const {
+    const auto is_within = [&](const Link& link) { return link.nature.breadth <= breadth; };
+    LinkPatterns insistent = wanted;
+    std::erase_if(insistent, [&](const LinkPattern& pattern) {
+        if (pattern.port && !pattern.is_glob()) return false;
+        return std::ranges::any_of(
+            selected, [&](const Link& link) { return pattern.matches(link) && is_within(link); });
+    });
+    std::vector<Link> kept;
+    std::ranges::copy_if(selected, std::back_inserter(kept), [&](const Link& link) {
+        return is_within(link) || std::ranges::any_of(insistent, [&](const LinkPattern& pattern) {
+                   return pattern.matches(link);
+               });
+    });
+    return kept;
 }
 
 void LinkSelection::require_matches(const std::vector<Link>& present) const {

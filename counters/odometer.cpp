@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "counters/totals.h"
+
 namespace rdmastat {
 namespace {
 
@@ -40,6 +42,8 @@ Difference Odometer::advance(Readings& readings, Nanoseconds uptime, Continuity 
     moved.seconds = in_seconds(uptime - uptime_);
     for (Change& change : moved.changes) {
         if (returned.contains(change.name)) change.amount += {0, Movement::kCaughtUp};
+        if (moves_in_steps(change) && change.amount.is_exact() && !returned.contains(change.name))
+            change.amount.steady_rate = meters_[change.name].advance(change.amount.delta, moved.seconds);
     }
     add_up(moved);
 
@@ -58,7 +62,7 @@ void Odometer::add_up(const Difference& moved) {
         if (change.amount.movement == Movement::kReset) carried_.erase(change.name);
         if (change.lost_in_wrap > 0) carried_[change.name] += change.lost_in_wrap;
         if (!is_error(change.kind())) continue;
-        errors_[change.kind()] += change.amount.delta;
+        errors_[change.kind()] += is_echo(change, moved) ? 0 : change.amount.delta;
         was_reset |= change.amount.movement == Movement::kReset;
     }
     if (was_reset) ++error_resets_;

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "counters/difference.h"
+#include "counters/step_meter.h"
 
 namespace rdmastat {
 
@@ -33,6 +34,7 @@ private:
     Nanoseconds uptime_{};
     std::map<std::string, std::pair<Reading, Nanoseconds>> dormant_;  // As and when they were last seen.
     std::map<std::string, uint64_t> carried_;
+    std::map<std::string, StepMeter> meters_;
     std::map<Kind, uint64_t> errors_;
     uint64_t error_resets_ = 0;
 };

@@ -16,8 +16,20 @@ bool proves_extended(const Counter& counter) {
     return row != nullptr && is_traffic(row->role) && counter.value > UINT32_MAX;
 }
 
-Reading reading_of(Counter counter, Source source, bool extended) {
-    Reading reading{CounterKey::of(std::move(counter.name), source), counter.value};
+// Broadcom's VFs list the fresh counters too, but never fill them. They must not stand for the traffic.
+void disown_unfilled(Readings& readings) {
+    for (const Reading& stale : readings) {
+        if (stale.value == 0 || !moves_in_steps(stale)) continue;
+        for (Reading& fresh : readings) {
+            if (fresh.value == 0 && fresh.source == Source::kHw && fresh.role() == stale.role())
+                fresh.row = nullptr;
+        }
+    }
+}
+
+Reading reading_of(Counter counter, Source source, bool extended, const CatalogueSection* driver) {
+    const CatalogueRow* row = find_row(counter.name, source, driver);
+    Reading reading{{std::move(counter.name), source, row}, counter.value};
     if (reading.row != nullptr) reading.bits = reading.row->bits;
     if (source == Source::kPort &&
         (reading.value > reading.maximum() || (extended && is_traffic(reading.role()))))
@@ -26,6 +38,13 @@ Reading reading_of(Counter counter, Source source, bool extended) {
 }
 
 }  // namespace
+
+const CatalogueSection* driver_of(const Counters& hw) {
+    for (const Counter& counter : hw) {
+        if (const CatalogueSection* section = section_marked_by(counter.name)) return section;
+    }
+    return nullptr;
+}
 
 CounterKey CounterKey::of(std::string name, Source source) {
     const CatalogueRow* row = find_row(name, source);
@@ -38,14 +57,19 @@ std::string_view Reading::name_at_source() const {
 
 Readings readings_of(RawCounters raw) {
     const bool extended = raw.extended || std::ranges::any_of(raw.port, proves_extended);
+    const CatalogueSection* driver = raw.driver != nullptr ? raw.driver : driver_of(raw.hw);
     Readings readings;
     // The set points into the readings, so they must not move.
-    readings.reserve(raw.port.size() + raw.hw.size() + raw.netdev.size());
+    readings.reserve(raw.port.size() + raw.hw.size() + raw.netdev.size() + raw.device.size() +
+                     raw.pci.size());
     std::pmr::monotonic_buffer_resource memory(readings.capacity() * 64 + 1);
     std::pmr::unordered_set<std::string_view> taken(readings.capacity(), &memory);
     const auto add = [&](Counters& counters, Source source) {
         for (Counter& counter : counters) {
-            Reading& reading = readings.emplace_back(reading_of(std::move(counter), source, extended));
+            // The device's count of what a port counts too would have each fault twice.
+            if (source == Source::kDevice && taken.contains(counter.name)) continue;
+            Reading& reading =
+                readings.emplace_back(reading_of(std::move(counter), source, extended, driver));
             // An interface's own tx_bytes leaves out RDMA, so it must not pass for the port's.
             reading.is_qualified = taken.contains(reading.name) ||
                                    (source == Source::kNetdev && traffic_role_named(reading.name));
@@ -56,6 +80,9 @@ Readings readings_of(RawCounters raw) {
     add(raw.port, Source::kPort);
     add(raw.hw, Source::kHw);
     add(raw.netdev, Source::kNetdev);
+    add(raw.device, Source::kDevice);
+    add(raw.pci, Source::kPci);
+    disown_unfilled(readings);
     return readings;
 }
 

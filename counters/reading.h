@@ -48,7 +48,16 @@ struct RawCounters {
 
     // The data and packet counters of the port are known to have 64 bits.
     bool extended = false;
+
+    Counters device = {};
+    Counters pci = {};
+
+    // For when `hw` is only a part, and may lack the driver's marker.
+    const CatalogueSection* driver = nullptr;
 };
+
+// Drivers share names such as tx_bytes, which differ in width and freshness. None if the names tell nothing.
+const CatalogueSection* driver_of(const Counters& hw);
 
 Readings readings_of(RawCounters raw);
 

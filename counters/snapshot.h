@@ -11,6 +11,28 @@
 
 namespace rdmastat {
 
+// A PCIe link between an adapter and the processor.
+struct PcieLink {
+    struct Mode {
+        double speed = 0;  // GT/s
+        uint32_t width = 0;
+
+        bool falls_short_of(const Mode& other) const { return speed < other.speed || width < other.width; }
+    };
+
+    Mode now;
+    Mode best;                // That both ends allow.
+    bool knows_slot = true;   // Or else `best` is what the card allows, which a slot may not.
+    std::string bridge = {};  // The PCI switch at its lower end. Empty for the adapter's own link.
+};
+
+struct BondSlave {
+    std::string name;
+    bool is_up = false;
+};
+
+enum class Gids : uint8_t { kSome, kAllEmpty, kNoTable };
+
 // What a port says about itself. Whatever it does not say, or was not asked, is absent.
 struct PortInfo {
     using Text = std::optional<std::string>;
@@ -33,6 +55,17 @@ struct PortInfo {
     Text firmware;
     Text capability_mask;
     Text netdev;
+    std::optional<uint32_t> numa_node;
+    Text driver_version;
+
+    // These say something of the present only, and so are not saved.
+    std::vector<PcieLink> pcie;  // From the adapter upwards.
+    std::vector<BondSlave> slaves;
+    std::optional<Gids> gids;
+    std::optional<bool> has_uverbs;
+    bool had_carrier = false;
+
+    bool is_active() const { return state && state->starts_with("ACTIVE"); }
 
     // Calls visit(key, member) for each, with the key that JSON has for it.
     template <class Self, class Visit>
@@ -55,6 +88,8 @@ struct PortInfo {
         visit("fw_ver", info.firmware);
         visit("cap_mask", info.capability_mask);
         visit("netdev", info.netdev);
+        visit("numa_node", info.numa_node);
+        visit("driver_version", info.driver_version);
     }
 };
 
@@ -75,6 +110,10 @@ struct PortSample {
 
     // Why some or all of the readings are missing. Empty if nothing failed.
     std::string failure;
+
+    // Saved by a release that knew no roles. It read no counters of devices, PCIe or carriers, and one
+    // slave's for a bond.
+    bool predates_roles = false;
 };
 
 // When and where counters were read.
@@ -87,6 +126,9 @@ struct Origin {
 struct Snapshot {
     Origin origin;
     std::vector<PortSample> ports;
+
+    // The names of ports that are there but outside the breadth, and so have not gone.
+    std::vector<std::string> passed_over = {};
 };
 
 }  // namespace rdmastat

@@ -79,10 +79,44 @@ std::optional<uint64_t> steady_total_of(const Readings& readings, Role role) {
     return if_exact(first ? first : second ? second : third);
 }
 
+bool is_echo(const Change& change, const Difference& difference) {
+    if (!has_echoes(change.role())) return false;
+    const auto rank = [](const Change& counter) {
+        return std::pair(counter.amount.delta, -counter.row->tier);
+    };
+    return change.amount.delta > 0 && std::ranges::any_of(difference.changes, [&](const Change& other) {
+               return other.role() == change.role() && other.row->tier != change.row->tier &&
+                      rank(other) > rank(change);
+           });
+}
+
+std::optional<Amount> lifetime_flaps(const PortSample& port) {
+    const uint64_t interfaces = std::max<size_t>(port.info.slaves.size(), 1);
+    std::optional<Amount> most;
+    for (const Reading& reading : port.readings) {
+        if (reading.role() != Role::kFlaps) continue;
+        Amount flaps = amount_of(reading);
+        // Drivers take the carrier down once while they start.
+        if (reading.name == "carrier_down_count") flaps.delta -= std::min<uint64_t>(flaps.delta, interfaces);
+        if (!most || flaps.delta > most->delta) most = flaps;
+    }
+    return most;
+}
+
+std::optional<Amount> lifetime_errors(const PortSample& port) {
+    const Readings& readings = port.readings;
+    std::optional<Amount> sum = best_of(tiers_of(readings, Role::kCrcErrors), Role::kCrcErrors);
+    for (const Reading& reading : readings) {
+        if (is_error(reading.kind()) && !has_echoes(reading.role()) && !reading.row->only_its_rise_counts)
+            add_to(sum, amount_of(reading));
+    }
+    return sum;
+}
+
 std::optional<Amount> total_errors(const Difference& difference) {
     std::optional<Amount> sum;
     for (const Change& change : difference.changes) {
-        if (is_error(change.kind())) add_to(sum, change.amount);
+        if (is_error(change.kind()) && !is_echo(change, difference)) add_to(sum, change.amount);
     }
     return sum;
 }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "counters/difference.h"
+#include "counters/snapshot.h"
 
 // Amounts in the vocabulary that is common to all drivers. Absent if the port has no counter for them.
 namespace rdmastat {
@@ -33,6 +34,16 @@ std::optional<uint64_t> total_of(const Readings& readings, Role role);
 // The same, but always from the preferred counters that the port has, so that it never jumps to another
 // count.
 std::optional<uint64_t> steady_total_of(const Readings& readings, Role role);
+
+// Whether several sources count this role's faults, as the port and its interface both count a flap.
+inline bool has_echoes(Role role) { return role == Role::kFlaps || role == Role::kCrcErrors; }
+
+// Whether another counter tells of the same faults, and has seen at least as many.
+bool is_echo(const Change& change, const Difference& difference);
+
+// Since the counters began. Errors leave out flaps, and what stands above 0 on a healthy machine.
+std::optional<Amount> lifetime_flaps(const PortSample& port);
+std::optional<Amount> lifetime_errors(const PortSample& port);
 
 std::optional<Amount> total_errors(const Difference& difference);
 

@@ -43,7 +43,8 @@ struct SharedSet {
 struct Consumer {
     std::string device;
     std::optional<uint32_t> port;  // Absent for QPs that have none yet.
-    Process process;               // For a job, what its processes have in common.
+    std::shared_ptr<const Namespace> netns;
+    Process process;  // For a job, what its processes have in common.
     std::vector<uint32_t> pids;
     std::set<uint32_t> threads;  // That made the QPs, and still run.
     std::map<std::pair<std::string, std::string>, size_t> qps_by_type_and_state;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "health/congestion.h"
-#include "health/host_rules.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -32,7 +31,13 @@ constexpr RoleMetric kRoleMetrics[] = {
      "Events that made the port send packets again."},
 };
 
-Labels labels_of(const Link& link) { return {label("device", link.device), {"port", cat(link.port)}}; }
+Labels labels_of(const Link& link) {
+    Labels labels{label("device", link.device), {"port", cat(link.port)}};
+    if (link.netns)
+        labels.insert(labels.end(),
+                      {label("netns", link.netns->name), label("pod", link.netns->pod.value_or(""))});
+    return labels;
+}
 
 void add_status(const PortSample& port, const Labels& place, MetricSet& metrics) {
     const PortInfo& info = port.info;
@@ -51,11 +56,17 @@ void add_status(const PortSample& port, const Labels& place, MetricSet& metrics)
         return label(name, value.value_or(""));
     };
     metrics.add("rdma_port_info", "What the port says about itself.",
-                extended(place, {text("link_layer", info.link_layer), text("state", info.state),
-                                 text("phys_state", info.phys_state), text("link_width", info.width),
-                                 text("link_speed", info.speed), text("netdev", info.netdev),
-                                 text("node_guid", info.node_guid), text("hca_type", info.model),
-                                 text("board_id", info.board_id), text("firmware", info.firmware)}),
+                extended(place, {text("link_layer", info.link_layer),
+                                 text("state", info.state),
+                                 text("phys_state", info.phys_state),
+                                 text("link_width", info.width),
+                                 text("link_speed", info.speed),
+                                 text("netdev", info.netdev),
+                                 text("node_guid", info.node_guid),
+                                 text("hca_type", info.model),
+                                 text("board_id", info.board_id),
+                                 text("firmware", info.firmware),
+                                 {"role", cat(name_of(port.link.nature.role))}}),
                 1);
     constexpr std::string_view kStates[] = {"NOP", "DOWN", "INIT", "ARMED", "ACTIVE", "ACTIVE_DEFER"};
     if (const auto* state = std::ranges::find(kStates, info.state.value_or("")); state != std::end(kStates)) {
@@ -81,7 +92,7 @@ void add_netdev_counter(const Reading& reading, const Labels& place, MetricSet& 
                     std::move(labels), value);
     } else if (reading.kind() != Kind::kGauge) {
         metrics.add("rdma_netdev_statistic_total",
-                    "An ethtool statistic of the port's interface; see rdmastat explain.",
+                    "A statistic of the port's interface; see rdmastat explain.",
                     extended(place, {label("statistic", reading.name)}), value);
     }
 }

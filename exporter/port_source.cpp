@@ -8,9 +8,10 @@ namespace rdmastat::exporter {
 
 PortSample PortSource::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan) {
     static const host::Scope kScope{.known_netdev_only = true};
-    if (!plan.keeps_files_open || opened_as_ != link.device) files_.reset();
-    if (plan.keeps_files_open && !files_) files_.emplace(plan.sources.sysfs, link, Folder::Files::kKeptOpen);
-    opened_as_ = link.device;
+    if (!plan.keeps_files_open || opened_as_ != link) files_.reset();
+    if (plan.keeps_files_open && !files_)
+        files_.emplace(host::sysfs_of(link, plan.sources.sysfs), link, Folder::Files::kKeptOpen);
+    opened_as_ = link;
     PortSample sample = host::read_port(rdma, link, plan.sources, kScope, files_ ? &*files_ : nullptr);
     // The files may have been opened while the device came or went.
     if (!sample.failure.empty() || !sample.unreadable.empty() || sample.port_counters_hidden ||
@@ -25,8 +26,9 @@ PortReport PortSource::read(netlink::Client& rdma, const Link& link, const Plan&
     const bool has_hw_counters = std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
     if (plan.sources.sysfs_only || !has_hw_counters) return report;
     try {
-        report.optional_counters =
-            host::unless_invalid([&] { return rdma.optional_counters(link); }).value_or(OptionalCounters{});
+        report.optional_counters = host::unless_invalid_or_too_large([&] {
+                                       return rdma.optional_counters(link);
+                                   }).value_or(OptionalCounters{});
         report.sets = plan.set_totals->read(rdma, link, plan.sources, plan.with_processes);
     } catch (const Error& error) {
         if (sample.failure.empty()) sample.failure = error.what();

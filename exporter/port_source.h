@@ -37,7 +37,7 @@ private:
     PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan);
 
     std::optional<host::SysfsPort> files_;
-    std::string opened_as_;
+    Link opened_as_;
 };
 
 }  // namespace rdmastat::exporter

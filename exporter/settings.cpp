@@ -66,6 +66,9 @@ constexpr Parameter<LinkPatterns> kVia{
 constexpr Parameter<Nanoseconds> kRefresh{
     {.keyword = "refresh", .value = "TIME", .summary = "Discover its topology again after this time (5m)."},
     cli::parse_interval};
+constexpr Word kAllPorts{
+    {.keyword = "all", .summary = "Also planes, representors and bridges, so sums count twice."}};
+constexpr Word kAllNetns{{.keyword = "all-netns", .summary = "Also the devices of pods. Needs root."}};
 
 constexpr cli::Option kOptions[] = {
     {0, &kListen},
@@ -87,6 +90,8 @@ constexpr cli::Option kOptions[] = {
     {0, &mad::kRetries},
     {'V', &cli::kVersion},
     {'h', &cli::kHelp},
+    {0, &kAllPorts},
+    {0, &kAllNetns},
 };
 
 constexpr cli::Topic kManual{{}, {}, "rdmastat-exporter(8)"};
@@ -104,24 +109,28 @@ Settings parse_settings(std::span<const std::string> words) {
     const cli::Arguments& given = parser.finish().options;
 
     const Settings usual;
-    Settings settings{.listen = given.get(kListen).value_or(usual.listen),
-                      .once = given.has(kOnce),
-                      .output = given.get(kOutput),
-                      .selection = {given.joined(kLink), given.joined(kExclude)},
-                      .sysfs = given.get(kSysfs),
-                      .timeout = given.get(kTimeout).value_or(usual.timeout),
-                      .processes = given.has(kProcesses),
-                      .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
-                      .fabric = given.has(kFabric),
-                      .via = given.joined(kVia),
-                      .refresh = given.get(kRefresh).value_or(usual.refresh),
-                      .pacing = mad::pacing_of(given),
-                      .help = given.has(cli::kHelp),
-                      .version = given.has(cli::kVersion)};
+    Settings settings{
+        .listen = given.get(kListen).value_or(usual.listen),
+        .once = given.has(kOnce),
+        .output = given.get(kOutput),
+        .selection = {given.joined(kLink), given.joined(kExclude),
+                      given.has(kAllPorts) ? Breadth::kEverything : Breadth::kDistinct, given.has(kAllNetns)},
+        .sysfs = given.get(kSysfs),
+        .timeout = given.get(kTimeout).value_or(usual.timeout),
+        .processes = given.has(kProcesses),
+        .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
+        .fabric = given.has(kFabric),
+        .via = given.joined(kVia),
+        .refresh = given.get(kRefresh).value_or(usual.refresh),
+        .pacing = mad::pacing_of(given),
+        .help = given.has(cli::kHelp),
+        .version = given.has(cli::kVersion)};
     if (settings.output && !settings.once) throw Error("--output needs --once");
     if (!settings.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
     if (settings.processes && settings.sysfs)
         throw Error("--processes needs netlink, which --sysfs leaves out");
+    if (settings.selection.in_all_namespaces && settings.sysfs)
+        throw Error("--all-netns needs netlink, which --sysfs leaves out");
     return settings;
 }
 

@@ -20,12 +20,22 @@ Json port_json(const PortSample& port) {
     Json json = Json::object();
     json.set("ifname", port.link.device).set("port", port.link.port).set("ifindex", port.ifindex);
     json.set("uptime_ns", Json::exact(static_cast<uint64_t>(port.uptime.count())));
+    const Link& link = port.link;
+    if (!port.predates_roles) json.set("role", name_of(link.nature.role));
+    json.set("parent", link.nature.parent).set("pci_address", link.nature.pci_address);
+    if (!link.nature.has_port_counters) json.set("has_port_counters", false);
+    if (link.netns) json.set("netns", link.netns->name).set("pod", link.netns->pod);
     PortInfo::for_each_field(port.info,
                              [&](std::string_view key, const auto& value) { json.set(key, value); });
     json.set("extended", std::ranges::any_of(port.readings, is_extended))
         .set("counters", counters_json(port.readings, Source::kPort))
         .set("hw_counters", counters_json(port.readings, Source::kHw))
         .set("netdev_counters", counters_json(port.readings, Source::kNetdev));
+    for (const auto& [key, source] :
+         {std::pair{"device_counters", Source::kDevice}, {"pci_counters", Source::kPci}}) {
+        if (std::ranges::count(port.readings, source, &Reading::source) > 0)
+            json.set(key, counters_json(port.readings, source));
+    }
     if (!port.unreadable.empty()) json.set("unreadable", port.unreadable);
     if (port.port_counters_hidden) json.set("port_counters_hidden", true);
     if (!port.failure.empty()) json.set("error", port.failure);
@@ -38,6 +48,19 @@ void read_field(const JsonInput& input, std::optional<uint32_t>& field) {
     field = static_cast<uint32_t>(input.whole(UINT32_MAX));
 }
 
+Nature nature_in(const JsonInput& json) {
+    Nature nature;
+    if (const std::optional<JsonInput> name = json.find("role")) {
+        const std::optional<PortRole> role = port_role_named(name->text());
+        if (!role) name->reject("is not a role that this rdmastat knows");
+        nature.role = *role;
+    }
+    nature.parent = json.text_at("parent");
+    nature.pci_address = json.text_at("pci_address");
+    if (const auto flag = json.find("has_port_counters")) nature.has_port_counters = flag->flag();
+    return nature;
+}
+
 PortSample port_in(const JsonInput& json) {
     PortSample port;
     const auto read_optional = [&](std::string_view key, auto& field) {
@@ -47,9 +70,17 @@ PortSample port_in(const JsonInput& json) {
     PortInfo::for_each_field(port.info, read_optional);
     port.link = {json.at("ifname").text(), static_cast<uint32_t>(json.at("port").whole(UINT32_MAX)),
                  port.ifindex.value_or(0)};
+    port.link.nature = nature_in(json);
+    port.predates_roles = !json.find("role");
+    if (const std::optional<std::string> netns = json.text_at("netns"))
+        port.link.netns = std::make_shared<const Namespace>(Namespace{*netns, json.text_at("pod")});
     port.uptime = uptime_in(json);
+    const auto optional_counters = [&](std::string_view key) {
+        return json.find(key) ? counters_in(json, key) : Counters{};
+    };
     port.readings = readings_of({counters_in(json, "counters"), counters_in(json, "hw_counters"),
-                                 counters_in(json, "netdev_counters"), json.at("extended").flag()});
+                                 counters_in(json, "netdev_counters"), json.at("extended").flag(),
+                                 optional_counters("device_counters"), optional_counters("pci_counters")});
     port.unreadable = json.texts_at("unreadable");
     if (const auto hidden = json.find("port_counters_hidden")) port.port_counters_hidden = hidden->flag();
     port.failure = json.text_at("error").value_or("");
@@ -65,6 +96,7 @@ Snapshot snapshot_in(std::string_view text) {
         const std::string link = snapshot.ports.emplace_back(port_in(item)).link.name();
         if (!names.insert(link).second) item.reject(cat("repeats the port ", quote(link)));
     }
+    snapshot.passed_over = document.texts_at("passed_over");
     return snapshot;
 }
 
@@ -73,9 +105,10 @@ Snapshot snapshot_in(std::string_view text) {
 std::string snapshot_text(const Snapshot& snapshot, bool pretty) {
     Json ports = Json::array();
     for (const PortSample& port : snapshot.ports) ports.add(port_json(port));
-    std::string text =
-        start_snapshot(SnapshotKind::kHost, snapshot.origin).set("ports", std::move(ports)).text(pretty) +
-        '\n';
+    Json document = start_snapshot(SnapshotKind::kHost, snapshot.origin);
+    document.set("ports", std::move(ports));
+    if (!snapshot.passed_over.empty()) document.set("passed_over", snapshot.passed_over);
+    std::string text = document.text(pretty) + '\n';
     // The names are the drivers', so only reading it shows that it can be read.
     require_readable("snapshot", text.size(), [&] { snapshot_in(text); });
     return text;

@@ -10,7 +10,8 @@ bool is_congestion_signal(Role role) { return std::ranges::count(kSignals, role,
 
 std::optional<std::string> pause_priority_of(const CounterKey& key) {
     // Tier 1 counts the frames of all priorities again.
-    if (key.source != Source::kNetdev || key.role() == Role::kNone || key.row->tier != 0) return std::nullopt;
+    if (key.source != Source::kNetdev || !is_congestion_signal(key.role()) || key.row->tier != 0)
+        return std::nullopt;
     const size_t mark = key.row->name.find('#');
     if (mark == std::string_view::npos) return "global";
     return key.name.substr(mark, key.name.size() - key.row->name.size() + 1);
@@ -26,7 +27,8 @@ std::map<std::string, Amount> by_priority(const Difference& difference, Role rol
     return amounts;
 }
 
-std::vector<Conclusion> conclusions_from(const Difference& difference) {
+std::vector<Conclusion> conclusions_from(const PortChange& port) {
+    const Difference& difference = port.difference;
     const auto count = [&](Role role) { return total_of(difference, role).value_or(Amount{}).delta; };
     // The optional counter includes the CNPs that were ignored; the others count only those that were obeyed.
     const bool obeyed_cnps =
@@ -67,6 +69,9 @@ std::vector<Conclusion> conclusions_from(const Difference& difference) {
     for (const auto& [holds, conclusion] : candidates) {
         if (holds) conclusions.push_back(conclusion);
     }
+    if (port.info.state && !port.info.is_active())
+        conclusions.insert(conclusions.begin(),
+                           {"link-down", "The port is not active, so it carries nothing now."});
     if (!conclusions.empty()) return conclusions;
 
     bool has_signal = false;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/difference.h"
+#include "counters/comparison.h"
 
 // Why a port is slow, in one vocabulary for all drivers.
 namespace rdmastat {
@@ -43,6 +43,6 @@ struct Conclusion {
 };
 
 // What the numbers support. Never empty.
-std::vector<Conclusion> conclusions_from(const Difference& difference);
+std::vector<Conclusion> conclusions_from(const PortChange& port);
 
 }  // namespace rdmastat

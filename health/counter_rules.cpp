@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "counters/totals.h"
 
 namespace rdmastat {
 namespace {
@@ -18,10 +19,11 @@ std::string text_of(const Quantity& quantity) {
     return fixed(std::get<double>(quantity), 2);
 }
 
-std::string some_of(const std::vector<std::string>& names) {
-    constexpr size_t kMostShown = 3;
-    if (names.size() <= kMostShown + 1) return join(names, ", ");
-    return cat(join(std::span(names).first(kMostShown), ", "), " and ", names.size() - kMostShown, " more");
+// Retries run out on every peer of a node that crashes. Beside damage on the port's own link, that is the
+// cause.
+bool shows_damaged_link(const Change& change) {
+    constexpr std::string_view kNames[] = {"symbol_error", "port_rcv_errors", "link_error_recovery"};
+    return change.role() == Role::kCrcErrors || std::ranges::count(kNames, change.name) > 0;
 }
 
 // The limits that name none of `seen`.
@@ -43,7 +45,8 @@ bool is_ignored(const CounterRules& rules, std::string_view name) {
 }  // namespace
 
 bool CounterRules::concern(const CounterKey& key) const {
-    if (is_ignored(*this, key.name)) return false;
+    const auto ignores = [&](const CounterKey& counter) { return is_ignored(*this, counter.name); };
+    if (!ignored.empty() && (ignores(key) || std::ranges::any_of(originals_of(key), ignores))) return false;
     return is_error(key.kind()) || key.role() == Role::kTransmitWait ||
            limit_for(thresholds, key) != nullptr || limit_for(increases, key) != nullptr;
 }
@@ -52,7 +55,8 @@ void CounterRules::judge_values(const Readings& readings, const Place& place, Fi
     for (const Reading& reading : readings) {
         const Limit* limit = reading.value > 0 ? limit_for(thresholds, reading) : nullptr;
         if (limit == nullptr || !exceeds(reading.value, limit->over(0)) || !concern(reading)) continue;
-        findings.push_back({Severity::kCritical, "threshold", place,
+        if (limit->is_for_all() && reading.row->only_its_rise_counts) continue;
+        findings.push_back({limit->severity().value_or(Severity::kCritical), "threshold", place,
                             cat(reading.name, " is ", reading.value, reading.is_saturated() ? " or more" : "",
                                 ", above the threshold of ", text_of(limit->over(0))),
                             advice_for(reading), reading.name, reading.value, limit->over(0)});
@@ -62,6 +66,13 @@ void CounterRules::judge_values(const Readings& readings, const Place& place, Fi
 void CounterRules::judge_saturation(const Readings& readings, const Place& place, Findings& findings) const {
     for (const Reading& reading : readings) {
         if (!reading.is_saturated() || !concern(reading)) continue;
+        if (reading.role() == Role::kTransmitWait && limit_for(increases, reading) == nullptr) {
+            findings.push_back(
+                {Severity::kNote, "saturated", place, cat(reading.name, " has stopped at ", reading.value),
+                 "That is normal on a busy link, but it cannot show waiting until it is cleared.",
+                 reading.name, reading.value});
+            continue;
+        }
         findings.push_back(
             {Severity::kWarning, "saturated", place,
              cat(reading.name, " has stopped at ", reading.value, ", so it cannot show what happens now"),
@@ -76,21 +87,34 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
                                    Findings& findings) const {
     std::vector<std::string> reset;
     std::vector<std::string> missing;
+    const auto is_too_much = [&](const Change& change, const Limit* limit) {
+        return exceeds(change.amount.delta, limit != nullptr ? limit->over(difference.seconds) : uint64_t{0});
+    };
+    const auto usual_severity = [&](const Change& change) {
+        const bool is_ours = change.role() == Role::kRetriesExceeded &&
+                             std::ranges::any_of(difference.changes, [&](const Change& other) {
+                                 return shows_damaged_link(other) && concern(other) &&
+                                        is_too_much(other, limit_on_rise_of(increases, other));
+                             });
+        return change.kind() == Kind::kCriticalError || is_ours ? Severity::kCritical : Severity::kWarning;
+    };
     for (const Change& change : difference.changes) {
-        if (change.amount == Amount{} || !concern(change)) continue;
-        const Limit* limit = limit_for(increases, change);
+        if (!change.amount.is_news() || !concern(change)) continue;
+        const Limit* limit = limit_on_rise_of(increases, change);
         if (limit == nullptr && !is_error(change.kind())) continue;
         if (change.amount.movement == Movement::kReset) reset.push_back(change.name);
         if (change.amount.movement == Movement::kMissing) missing.push_back(change.name);
 
+        const bool is_named = limit != nullptr && limit->names(change);
+        if (!is_too_much(change, limit) || (!is_named && is_echo(change, difference))) continue;
         const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
-        if (!exceeds(change.amount.delta, allowed)) continue;
-        findings.push_back({change.kind() == Kind::kCriticalError ? Severity::kCritical : Severity::kWarning,
-                            "increase", place,
-                            cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ",
-                                change.amount.delta, " in ", fixed(difference.seconds, 1), " s",
-                                limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
-                            advice_for(change), change.name, change.amount.delta, allowed});
+        findings.push_back(
+            {limit != nullptr && limit->severity() ? *limit->severity() : usual_severity(change), "increase",
+             place,
+             cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ", change.amount.delta,
+                 " in ", fixed(difference.seconds, 1), " s",
+                 limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
+             advice_for(change), change.name, change.amount.delta, allowed});
     }
     if (!missing.empty()) {
         findings.push_back(
@@ -132,7 +156,8 @@ void CounterRules::judge_coverage(const std::vector<CounterKey>& seen, Findings&
 
 void keep_only_flaps(Difference& difference) {
     std::erase_if(difference.changes, [](const Change& counter) {
-        return counter.name != "link_downed" || !counter.amount.is_exact();
+        const bool is_of_device = counter.source == Source::kDevice || counter.source == Source::kPci;
+        return !(counter.role() == Role::kFlaps || is_of_device) || !counter.amount.is_exact();
     });
 }
 

@@ -33,7 +33,8 @@ struct CounterRules {
     void judge_coverage(const std::vector<CounterKey>& seen, Findings& findings) const;
 };
 
-// For a port that is down in both samples. It raises nothing, unless it was up in between.
+// For a port that is down in both samples. It raises nothing, unless it was up in between, or speaks for its
+// device.
 void keep_only_flaps(Difference& difference);
 
 }  // namespace rdmastat

@@ -8,23 +8,27 @@
 namespace rdmastat {
 
 std::string_view name_of(Severity severity) {
-    constexpr std::array kNames{"ok", "warning", "unknown", "critical"};
+    constexpr std::array kNames{"ok", "note", "warning", "unknown", "critical"};
     return kNames.at(static_cast<size_t>(severity));
 }
 
 int exit_status_of(Severity severity) {
-    constexpr std::array kStatuses{0, 1, 3, 2};
+    constexpr std::array kStatuses{0, 0, 1, 3, 2};
     return kStatuses.at(static_cast<size_t>(severity));
 }
 
 std::string Place::text() const {
     return cat(node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
-               peer ? cat(" (to ", *peer, '/', peer_port.value_or(0), ')') : "");
+               peer ? cat(" (to ", *peer, '/', peer_port.value_or(0), ')') : "",
+               netns ? cat(" (", netns->text(), ')') : "");
 }
 
 Severity worst_of(const Findings& findings) {
-    return findings.empty() ? Severity::kOk
-                            : std::ranges::max_element(findings, {}, &Finding::severity)->severity;
+    Severity worst = Severity::kOk;
+    for (const Finding& finding : findings) {
+        if (finding.severity != Severity::kNote) worst = std::max(worst, finding.severity);
+    }
+    return worst;
 }
 
 }  // namespace rdmastat

@@ -7,10 +7,13 @@
 #include <variant>
 #include <vector>
 
+#include "counters/link.h"
+
 namespace rdmastat {
 
 // From the least to the most urgent. Not knowing is worse than a warning, since anything may hide behind it.
-enum class Severity : uint8_t { kOk, kWarning, kUnknown, kCritical };
+// A note leaves the verdict alone.
+enum class Severity : uint8_t { kOk, kNote, kWarning, kUnknown, kCritical };
 
 std::string_view name_of(Severity severity);
 
@@ -25,6 +28,12 @@ struct Place {
     std::optional<std::string> guid = std::nullopt;
     std::optional<std::string> peer = std::nullopt;
     std::optional<uint32_t> peer_port = std::nullopt;
+    std::shared_ptr<const Namespace> netns = nullptr;
+
+    static Place of(const Link& link) {
+        return {.ifname = link.device, .port = link.port, .netns = link.netns};
+    }
+    bool is_at(const Link& link) const { return ifname == link.device && port == link.port; }
 
     std::string text() const;
 };

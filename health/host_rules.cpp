@@ -1,181 +1,216 @@
 #include "health/host_rules.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
+#include "counters/totals.h"
+#include "health/host_judges.h"
 
 namespace rdmastat {
 namespace {
 
-constexpr std::string_view kCheckCable = "Check the cable and the switch port, and read the kernel log.";
-
-Place place_of(const PortSample& port) { return {port.link.device, port.link.port}; }
-
-bool is_down(const PortSample* port) { return port == nullptr || port->info.state == "DOWN"; }
-
-class Judge {
+// Whether all that the port's counters can tell has been read.
+class Readability {
 public:
-    Judge(const HealthRules& rules, bool has_baseline) : rules_(rules), has_baseline_(has_baseline) {}
+    Readability(const PortPair& pair, const CounterRules& rules, Findings& findings)
+        : pair_(pair), port_(*pair.after), rules_(rules), findings_(findings) {}
 
-    Findings judge(const std::vector<PortPair>& pairs) {
-        std::vector<const PortSample*> active;
-        std::vector<CounterKey> seen;
-        for (const PortPair& pair : pairs) {
-            judge_port(pair);
-            if (pair.after != nullptr) add_distinct_keys(pair.after->readings, seen);
-            if (pair.after != nullptr && is_active(*pair.after)) active.push_back(pair.after);
-        }
-        if (pairs.empty()) {
-            findings_.push_back({Severity::kUnknown, "no-ports", {}, "there are no RDMA ports to check"});
-        } else {
-            rules_.counters.judge_coverage(seen, findings_);
-        }
-        judge_siblings(active);
-        judge_expectations(active);
-        return std::move(findings_);
+    void judge(bool has_baseline) {
+        const PortSample& earlier = pair_.earliest();
+        if (!port_.failure.empty() || !earlier.failure.empty())
+            return unknown(port_.failure.empty() ? "at the start, " + earlier.failure : port_.failure,
+                           kCheckAgain);
+        if (is_down(pair_.before) && is_down(&port_)) return;
+        if (port_.port_counters_hidden || earlier.port_counters_hidden)
+            return unknown(std::string(kPortCountersHidden), "Run the check on the host.");
+        if (!port_.info.state) unknown("its state cannot be read", kCheckAgain);
+        // VFs come and go with their pods.
+        if (has_baseline && pair_.before == nullptr && port_.link.nature.is_link())
+            unknown("it was not there at the start, so its errors cannot be compared",
+                    "Check again, or take a new snapshot.");
+        judge_counters();
     }
 
 private:
-    void add(Severity severity, std::string_view check, const PortSample& port, std::string message,
-             std::string_view advice) {
-        findings_.push_back({severity, check, place_of(port), std::move(message), std::string(advice)});
+    void unknown(std::string message, std::string_view advice) {
+        findings_.push_back(finding_at(port_, Severity::kUnknown, "unreadable", std::move(message), advice));
     }
 
-    void judge_port(const PortPair& pair) {
-        if (pair.after == nullptr) {
-            return add(is_down(pair.before) ? Severity::kWarning : Severity::kCritical, "vanished",
-                       *pair.before, "the device has gone",
-                       "Read the kernel log for PCIe and firmware errors.");
-        }
-        const PortSample& port = *pair.after;
-        const bool is_unused = is_down(pair.before) && is_down(pair.after);
-        judge_readability(pair, is_unused);
-        judge_state(pair);
-        rules_.counters.judge_values(port.readings, place_of(port), findings_);
-        if (!is_unused) rules_.counters.judge_saturation(port.readings, place_of(port), findings_);
-
-        std::optional<PortChange> change = change_of(pair, 0);
-        if (!change) return;
-        if (is_unused) keep_only_flaps(change->difference);
-        // What a failure has kept out of a sample is a finding already.
-        std::erase_if(change->difference.changes, [&](const Change& counter) {
-            return counter.amount.movement == Movement::kMissing &&
-                   (change->is_partial || std::ranges::count(change->unreadable, counter.name) > 0);
+    bool has_judged(std::optional<Source> source) const {
+        return std::ranges::any_of(port_.readings, [&](const Reading& reading) {
+            // A carrier says too little to vouch for a port.
+            const bool is_general = reading.source == Source::kPci ||
+                                    (reading.source == Source::kNetdev && has_echoes(reading.role()));
+            return (source ? reading.source == source : !is_general) && rules_.concern(reading);
         });
-        rules_.counters.judge_increases(change->difference, place_of(port), findings_);
     }
 
-    void judge_readability(const PortPair& pair, bool is_unused) {
-        const PortSample& port = *pair.after;
-        const auto unknown = [&](std::string message, std::string_view advice) {
-            add(Severity::kUnknown, "unreadable", port, std::move(message), advice);
-        };
-        const PortSample& earlier = pair.before != nullptr ? *pair.before : port;
-        if (!port.failure.empty() || !earlier.failure.empty()) {
-            return unknown(port.failure.empty() ? "at the start, " + earlier.failure : port.failure,
-                           "Read the kernel log, and check again.");
-        }
-        if (is_unused) return;
-        if (port.port_counters_hidden || earlier.port_counters_hidden)
-            return unknown(std::string(kPortCountersHidden), "Run the check on the host.");
-        if (!port.info.state) unknown("its state cannot be read", "Read the kernel log, and check again.");
-        if (has_baseline_ && pair.before == nullptr)
-            unknown("it was not there at the start, so its errors cannot be compared",
-                    "Check again, or take a new snapshot.");
-
-        std::vector<std::string> names = unreadable_in(pair);
+    void judge_counters() {
+        std::vector<std::string> names = unreadable_in(pair_);
         std::erase_if(names, [&](const std::string& name) {
-            return !rules_.counters.concern(CounterKey::of(name, Source::kPort)) &&
-                   !rules_.counters.concern(CounterKey::of(name, Source::kHw));
+            return !rules_.concern(CounterKey::of(name, Source::kPort)) &&
+                   !rules_.concern(CounterKey::of(name, Source::kHw));
         });
+        const auto is_of_port = [](const std::string& name) {
+            return find_row(name, Source::kPort) != nullptr;
+        };
+        if (!names.empty() && std::ranges::all_of(names, is_of_port) && !has_judged(Source::kPort) &&
+            has_judged(Source::kHw)) {
+            return findings_.push_back(
+                finding_at(port_, Severity::kWarning, "unreadable",
+                           "the error counters of its link cannot be read, so only the driver's were judged",
+                           kCheckAgain));
+        }
         if (!names.empty())
             return unknown("these counters cannot be read: " + join(names, ", "),
                            "Read the kernel log. If this driver never gives them, add 'ignore' for them.");
-        const auto is_judged = [&](const Reading& reading) { return rules_.counters.concern(reading); };
-        if (std::ranges::none_of(port.readings, is_judged) && rules_.counters.ignored.empty())
+        const Nature& nature = port_.link.nature;
+        if (nature.is_link() && nature.has_port_counters && !has_judged(std::nullopt) &&
+            rules_.ignored.empty())
             unknown("it has no error counter that rdmastat knows",
                     "Name its counters with 'increase', or exclude the port.");
     }
 
-    void judge_state(const PortPair& pair) {
-        const PortSample& port = *pair.after;
-        if (!port.info.state || is_active(port)) return;
-        if (pair.before != nullptr && is_active(*pair.before)) {
-            add(Severity::kCritical, "link-down", port, "the link went from ACTIVE to " + *port.info.state,
-                kCheckCable);
-        } else if (!is_down(&port)) {
-            add(Severity::kWarning, "link-state", port, cat("the port is stuck in ", *port.info.state),
-                "The link is up but not configured: check that a subnet manager runs and reaches it.");
-        }
-    }
-
-    void judge_siblings(const std::vector<const PortSample*>& active) {
-        std::map<std::string, std::vector<const PortSample*>> by_model;
-        for (const PortSample* port : active) {
-            const PortInfo& info = port->info;
-            if (info.rate_gbps && (info.model || info.board_id)) {
-                by_model[cat(info.model.value_or(""), '\n', info.board_id.value_or(""), '\n',
-                             info.link_layer.value_or(""))]
-                    .push_back(port);
-            }
-        }
-        for (const auto& [model, siblings] : by_model) {
-            const PortSample& fastest =
-                *std::ranges::max(siblings, {}, [](const PortSample* port) { return port->info.rate_gbps; });
-            for (const PortSample* port : siblings) {
-                judge_rate(*port, *fastest.info.rate_gbps, Severity::kWarning, "slow-port",
-                           cat("of ", fastest.link.name(), ", which is the same model"));
-            }
-        }
-    }
-
-    void judge_rate(const PortSample& port, double wanted, Severity severity, std::string_view check,
-                    std::string_view whose) {
-        const double rate = *port.info.rate_gbps;
-        if (rate >= wanted) return;
-        findings_.push_back(
-            {severity, check, place_of(port),
-             cat("it runs at ", compact(rate), " Gb/s, below the ", compact(wanted), " Gb/s ", whose),
-             "Reseat the cable, and check that it and the switch port allow the full width and speed.",
-             std::nullopt, rate, wanted});
-    }
-
-    void judge_expectations(const std::vector<const PortSample*>& active) {
-        // A rate that no port is up to run at is not met either.
-        const uint64_t least = rules_.active_ports.value_or(rules_.rate_gbps ? 1 : 0);
-        if (active.size() < least) {
-            findings_.push_back({Severity::kCritical,
-                                 "expect-ports",
-                                 {},
-                                 cat(plural(active.size(), "active port"), ", and ", least, " expected"),
-                                 "'rdmastat port' shows which are down; check their cables and switch ports.",
-                                 std::nullopt,
-                                 uint64_t{active.size()},
-                                 least});
-        }
-        if (!rules_.rate_gbps) return;
-        for (const PortSample* port : active) {
-            if (port->info.rate_gbps) {
-                judge_rate(*port, *rules_.rate_gbps, Severity::kCritical, "expect-rate", "expected");
-            } else {
-                add(Severity::kUnknown, "unreadable", *port, "its rate cannot be read",
-                    "Read the kernel log, and check again.");
-            }
-        }
-    }
-
-    const HealthRules& rules_;
-    bool has_baseline_;
-    Findings findings_;
+    const PortPair& pair_;
+    const PortSample& port_;
+    const CounterRules& rules_;
+    Findings& findings_;
 };
+
+// A VF's interface follows its pod, and its counters begin anew with each tenant.
+void forgive_tenancy(Difference& moved) {
+    std::erase_if(moved.changes, [](const Change& counter) {
+        return counter.role() == Role::kFlaps || counter.amount.movement == Movement::kMissing;
+    });
+    for (Change& counter : moved.changes) {
+        if (counter.amount.movement == Movement::kReset) counter.amount.movement = Movement::kCounted;
+    }
+}
+
+void judge_port_counters(const PortPair& pair, bool has_baseline, const CounterRules& rules,
+                         Findings& findings) {
+    const PortSample& port = *pair.after;
+    const Place place = Place::of(port.link);
+    const bool is_unused = is_down(pair.before) && is_down(pair.after);
+    Readability(pair, rules, findings).judge(has_baseline);
+    rules.judge_values(port.readings, place, findings);
+    if (!is_unused) rules.judge_saturation(port.readings, place, findings);
+
+    std::optional<PortChange> change = change_of(pair, 0);
+    if (!change) return;
+    if (is_unused) keep_only_flaps(change->difference);
+    if (port.link.nature.role != PortRole::kPlane && !port.link.nature.is_link())
+        forgive_tenancy(change->difference);
+    // What a failure has kept out of a sample is a finding already.
+    std::erase_if(change->difference.changes, [&](const Change& counter) {
+        return counter.amount.movement == Movement::kMissing &&
+               (change->is_partial || std::ranges::count(change->unreadable, counter.name) > 0);
+    });
+    rules.judge_increases(change->difference, place, findings);
+}
+
+// The counter of the port's parent that this one repeats.
+std::optional<std::string> repeated_counter(const PortSample& port, const std::string& name) {
+    constexpr std::string_view kOfVport = "vport_";
+    if (name.starts_with(kOfVport)) return name.substr(kOfVport.size());
+    const auto reading = std::ranges::find(port.readings, name, &Reading::name);
+    return reading != port.readings.end() && reading->source == Source::kPort ? std::optional(name)
+                                                                              : std::nullopt;
+}
+
+void drop_echoes(const std::vector<PortPair>& ports, Findings& findings) {
+    for (const PortPair& pair : ports) {
+        const Link& link = pair.latest().link;
+        if (!link.nature.parent) continue;
+        Findings of_parent;
+        std::ranges::copy_if(findings, std::back_inserter(of_parent), [&](const Finding& finding) {
+            return finding.place.ifname == link.nature.parent;
+        });
+        std::erase_if(findings, [&](const Finding& finding) {
+            if (!finding.counter || !finding.place.is_at(link)) return false;
+            const std::optional<std::string> original = repeated_counter(pair.latest(), *finding.counter);
+            return original && std::ranges::any_of(of_parent, [&](const Finding& other) {
+                       return other.counter == original && other.check == finding.check &&
+                              other.severity >= finding.severity;
+                   });
+        });
+    }
+}
 
 }  // namespace
 
-bool is_active(const PortSample& port) { return port.info.state.value_or("").starts_with("ACTIVE"); }
+std::vector<const PortSample*> HostEvidence::links() const {
+    std::vector<const PortSample*> found;
+    for (const PortPair& pair : ports) {
+        if (pair.after != nullptr && pair.after->link.nature.is_link()) found.push_back(pair.after);
+    }
+    return found;
+}
 
-Findings judge_host(const std::vector<PortPair>& ports, bool has_baseline, const HealthRules& rules) {
-    return Judge(rules, has_baseline).judge(ports);
+std::string card_kind_of(const PortSample& port) {
+    const std::optional<std::string>& pci_id = port.link.nature.pci_id;
+    if (!port.info.model && !port.info.board_id && !pci_id) return "";
+    return cat(port.info.model.value_or(""), '\n', port.info.board_id.value_or(""), '\n',
+               pci_id.value_or(""));
+}
+
+bool are_alike(const PortSample& a, const PortSample& b, bool at_same_position) {
+    if (a.info.link_layer != b.info.link_layer || a.link.nature.role != b.link.nature.role) return false;
+    if (at_same_position &&
+        (a.link.port != b.link.port || a.link.nature.pci_function() != b.link.nature.pci_function()))
+        return false;
+    const std::string kind = card_kind_of(a);
+    return !kind.empty() && kind == card_kind_of(b);
+}
+
+Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
+    Findings findings;
+    judge_states(evidence, rules, findings);
+    std::vector<CounterKey> seen;
+    for (const PortPair& pair : evidence.ports) {
+        if (pair.after == nullptr) continue;
+        judge_port_counters(pair, evidence.has_baseline, rules.counters, findings);
+        add_distinct_keys(pair.after->readings, seen);
+    }
+    drop_echoes(evidence.ports, findings);
+    if (evidence.ports.empty()) {
+        findings.push_back({Severity::kUnknown, "no-ports", {}, "there are no RDMA ports to check"});
+    } else {
+        rules.counters.judge_coverage(seen, findings);
+    }
+    judge_rates(evidence, rules, findings);
+    judge_adapters(evidence, findings);
+    return findings;
+}
+
+Findings odd_histories(const HostEvidence& evidence) {
+    struct History {
+        std::optional<Amount> (*total)(const PortSample&);
+        std::string_view check;
+        std::string_view noun;
+    };
+    Findings findings;
+    const std::vector<const PortSample*> links = evidence.links();
+    for (const History& history :
+         {History{lifetime_flaps, "past-flaps", "flap"}, History{lifetime_errors, "past-errors", "error"}}) {
+        const auto count_of = [&](const PortSample* port) {
+            return history.total(*port).value_or(Amount{}).delta;
+        };
+        for (const PortSample* port : links) {
+            if (count_of(port) == 0 || !port->info.is_active()) continue;
+            int64_t clean_majority = 0;
+            for (const PortSample* other : links) {
+                if (other != port && other->info.is_active() && are_alike(*port, *other, false))
+                    clean_majority += count_of(other) == 0 ? 1 : -1;
+            }
+            if (clean_majority > 0)
+                findings.push_back(finding_at(
+                    *port, Severity::kNote, history.check,
+                    cat(plural(count_of(port), history.noun), " so far, while most of its like have none"),
+                    "They may be old. 'rdmastat check interval 60' tells whether they go on."));
+        }
+    }
+    return findings;
 }
 
 }  // namespace rdmastat

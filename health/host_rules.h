@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "counters/comparison.h"
@@ -11,13 +13,25 @@ namespace rdmastat {
 
 struct HealthRules {
     CounterRules counters;
-    std::optional<uint32_t> active_ports;
-    std::optional<double> rate_gbps;
+    std::optional<uint32_t> active_ports = std::nullopt;
+    std::optional<double> rate_gbps = std::nullopt;
+    LinkSelection selection = {};  // A port that it names is meant to be up.
 };
 
-bool is_active(const PortSample& port);
+struct HostEvidence {
+    std::vector<PortPair> ports;
+    bool has_baseline = false;  // Or else there was one sample, and the pairs have only their later side.
 
-// With `has_baseline` false there was one sample, and the pairs have only their later side.
-Findings judge_host(const std::vector<PortPair>& ports, bool has_baseline, const HealthRules& rules);
+    // Where devices that vanished are now, by their names.
+    std::map<std::string, std::string> moved = {};
+
+    // Those that are there now and stand for a link.
+    std::vector<const PortSample*> links() const;
+};
+
+Findings judge_host(const HostEvidence& evidence, const HealthRules& rules);
+
+// Notes on links that have had flaps or errors at some time, while most of their like have not.
+Findings odd_histories(const HostEvidence& evidence);
 
 }  // namespace rdmastat

@@ -37,7 +37,7 @@ void require_statistics(netlink::Client& rdma, const Link& link) {
     if (std::ranges::count(rdma.links(), link.device_index, &Link::device_index) == 0) {
         throw Error("the device was removed while it was read");
     }
-    throw Error("the kernel is too old: RDMA statistics need Linux 5.3");
+    throw NoStatistics();
 }
 
 }  // namespace rdmastat::host

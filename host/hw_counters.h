@@ -14,6 +14,11 @@ namespace rdmastat::host {
 
 inline constexpr std::string_view kNoHwCounters = "the driver has no hw counters for this port";
 
+class NoStatistics : public Error {
+public:
+    NoStatistics() : Error("the kernel is too old: RDMA statistics need Linux 5.3") {}
+};
+
 // Absent if the port has none.
 std::optional<Counters> read_hw_counters(netlink::Client& rdma, const Link& link, const std::string& sysfs);
 
@@ -31,6 +36,17 @@ auto unless_invalid(Request request) -> std::optional<decltype(request())> {
         return request();
     } catch (const netlink::Refusal& refusal) {
         if (refusal.code() == EINVAL) return std::nullopt;
+        throw;
+    }
+}
+
+// The same, and absent too if the answer does not fit in a page, as Omni-Path's counters do not.
+template <class Request>
+auto unless_invalid_or_too_large(Request request) -> std::optional<decltype(request())> {
+    try {
+        return unless_invalid(request);
+    } catch (const netlink::Refusal& refusal) {
+        if (refusal.code() == EMSGSIZE) return std::nullopt;
         throw;
     }
 }

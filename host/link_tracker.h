@@ -11,7 +11,8 @@ namespace rdmastat::host {
 
 inline constexpr std::string_view kListIsLate = "the kernel did not list the devices in time";
 
-// The selected links, time after time. A device that is renamed stays selected, or excluded, as it was.
+// The selected links, time after time, with their natures. A device that is renamed stays selected, or
+// excluded, as it was.
 class LinkTracker {
 public:
     LinkTracker(Machine& machine, Sources sources, LinkSelection selection, const Limits& limits)
@@ -25,6 +26,12 @@ public:
     const Limits& limits() const { return limits_; }
 
     std::vector<Link> current();
+
+    // The names of those that the last list left out for what they are.
+    const std::vector<std::string>& passed_over() const { return passed_over_; }
+
+    // "netns blue", if the device has left this namespace for another.
+    std::optional<std::string> whereabouts(const Link& link) const;
 
     // The same, but it throws if something that was asked for is not there, or nothing is.
     std::vector<Link> first();
@@ -41,12 +48,17 @@ private:
 
     std::vector<Link> present() const;
     std::vector<Link> select(const std::vector<Link>& present);
+    void classify_anew(const std::vector<Link>& present, const std::vector<Link>& selected);
+    std::vector<Link> choose_from(const std::vector<Link>& present);
 
     Machine& machine_;
     Sources sources_;
     LinkSelection selection_;
     Limits limits_;
     std::map<std::pair<uint32_t, uint32_t>, Memory> known_;  // By device index and port.
+    std::vector<Link> classified_;                           // All ports, as last listed.
+    Nanoseconds natures_expire_{};
+    std::vector<std::string> passed_over_;
 };
 
 }  // namespace rdmastat::host

@@ -3,6 +3,7 @@
 #include <linux/magic.h>
 #include <sys/statfs.h>
 
+#include <algorithm>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -46,7 +47,7 @@ Sources Machine::sources(const std::optional<std::string>& other_sysfs) const {
 }
 
 std::vector<Link> Machine::select(const LinkSelection& selection) {
-    const std::vector<Link> present = rdma().links();
+    const std::vector<Link> present = list_ports(rdma(), sources(), selection.in_all_namespaces);
     selection.require_matches(present);
     return selection.among(present);
 }
@@ -71,6 +72,22 @@ void Machine::run(const std::vector<Link>& links, const Limits& limits,
         return links[job].device.empty() ? "" : cat(links[job].device_index);
     };
     pool_.run({links.size(), key_of, with_socket, std::move(finish)}, limits);
+}
+
+std::vector<Link> list_ports(netlink::Client& rdma, const Sources& sources, bool in_all_namespaces,
+                             const std::vector<Link>& earlier) {
+    std::vector<Link> links = rdma.links();
+    // In shared mode every namespace lists every device.
+    if (!in_all_namespaces || !is_netns_mode_exclusive(sources.sysfs)) return links;
+    for (Link& link : links_elsewhere(rdma, sources.procfs, earlier)) {
+        // A device that moves meanwhile is in two lists.
+        std::erase_if(links, [&](const Link& other) {
+            return other.device_index == link.device_index && other.port == link.port;
+        });
+        links.push_back(std::move(link));
+    }
+    std::ranges::stable_sort(links, {}, &Link::device_index);
+    return links;
 }
 
 bool has_drivers(const Sources& sources) {

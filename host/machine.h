@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/worker_pool.h"
 #include "counters/link.h"
+#include "host/namespaces.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
@@ -64,7 +65,9 @@ public:
         const auto work = [outcomes, read = std::move(read)](size_t job, netlink::Client& rdma) {
             OutcomeOf<Read>& outcome = (*outcomes)[job];
             try {
-                outcome.value.emplace(read(rdma, outcome.link));
+                std::optional<Visit> visit;
+                if (outcome.link.netns) visit.emplace(*outcome.link.netns, rdma);
+                outcome.value.emplace(read(visit ? visit->rdma() : rdma, outcome.link));
             } catch (const Error& error) {
                 outcome.failure = error.what();
             }
@@ -110,6 +113,10 @@ private:
     std::shared_ptr<Sockets> sockets_;
     WorkerPool pool_;
 };
+
+// All ports that netlink lists. `earlier` is as for links_elsewhere().
+std::vector<Link> list_ports(netlink::Client& rdma, const Sources& sources, bool in_all_namespaces,
+                             const std::vector<Link>& earlier = {});
 
 // Whether a read of these sources can get stuck in a driver.
 bool has_drivers(const Sources& sources);

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "host/ethtool.h"
 #include "host/hw_counters.h"
+#include "host/interfaces.h"
+#include "host/pci.h"
+#include "host/uverbs.h"
 
 namespace rdmastat::host {
 namespace {
@@ -13,17 +15,25 @@ class PortReader {
 public:
     PortReader(netlink::Client& rdma, const Sources& sources, const Scope& scope, const SysfsPort& files,
                PortSample& sample)
-        : rdma_(rdma), sources_(sources), scope_(scope), sample_(sample), files_(files) {}
+        : rdma_(rdma),
+          sources_(sources),
+          scope_(scope),
+          sample_(sample),
+          files_(files),
+          nature_(sample.link.nature),
+          sysfs_(sysfs_of(sample.link, sources.sysfs)) {}
 
     void read(const Clock& clock) {
         if (sources_.sysfs_only && !files_.exists())
             throw Error("its folder in sysfs is missing or cannot be opened");
-        sample_.info = files_.info(scope_.info);
+        describe();
+        // A bridge's driver logs an error for each counter that is read.
+        if (nature_.role == PortRole::kBridge) return;
         raw_.extended = files_.has_extended_counters();
 
         const Nanoseconds start = clock.uptime();
-        attempt([&] { raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable); });
-        attempt([&] { read_hw(); });
+        attempt([&] { read_port_counters(); });
+        attempt([&] { read_driver_counters(); });
         attempt([&] { read_netdev(); });
         sample_.uptime = clock.halfway_since(start);
 
@@ -32,6 +42,10 @@ public:
         if (raw_.port.empty() && raw_.hw.empty() && !sample_.unreadable.empty() && sample_.failure.empty()) {
             sample_.failure = "none of its counters can be read; see dmesg";
         }
+        // Ethernet has no performance agent, so there such a folder is only an empty promise.
+        if (raw_.port.empty() && !raw_.hw.empty() && sample_.info.link_layer == "Ethernet")
+            std::erase_if(sample_.unreadable,
+                          [](const std::string& name) { return find_row(name, Source::kPort) != nullptr; });
         sample_.port_counters_hidden = raw_.port.empty() && are_counters_hidden();
         sample_.readings = readings_of(std::move(raw_));
     }
@@ -46,27 +60,75 @@ private:
         }
     }
 
+    void describe() {
+        PortInfo& info = sample_.info = files_.info(scope_.info);
+        if (nature_.role == PortRole::kBond) Interfaces(sysfs_, nature_.interfaces).describe_bond(info);
+        if (scope_.info < Scope::Info::kHealth) return;
+
+        const bool is_ethernet = info.link_layer == "Ethernet";
+        if (is_ethernet) info.netdev = files_.gid_interface();
+        if (!info.netdev && !nature_.interfaces.empty()) info.netdev = nature_.interfaces.front();
+        const Folder function = files_.function();
+        info.numa_node = function.number("numa_node");
+        info.driver_version = function.text("driver/module/version");
+        if (nature_.role != PortRole::kVf) info.pcie = read_pcie_links(function);
+        if (!nature_.is_link()) return;
+
+        info.has_uverbs = has_uverbs(sample_.link, function, sysfs_, sources_.sysfs_only);
+        if (is_ethernet && !info.is_active())
+            info.had_carrier = Interfaces(sysfs_, nature_.interfaces).had_carrier();
+        // The GIDs of an interface that is in a pod are hidden from us.
+        const bool has_lent_interface = nature_.pci_address && nature_.interfaces.empty();
+        if (is_ethernet && !nature_.is_uplink && !has_lent_interface) info.gids = files_.gids();
+    }
+
+    void read_port_counters() {
+        if (nature_.has_port_counters) raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable);
+    }
+
     // Outside the first network namespace sysfs has neither folder, whatever the driver offers.
     bool are_counters_hidden() const {
-        if (files_.has_folder(Source::kPort) || files_.has_folder(Source::kHw)) return false;
+        if (nature_.role == PortRole::kAuxiliary || files_.has_folder(Source::kPort) ||
+            files_.has_folder(Source::kHw))
+            return false;
         return !raw_.hw.empty() || sample_.info.link_layer != "Ethernet" || sources_.sysfs_only;
     }
 
     // The names come from the kernel's core, and cost the driver nothing.
     bool may_want_hw() {
-        const auto names = unless_invalid([&] { return rdma_.hw_counter_names(sample_.link); });
+        const auto names = unless_invalid_or_too_large([&] { return rdma_.hw_counter_names(sample_.link); });
         return !names || std::ranges::any_of(*names, [&](const std::string& name) {
             return scope_.accepts(name, Source::kHw);
         });
     }
 
-    void read_hw() {
-        if (scope_.hw == Scope::Hw::kAsFallback && !raw_.port.empty()) return;
-        if (sources_.sysfs_only) {
-            raw_.hw = files_.counters(Source::kHw, scope_, sample_.unreadable);
-        } else if (scope_.hw != Scope::Hw::kIfWanted || may_want_hw()) {
-            raw_.hw = read_hw_counters(rdma_, sample_.link, sources_.sysfs).value_or(Counters{});
+    // Absent if netlink cannot answer, and sysfs can.
+    std::optional<Counters> hw_over_netlink() {
+        try {
+            if (scope_.hw == Scope::Hw::kIfWanted && !may_want_hw()) return Counters{};
+            return read_hw_counters(rdma_, sample_.link, sysfs_).value_or(Counters{});
+        } catch (const netlink::Refusal& refusal) {
+            if (refusal.code() != EMSGSIZE || !files_.has_folder(Source::kHw)) throw;
+        } catch (const NoStatistics&) {
+            if (!files_.exists()) throw;
         }
+        return std::nullopt;
+    }
+
+    void read_driver_counters() {
+        if (scope_.hw == Scope::Hw::kAsFallback && !raw_.port.empty()) return;
+        attempt([&] { read_hw(); });
+        if (!nature_.speaks_for_device) return;
+        // A device whose port has failed would only fail again.
+        if (sample_.failure.empty())
+            raw_.device = files_.counters(Source::kDevice, scope_, sample_.unreadable);
+        if (nature_.role != PortRole::kVf) raw_.pci = read_aer_counters(files_.function(), scope_);
+    }
+
+    void read_hw() {
+        std::optional<Counters> answer = sources_.sysfs_only ? std::nullopt : hw_over_netlink();
+        raw_.hw = answer ? std::move(*answer) : files_.counters(Source::kHw, scope_, sample_.unreadable);
+        raw_.driver = driver_of(raw_.hw);
         // ionic reports a counter that it does not have as all ones.
         std::erase_if(raw_.hw, [&](const Counter& counter) {
             return counter.value == UINT64_MAX || !scope_.accepts(counter.name, Source::kHw);
@@ -74,13 +136,19 @@ private:
     }
 
     void read_netdev() {
-        if (!scope_.netdev || sources_.sysfs_only || sample_.info.link_layer == "InfiniBand") return;
-        // Unlike sysfs, netlink names the interface only if it is in our namespace, where no other can have
-        // its name.
-        const auto name = unless_invalid([&] { return rdma_.netdev(sample_.link); }).value_or(std::nullopt);
-        if (!name) return;
-        sample_.info.netdev = name;
-        raw_.netdev = read_ethtool_statistics(*name, scope_);
+        if (!scope_.netdev || sample_.info.link_layer == "InfiniBand") return;
+        std::vector<std::string> names = nature_.interfaces;
+        if (!sources_.sysfs_only) {
+            // Unlike sysfs, netlink names the interface only if it is in our namespace, where no other can
+            // have its name. For a bond it names one slave.
+            const auto name =
+                unless_invalid([&] { return rdma_.netdev(sample_.link); }).value_or(std::nullopt);
+            if (!name) return;
+            if (nature_.role != PortRole::kBond) names = {*name};
+            if (!sample_.info.netdev || nature_.role != PortRole::kBond) sample_.info.netdev = name;
+        }
+        raw_.netdev =
+            Interfaces(sysfs_, std::move(names)).counters(scope_, scope_.ethtool && !sources_.sysfs_only);
     }
 
     netlink::Client& rdma_;
@@ -88,6 +156,8 @@ private:
     const Scope& scope_;
     PortSample& sample_;
     const SysfsPort& files_;
+    const Nature& nature_;
+    std::string sysfs_;
     RawCounters raw_;
 };
 
@@ -107,7 +177,8 @@ PortSample read_port(netlink::Client& rdma, const Link& link, const Sources& sou
     PortSample sample = failed_sample(link, sources, "");
     try {
         std::optional<SysfsPort> own_files;
-        const SysfsPort& files = open_files != nullptr ? *open_files : own_files.emplace(sources.sysfs, link);
+        const SysfsPort& files =
+            open_files != nullptr ? *open_files : own_files.emplace(sysfs_of(link, sources.sysfs), link);
         PortReader(rdma, sources, scope, files, sample).read(*sources.clock);
     } catch (const Error& error) {
         sample.failure = error.what();

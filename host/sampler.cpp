@@ -50,6 +50,7 @@ std::vector<PortSample> Sampler::read(const std::vector<Link>& links) {
 Snapshot Sampler::sample(const std::vector<Link>& links) {
     Snapshot snapshot{origin_of(links_.machine()), read(links)};
     if (std::ranges::any_of(snapshot.ports, is_incomplete)) reconsider(snapshot.ports);
+    snapshot.passed_over = links_.passed_over();
     return snapshot;
 }
 

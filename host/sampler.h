@@ -16,6 +16,8 @@ class Sampler {
 public:
     Sampler(LinkTracker links, Scope scope) : links_(std::move(links)), scope_(std::move(scope)) {}
 
+    const LinkTracker& tracker() const { return links_; }
+
     // Throws if something that was asked for is not there, or nothing is.
     Snapshot first() { return sample(links_.first()); }
 

@@ -10,8 +10,9 @@ namespace rdmastat::host {
 // shows.
 struct Scope {
     enum class Info {
-        kIdentity,  // What costs no query.
-        kStatus,    // And the state, rate and model.
+        kLink,    // The GUID, link layer, state and rate.
+        kStatus,  // And the model and firmware.
+        kHealth,  // And what the rules ask about the adapter.
         kEverything,
     };
     enum class Hw {
@@ -23,6 +24,7 @@ struct Scope {
     Info info = Info::kStatus;
     Hw hw = Hw::kAlways;
     bool netdev = true;
+    bool ethtool = true;             // Or else only what sysfs counts for the interface.
     bool known_netdev_only = false;  // Of the interface's statistics, those in the catalogue.
     std::function<bool(const CounterKey&)> wants = nullptr;  // Null accepts all.
 

@@ -11,19 +11,9 @@ namespace {
 
 const char* folder_of(Source source) { return source == Source::kPort ? "counters" : "hw_counters"; }
 
-std::optional<std::string> text_in(const Folder& folder, const std::string& name) {
-    const std::optional<std::string> text = folder.read(name);
-    if (!text || trim(*text).empty()) return std::nullopt;
-    return std::string(trim(*text));
-}
-
-std::optional<uint32_t> number_in(const Folder& folder, const std::string& name) {
-    return to_decimal_or_hex<uint32_t>(text_in(folder, name).value_or(""));
-}
-
 // The "ACTIVE" of "4: ACTIVE".
 std::optional<std::string> state_in(const Folder& folder, const std::string& name) {
-    const std::optional<std::string> text = text_in(folder, name);
+    const std::optional<std::string> text = folder.text(name);
     if (!text) return std::nullopt;
     return std::string(trim(std::string_view(*text).substr(text->find(':') + 1)));
 }
@@ -64,70 +54,110 @@ void parse_rate(std::string_view text, PortInfo& info) {
     if (lanes.size() > 1) info.speed = lanes[1];
 }
 
-SysfsPort::SysfsPort(const std::string& sysfs, const Link& link, Folder::Files files)
-    : number_(link.port),
-      device_(cat(sysfs, "/class/infiniband/", link.device), files),
-      port_(device_, cat("ports/", link.port)),
-      counters_(port_, folder_of(Source::kPort)),
-      counter_names_(counters_.names()) {}
-
-bool SysfsPort::has_folder(Source source) const { return port_.has(folder_of(source)); }
-
-bool SysfsPort::has_extended_counters() const {
-    return std::ranges::count(counter_names_, std::string_view("unicast_xmit_packets")) > 0;
-}
-
-PortInfo SysfsPort::info(Scope::Info depth) const {
-    PortInfo info;
-    info.node_guid = text_in(device_, "node_guid");
-    info.link_layer = text_in(port_, "link_layer");
-    if (depth == Scope::Info::kIdentity) return info;
-
-    info.state = state_in(port_, "state");
-    info.phys_state = state_in(port_, "phys_state");
-    parse_rate(text_in(port_, "rate").value_or(""), info);
-    info.model = text_in(device_, "hca_type");
-    info.board_id = text_in(device_, "board_id");
-    info.firmware = text_in(device_, "fw_ver");
-    if (depth == Scope::Info::kStatus) return info;
-
-    // Ethernet has no subnet manager, and its ports show a LID of zero.
-    if (info.link_layer != "Ethernet") {
-        info.lid = number_in(port_, "lid");
-        info.lmc = number_in(port_, "lid_mask_count");
-        info.sm_lid = number_in(port_, "sm_lid");
-    }
-    constexpr size_t kPrefixLength = std::size("fe80:0000:0000:0000:") - 1;
-    if (const auto gid = text_in(port_, "gids/0"); gid && gid->size() > kPrefixLength)
-        info.port_guid = gid->substr(kPrefixLength);
-    info.capability_mask = text_in(port_, "cap_mask");
-    info.sys_image_guid = text_in(device_, "sys_image_guid");
-    info.node_description = text_in(device_, "node_desc");
-
-    info.netdev = netdev();
-    return info;
-}
-
-std::optional<std::string> SysfsPort::netdev() const {
-    if (auto name = text_in(port_, "gid_attrs/ndevs/0")) return name;
-    // IPoIB interfaces hang on the PCI device, and count their ports from zero.
-    const Folder interfaces(device_, "device/net");
-    for (const std::string& name : interfaces.names()) {
-        if (number_in(interfaces, name + "/dev_port") == number_ - 1) return name;
+std::optional<std::string> value_in_lines(std::string_view text, std::string_view label) {
+    for (const std::string_view line : split(text, '\n')) {
+        if (line.starts_with(label)) return std::string(trim(line.substr(label.size())));
     }
     return std::nullopt;
 }
 
+SysfsPort::SysfsPort(const std::string& sysfs, const Link& link, Folder::Files files)
+    : device_(cat(sysfs, "/class/infiniband/", link.device), files),
+      port_(device_, cat("ports/", link.port)),
+      counters_(port_, folder_of(Source::kPort)),
+      counter_files_(files_in(counters_)) {
+    if (counters_ && !has_extended_counters()) prefer_vendor_counters();
+}
+
+std::vector<SysfsPort::CounterFile> SysfsPort::files_in(const Folder& folder) {
+    std::vector<CounterFile> files;
+    for (const std::string& name : folder.names()) files.push_back({name, name});
+    return files;
+}
+
+// Old vendor stacks leave counters/ at 32 bits, and have port_xmit_data_64, port_unicast_xmit_packets and
+// their like beside it.
+void SysfsPort::prefer_vendor_counters() {
+    for (const std::string& file : Folder(port_, "counters_ext").names()) {
+        std::string_view name = file;
+        if (name.ends_with("_64")) name.remove_suffix(std::size("_64") - 1);
+        if (name.starts_with("port_unicast") || name.starts_with("port_multicast"))
+            name.remove_prefix(std::size("port_") - 1);
+        const std::string path = "../counters_ext/" + file;
+        if (find_row(name, Source::kPort) == nullptr ||
+            counters_.read(path).value_or("N/A").starts_with("N/A"))
+            continue;
+        std::erase_if(counter_files_, [&](const CounterFile& narrow) { return narrow.name == name; });
+        counter_files_.push_back({std::string(name), path});
+    }
+    std::ranges::sort(counter_files_, is_naturally_before, &CounterFile::name);
+}
+
+bool SysfsPort::has_folder(Source source) const {
+    return (source == Source::kDevice ? device_ : port_).has(folder_of(source));
+}
+
+bool SysfsPort::has_extended_counters() const {
+    return std::ranges::any_of(counter_files_, [](const CounterFile& file) {
+        return file.name == "unicast_xmit_packets" || file.path != file.name;
+    });
+}
+
+PortInfo SysfsPort::info(Scope::Info depth) const {
+    PortInfo info;
+    info.node_guid = device_.text("node_guid");
+    info.link_layer = port_.text("link_layer");
+    info.state = state_in(port_, "state");
+    parse_rate(port_.text("rate").value_or(""), info);
+    if (depth > Scope::Info::kLink || !info.is_active()) info.phys_state = state_in(port_, "phys_state");
+    if (depth == Scope::Info::kLink) return info;
+
+    info.model = device_.text("hca_type");
+    info.board_id = device_.text("board_id");
+    info.firmware = device_.text("fw_ver");
+    if (depth < Scope::Info::kEverything) return info;
+
+    // Ethernet has no subnet manager, and its ports show a LID of zero.
+    if (info.link_layer != "Ethernet") {
+        info.lid = port_.number("lid");
+        info.lmc = port_.number("lid_mask_count");
+        info.sm_lid = port_.number("sm_lid");
+    }
+    constexpr size_t kPrefixLength = std::size("fe80:0000:0000:0000:") - 1;
+    if (const auto gid = port_.text("gids/0"); gid && gid->size() > kPrefixLength)
+        info.port_guid = gid->substr(kPrefixLength);
+    info.capability_mask = port_.text("cap_mask");
+    info.sys_image_guid = device_.text("sys_image_guid");
+    info.node_description = device_.text("node_desc");
+    return info;
+}
+
+std::optional<Gids> SysfsPort::gids() const {
+    // An empty entry reads as zeros or fails, and so does one of another namespace.
+    const auto is_set = [&](const std::string& index) {
+        return port_.text("gids/" + index).value_or("").find_first_not_of("0:") != std::string::npos;
+    };
+    if (is_set("0")) return Gids::kSome;
+    const Folder table(port_, "gids");
+    if (!table) return std::nullopt;
+    const std::vector<std::string> indexes = table.names();
+    return indexes.empty()                        ? Gids::kNoTable
+           : std::ranges::any_of(indexes, is_set) ? Gids::kSome
+                                                  : Gids::kAllEmpty;
+}
+
 Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std::string>& unreadable) const {
-    const auto read_all = [&](const Folder& folder, const std::vector<std::string>& names) {
+    const auto read_all = [&](const Folder& folder, const std::vector<CounterFile>& files) {
         if (!folder && has_folder(source))
             throw SystemError(cat("cannot open ", folder_of(source), " in sysfs"), folder.error());
         Counters counters;
-        counters.reserve(names.size());
-        for (const std::string& name : names) {
+        counters.reserve(files.size());
+        for (const auto& [name, path] : files) {
             // lifespan is how long the kernel caches the others.
-            if ((source == Source::kHw && name == "lifespan") || !scope.accepts(name, source)) continue;
-            const std::string text = folder.read(name).value_or("");
+            if (source != Source::kPort && name == "lifespan") continue;
+            if (!scope.accepts(name, source) && (source != Source::kHw || section_marked_by(name) == nullptr))
+                continue;
+            const std::string text = folder.read(path).value_or("");
             if (const auto value = to_number<uint64_t>(trim(text))) {
                 counters.push_back({name, *value});
             } else if (!text.starts_with("N/A")) {
@@ -136,9 +166,12 @@ Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std:
         }
         return counters;
     };
-    if (source == Source::kPort) return read_all(counters_, counter_names_);
-    const Folder folder(port_, folder_of(source));
-    return read_all(folder, folder.names());
+    if (source == Source::kPort) return read_all(counters_, counter_files_);
+    // Where the port has neither folder we may be outside the device's namespace, and there a read of the
+    // device's has crashed kernels.
+    if (source == Source::kDevice && !counters_ && !has_folder(Source::kHw)) return {};
+    const Folder folder(source == Source::kDevice ? device_ : port_, folder_of(source));
+    return read_all(folder, files_in(folder));
 }
 
 }  // namespace rdmastat::host

@@ -19,7 +19,10 @@ std::vector<Link> links_in_sysfs(const std::string& sysfs,
 // Reads "100 Gb/sec (2X HDR)".
 void parse_rate(std::string_view text, PortInfo& info);
 
-// One port's files. The device's own hw_counters/ is never read: in a container that has crashed kernels.
+// What follows `label` on the line that starts with it.
+std::optional<std::string> value_in_lines(std::string_view text, std::string_view label);
+
+// One port's files.
 class SysfsPort {
 public:
     SysfsPort(const std::string& sysfs, const Link& link,
@@ -29,20 +32,30 @@ public:
     bool has_folder(Source source) const;
     bool has_extended_counters() const;
 
-    PortInfo info(Scope::Info depth) const;
+    // The folder of its PCI function.
+    Folder function() const { return {device_, "device"}; }
 
-    // Adds the names of those that gave no number to `unreadable`. "N/A" is an answer: there is no such
-    // counter.
+    PortInfo info(Scope::Info depth) const;
+    std::optional<Gids> gids() const;
+    std::optional<std::string> gid_interface() const { return port_.text("gid_attrs/ndevs/0"); }
+
+    // Of the port, its driver or its device. Adds the names of those that gave no number to `unreadable`.
+    // "N/A" is an answer: there is no such counter. The driver's marker is read whatever the scope.
     Counters counters(Source source, const Scope& scope, std::vector<std::string>& unreadable) const;
 
 private:
-    std::optional<std::string> netdev() const;
+    struct CounterFile {
+        std::string name;
+        std::string path;
+    };
 
-    uint32_t number_;
+    static std::vector<CounterFile> files_in(const Folder& folder);
+    void prefer_vendor_counters();
+
     Folder device_;
     Folder port_;
     Folder counters_;
-    std::vector<std::string> counter_names_;
+    std::vector<CounterFile> counter_files_;
 };
 
 }  // namespace rdmastat::host

@@ -24,15 +24,6 @@ void name_srd_qps(std::vector<QueuePair>& qps, const std::string& device, const 
 
 }  // namespace
 
-std::vector<std::vector<Link>> by_device(const std::vector<Link>& links) {
-    std::vector<std::vector<Link>> devices;
-    for (const Link& link : links) {
-        if (devices.empty() || devices.back().front().device != link.device) devices.emplace_back();
-        devices.back().push_back(link);
-    }
-    return devices;
-}
-
 DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Sources& sources) {
     ProcessTable processes(sources);
     DeviceUsage usage{.links = links,

@@ -33,6 +33,8 @@ public:
 
     explicit Channel(Connector connector) : connector_(std::move(connector)) {}
 
+    const Connector& connector() const { return connector_; }
+
     // The view lasts until the next request.
     Attributes ask(Request request);
 

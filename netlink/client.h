@@ -25,6 +25,9 @@ class Client {
 public:
     explicit Client(Connector connector) : channel_(std::move(connector)) {}
 
+    // One without a socket yet. It will speak for the network namespace in which it is first used.
+    Client twin() const { return Client(channel_.connector()); }
+
     std::vector<Link> links();
 
     // Absent if the port has none, or it is in another network namespace.

@@ -1,8 +1,11 @@
 #include "output/change.h"
 
+#include <algorithm>
+
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "output/link.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
@@ -15,7 +18,7 @@ Json start_json(const PortChange& change) {
         .set("seconds", change.difference.seconds)
         .set("ifname", change.link.device)
         .set("port", change.link.port);
-    return json;
+    return std::move(add_namespace(json, change.link.netns));
 }
 
 std::string with_gbps(double rate) { return gbps_text(rate) + " Gb/s"; }
@@ -62,6 +65,11 @@ Json change_json(const PortChange& change) {
     Json json = start_json(change);
     add_difference(json, change.difference);
     if (!change.unreadable.empty()) json.set("unreadable", change.unreadable);
+    json.set("role", name_of(change.link.nature.role))
+        .set("state", change.info.state)
+        .set("rate_gbps", change.info.rate_gbps);
+    if (change.has_new_state()) json.set("previous_state", change.former_state);
+    if (change.has_new_rate()) json.set("previous_rate_gbps", change.former_rate_gbps);
     return json;
 }
 
@@ -77,6 +85,21 @@ Json change_json(const SetChange& change) {
     json.set("lqpn", change.set.qps);
     add_difference(json, change.change.difference);
     return json;
+}
+
+std::optional<std::string> link_news(const PortChange& change) {
+    const PortInfo& info = change.info;
+    const std::string state =
+        cat(info.state.value_or(""),
+            info.is_active() || !info.phys_state ? "" : cat(" (", *info.phys_state, ')'));
+    if (change.has_new_state())
+        return cat("the port went from ", change.former_state.value_or(""), " to ", state);
+    if (change.has_new_rate())
+        return cat("the rate ", info.rate_gbps < change.former_rate_gbps ? "fell" : "rose", " from ",
+                   compact(change.former_rate_gbps.value_or(0)), " to ", compact(info.rate_gbps.value_or(0)),
+                   " Gb/s");
+    if (info.state && !info.is_active()) return "the port is " + state;
+    return std::nullopt;
 }
 
 std::string movement_text(const Difference& difference) {
@@ -95,14 +118,21 @@ std::string movement_text(const Difference& difference) {
 }
 
 std::string heading_text(const PortChange& change) {
+    const std::optional<std::string> news = link_news(change);
     return cat(
-        printable(change.link.name()), " in ", decimal_text(change.difference.seconds, 3), " s\n",
+        printable(change.link.name_and_namespace()), " in ", decimal_text(change.difference.seconds, 3),
+        " s\n", news ? paragraph(*news, "  ") : "",
         change.unreadable.empty() ? "" : paragraph("unreadable: " + join(change.unreadable, ", "), "  "));
 }
 
 std::string report_text(const std::vector<PortChange>& changes) {
     return join(changes, "\n", [](const PortChange& change) {
-        return heading_text(change) + movement_text(change.difference);
+        const bool is_still =
+            std::ranges::none_of(change.difference.changes, &Amount::is_news, &Change::amount);
+        // That nothing moved would sound like good news.
+        return heading_text(change) + (is_still && !change.info.is_active() && change.info.state
+                                           ? ""
+                                           : movement_text(change.difference));
     });
 }
 

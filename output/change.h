@@ -22,7 +22,10 @@ Json change_json(const SetChange& change);
 // Sets pid and comm, as far as they are known.
 void add_owner(Json& json, const Owner& owner);
 
-// "mlx5_0/1 in 1.000 s", and a line for what could not be read.
+// That the port is not active, or has another state or rate than at the start.
+std::optional<std::string> link_news(const PortChange& change);
+
+// "mlx5_0/1 in 1.000 s", and lines for that and for what could not be read.
 std::string heading_text(const PortChange& change);
 
 // Indented lines for the traffic and for each counter that moved or cannot tell.

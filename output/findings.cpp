@@ -7,6 +7,7 @@
 #include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "output/link.h"
 #include "output/table.h"
 
 namespace rdmastat::output {
@@ -33,7 +34,7 @@ Json finding_json(const Finding& finding) {
             .set("guid", place.guid)
             .set_or_null("peer", place.peer)
             .set_or_null("peer_port", place.peer_port);
-    json.set_or_null("counter", finding.counter);
+    add_namespace(json, place.netns).set_or_null("counter", finding.counter);
     set_quantity(json, "value", finding.value);
     set_quantity(json, "limit", finding.limit);
     json.set("message", finding.message).set("advice", finding.advice);
@@ -41,7 +42,7 @@ Json finding_json(const Finding& finding) {
 }
 
 std::string painted(std::string_view text, Severity severity, bool in_colour) {
-    constexpr std::array kColours{"32", "33", "35", "31"};
+    constexpr std::array kColours{"32", "36", "33", "35", "31"};
     return in_colour ? cat("\x1b[1;", kColours.at(static_cast<size_t>(severity)), 'm', text, "\x1b[0m")
                      : cat(text);
 }
@@ -59,7 +60,12 @@ std::string counts_text(const Findings& findings) {
             counts.push_back(severity == Severity::kWarning ? plural(count, "warning")
                                                             : cat(count, ' ', name_of(severity)));
     }
-    return counts.empty() ? "no findings" : join(counts, ", ");
+    if (counts.empty()) counts.emplace_back("no findings");
+    if (const auto notes =
+            static_cast<size_t>(std::ranges::count(findings, Severity::kNote, &Finding::severity));
+        notes > 0)
+        counts.push_back(plural(notes, "note"));
+    return join(counts, ", ");
 }
 
 // In the order of each group's first finding.
@@ -74,30 +80,64 @@ std::vector<std::vector<const Finding*>> grouped_by_advice(const Findings& findi
     return groups;
 }
 
+Findings take_notes(Findings& findings) {
+    const auto rest = std::ranges::stable_partition(
+        findings, [](const Finding& finding) { return finding.severity != Severity::kNote; });
+    Findings notes(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
+    findings.erase(rest.begin(), rest.end());
+    return notes;
+}
+
+// Notes that say the same of several places share a line.
+void merge_notes(Findings& findings) {
+    std::map<std::string, std::vector<std::string>> places;
+    Findings notes = take_notes(findings);
+    for (const Finding& note : notes) places[note.message].push_back(note.place.text());
+    for (Finding& note : notes) {
+        const auto entry = places.extract(note.message);
+        if (!entry) continue;
+        note.place = {.node = some_of(entry.mapped())};
+        findings.push_back(std::move(note));
+    }
+}
+
 }  // namespace
 
-std::string findings_text(Findings findings, std::string_view scope, bool in_colour) {
-    constexpr size_t kIndent = 9;
-    sort_worst_first(findings);
+std::string verdict_text(const Findings& findings, std::string_view scope, bool in_colour) {
     const Severity worst = worst_of(findings);
-    std::string text = painted(upper_case(name_of(worst)), worst, in_colour) + ": ";
-    if (findings.size() == 1 && findings.front().advice.empty())
-        return cat(text, sentence_of(findings.front()), '\n');
+    return cat(painted(upper_case(name_of(worst)), worst, in_colour), ": ", counts_text(findings),
+               scope.empty() ? "" : "; ", scope, '\n');
+}
 
-    append(text, counts_text(findings), scope.empty() ? "" : "; ", scope, '\n');
+std::string details_text(Findings findings, bool in_colour, bool is_wrapped) {
+    constexpr size_t kIndent = 9;
+    const std::string indent(kIndent, ' ');
+    merge_notes(findings);
+    sort_worst_first(findings);
+    std::string text;
     for (const std::vector<const Finding*>& group : grouped_by_advice(findings)) {
         for (const Finding* finding : group) {
+            const std::string sentence = cat(sentence_of(*finding), " [", finding->check, ']');
             append(text, painted(padded(name_of(finding->severity), kIndent), finding->severity, in_colour),
-                   sentence_of(*finding), " [", finding->check, "]\n");
+                   is_wrapped ? paragraph(sentence, indent).substr(kIndent) : sentence + '\n');
         }
-        if (!group.front()->advice.empty())
-            text += paragraph(group.front()->advice, std::string(kIndent, ' '));
+        if (!group.front()->advice.empty()) text += paragraph(group.front()->advice, indent);
     }
     return text;
 }
 
+std::string findings_text(Findings findings, std::string_view scope, bool in_colour) {
+    const Severity worst = worst_of(findings);
+    if (findings.size() == 1 && findings.front().advice.empty() && worst != Severity::kOk)
+        return cat(painted(upper_case(name_of(worst)), worst, in_colour), ": ", sentence_of(findings.front()),
+                   '\n');
+    std::string text = verdict_text(findings, scope, in_colour);
+    return text += details_text(std::move(findings), in_colour, false);
+}
+
 std::string findings_line(Findings findings, std::string_view scope) {
     constexpr size_t kUsualLength = 160;
+    take_notes(findings);
     sort_worst_first(findings);
     std::string line = upper_case(name_of(worst_of(findings))) + ": ";
     if (findings.empty()) return cat(line, "no findings; ", scope, '\n');
@@ -109,11 +149,14 @@ std::string findings_line(Findings findings, std::string_view scope) {
     return cat(line, shown < findings.size() ? cat(" (and ", findings.size() - shown, " more)") : "", '\n');
 }
 
-std::string findings_json(Findings findings, bool pretty) {
+std::string findings_json(Findings findings, bool pretty, std::string_view more_members) {
+    const Findings notes = take_notes(findings);
     sort_worst_first(findings);
     // Each is written by itself, so that a fabric's worth of them needs no tree in memory.
     return cat(R"({"status":")", name_of(worst_of(findings)), R"(","findings":)",
-               json_array_text(findings, finding_json, pretty), "}\n");
+               json_array_text(findings, finding_json, pretty),
+               notes.empty() ? "" : R"(,"notes":)" + json_array_text(notes, finding_json, pretty),
+               more_members, "}\n");
 }
 
 }  // namespace rdmastat::output

@@ -8,13 +8,19 @@
 
 namespace rdmastat::output {
 
-// One summary line that ends with `scope`, then the findings, the worst first. Those with the same severity
-// and advice stand together, and have it once.
+// One line that ends with `scope`.
+std::string verdict_text(const Findings& findings, std::string_view scope, bool in_colour);
+
+// The findings, the worst first. Those with the same severity and advice stand together, and have it once.
+std::string details_text(Findings findings, bool in_colour, bool is_wrapped);
+
+// Both.
 std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false);
 
 // The verdict and the worst findings in one short line.
 std::string findings_line(Findings findings, std::string_view scope);
 
-std::string findings_json(Findings findings, bool pretty);
+// Notes have an array of their own, so that no program takes one for a fault.
+std::string findings_json(Findings findings, bool pretty, std::string_view more_members = "");
 
 }  // namespace rdmastat::output

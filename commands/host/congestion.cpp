@@ -81,7 +81,7 @@ std::vector<PortChange> measure(Context& context, const Arguments& arguments, co
     Clock& clock = context.machine.clock();
     Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
     host::Sampler sampler = sampler_for(
-        context, arguments, {.info = host::Scope::Info::kIdentity, .wants = [](const CounterKey& key) {
+        context, arguments, {.info = host::Scope::Info::kLink, .wants = [](const CounterKey& key) {
                                  return is_congestion_signal(key.role());
                              }});
     const Snapshot before = sampler.first();

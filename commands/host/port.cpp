@@ -26,8 +26,9 @@ constexpr Slot kPortSlots[] = {kBareLinksSlot, kExcludeSlot};
 
 constexpr Command kPortCommands[] = {
     {{"port", kPortSlots, &kTraffic,
-      "Show each port's state, rate, addresses and port counters. -d adds the hw counters.", "port mlx5_0",
-      kSamplesHost},
+      "Show each port's state, rate, addresses and port counters. -d adds the counters of the driver, the "
+      "device and PCIe.",
+      "port mlx5_0", kSamplesHost},
      port},
 };
 

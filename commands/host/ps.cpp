@@ -23,7 +23,7 @@ std::vector<Consumer> read_consumers(Context& context, host::LinkTracker& tracke
                                      Grouping grouping) {
     std::map<std::string, std::vector<Link>> ports;
     std::vector<Link> devices;
-    for (std::vector<Link>& group : host::by_device(links))
+    for (std::vector<Link>& group : by_device(links))
         ports[devices.emplace_back(group.front()).device] = std::move(group);
     const auto read = [ports, sources = tracker.sources()](netlink::Client& rdma, const Link& device) {
         return host::read_usage(rdma, ports.at(device.device), sources);
@@ -32,7 +32,8 @@ std::vector<Consumer> read_consumers(Context& context, host::LinkTracker& tracke
     std::vector<Consumer> consumers;
     for (const auto& [device, usage, failure] : context.machine.read_each(devices, tracker.limits(), read)) {
         if (usage) {
-            std::ranges::move(consumers_of(*usage, earlier, grouping), std::back_inserter(consumers));
+            for (Consumer& consumer : consumers_of(*usage, earlier, grouping))
+                consumers.emplace_back(std::move(consumer)).netns = device.netns;
             for (const Link& link : usage->cut_short) context.report(link, host::kCounterSetTooLarge);
         } else if (std::ranges::count(tracker.current(), device.device_index, &Link::device_index) > 0) {
             context.report(cat(device.device, ": ", failure));
@@ -46,7 +47,9 @@ void advise(Context& context, const std::vector<Consumer>& consumers, const std:
     for (const Consumer& consumer : consumers) {
         const auto link = std::ranges::find(links, consumer.link_name(), &Link::name);
         const bool has_unbound_qps = consumer.bound_qps && *consumer.bound_qps < consumer.qps;
-        if (link == links.end() || !has_unbound_qps || !advised.insert(link->name()).second) continue;
+        // Binding takes no --all-netns.
+        if (link == links.end() || link->netns || !has_unbound_qps || !advised.insert(link->name()).second)
+            continue;
         const auto mode = host::unless_invalid([&] { return context.machine.rdma().auto_mode(*link); });
         context.out.write('\n' + output::binding_advice(consumer, mode && mode->is_on()));
     }
@@ -95,7 +98,7 @@ constexpr Slot kPsSlots[] = {
 
 constexpr Command kPsCommands[] = {
     {{"ps", kPsSlots, &kBlame, "Show the processes and jobs that use RDMA, with their counters.",
-      "ps interval 1 by job", kTakesTimeout, "rdmastat-ps(8)"},
+      "ps interval 1 by job", kReadsHost, "rdmastat-ps(8)"},
      ps},
 };
 

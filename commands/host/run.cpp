@@ -45,7 +45,7 @@ void run(Context& context, const Arguments& arguments) {
     const std::optional<std::string> output = arguments.get(kOutput);
     if (output && output != "-") require_savable(*output);
     host::Sampler sampler =
-        sampler_for(context, arguments, {.info = host::Scope::Info::kIdentity, .known_netdev_only = true});
+        sampler_for(context, arguments, {.info = host::Scope::Info::kLink, .known_netdev_only = true});
     const Snapshot before = sampler.first();
 
     std::optional<Child> child;

@@ -1,28 +1,28 @@
 #include "commands/host/sampling.h"
 
 #include "base/text.h"
-#include "commands/parameters.h"
 #include "output/change.h"
 
 namespace rdmastat::commands {
 
-host::LinkTracker tracker_for(Context& context, const Arguments& arguments) {
+host::LinkTracker tracker_for(Context& context, const Arguments& arguments, Breadth least) {
+    LinkSelection selection = context.selection(arguments);
+    selection.breadth = std::max(selection.breadth, least);
     host::Sources sources = context.machine.sources(context.options().sysfs);
     host::Limits limits = context.jobs();
     limits.each = context.options().timeout.value_or(host::Machine::kDefaultTimeout);
     limits.in_own_processes = has_drivers(sources);
-    return {context.machine, std::move(sources), selection_of(arguments), limits};
+    return {context.machine, std::move(sources), std::move(selection), limits};
 }
 
-host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope) {
-    return {tracker_for(context, arguments), std::move(scope)};
+host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope, Breadth least) {
+    return {tracker_for(context, arguments, least), std::move(scope)};
 }
 
-Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,
-                      const std::string& file) {
+Snapshot sample_since(host::Sampler& sampler, const Snapshot& saved, const std::string& file) {
     // Asked first, so that a machine without RDMA also says that the snapshot is not its own.
-    require_comparable(saved, file, {host::origin_of(context.machine), {}}, "now");
-    Snapshot now = sampler_for(context, arguments, std::move(scope)).next_after(saved);
+    require_comparable(saved, file, {host::origin_of(sampler.tracker().machine()), {}}, "now");
+    Snapshot now = sampler.next_after(saved);
     require_comparable(saved, file, now, "now");
     return now;
 }

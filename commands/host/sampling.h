@@ -10,13 +10,14 @@
 // What the commands that take snapshots of this machine have in common.
 namespace rdmastat::commands {
 
-// By `link`, `exclude`, --sysfs, --jobs and --timeout.
-host::LinkTracker tracker_for(Context& context, const Arguments& arguments);
-host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope);
+// By the selection, --sysfs, --jobs and --timeout. `least` is the breadth without --all.
+host::LinkTracker tracker_for(Context& context, const Arguments& arguments,
+                              Breadth least = Breadth::kDistinct);
+host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope,
+                          Breadth least = Breadth::kDistinct);
 
 // A snapshot that can be compared with a saved one. Throws if there can be none.
-Snapshot sample_since(Context& context, const Arguments& arguments, host::Scope scope, const Snapshot& saved,
-                      const std::string& file);
+Snapshot sample_since(host::Sampler& sampler, const Snapshot& saved, const std::string& file);
 
 void report_failures(Context& context, const Snapshot& snapshot);
 

@@ -13,7 +13,9 @@ constexpr Parameter<std::string> kSecondFile{{.value = "FILE2",
                                              cli::parse_file_name};
 
 void snapshot(Context& context, const Arguments& arguments) {
-    const Snapshot now = sampler_for(context, arguments, {.info = host::Scope::Info::kEverything}).first();
+    const Snapshot now =
+        sampler_for(context, arguments, {.info = host::Scope::Info::kEverything}, Breadth::kWithEchoes)
+            .first();
     save_or_print(context, *arguments.get(kFile), files::snapshot_text(now, context.format().pretty));
     report_failures(context, now);
 }
@@ -24,13 +26,18 @@ void diff(Context& context, const Arguments& arguments) {
     if (first == "-" && second == "-") throw Error("only one of the snapshots can come from standard input");
 
     const Snapshot before = files::load_snapshot(first);
-    const Snapshot after =
-        second ? files::load_snapshot(*second)
-               : sample_since(context, arguments, {.info = host::Scope::Info::kIdentity}, before, first);
+    host::Sampler sampler = sampler_for(context, arguments, {.info = host::Scope::Info::kLink});
+    const Snapshot after = second ? files::load_snapshot(*second) : sample_since(sampler, before, first);
     if (second) require_comparable(before, first, after, *second);
-    const std::vector<PortPair> pairs = selected_pairs(before, after, selection_of(arguments));
-    if (const std::optional<std::string> missing = missing_link(pairs, selection_of(arguments)))
-        throw Error(*missing);
+    const LinkSelection selection = context.selection(arguments);
+    std::vector<PortPair> pairs = selected_pairs(before, after, selection);
+    if (const std::optional<std::string> missing = missing_link(pairs, selection)) throw Error(*missing);
+    // A snapshot keeps these for `check`.
+    std::erase_if(pairs, [&](const PortPair& pair) {
+        const Link& link = pair.latest().link;
+        return link.nature.role == PortRole::kRepresentor && link.nature.parent && !context.options().all &&
+               !selection.names(link);
+    });
     if (pairs.empty()) throw Error("there are no ports to compare");
     context.out.write(changes_text(compare(context, pairs, after.origin.time), context.format()));
 }

@@ -38,14 +38,15 @@ void require_known(const CounterGlobs& globs, const std::vector<Sample>& samples
 
 Scope scope_for(const CounterGlobs& globs, const output::Format& format) {
     if (!globs.empty()) {
-        return {.info = Scope::Info::kIdentity,
+        return {.info = Scope::Info::kLink,
                 .hw = Scope::Hw::kIfWanted,
                 .netdev = std::ranges::any_of(
                     globs, [](const CounterGlob& glob) { return glob.may_need(Source::kNetdev); }),
                 .wants = [globs](const CounterKey& key) { return is_needed(globs, key); }};
     }
-    if (format.json) return {.info = Scope::Info::kIdentity, .known_netdev_only = true};
-    return {.wants = [](const CounterKey& key) { return key.role() != Role::kNone || is_error(key.kind()); }};
+    if (format.json) return {.info = Scope::Info::kLink, .known_netdev_only = true};
+    return {.info = Scope::Info::kLink,
+            .wants = [](const CounterKey& key) { return key.role() != Role::kNone || is_error(key.kind()); }};
 }
 
 WatchPrinter printer_for(Context& context, const Arguments& arguments, WatchPrinter::Layout layout,
@@ -163,7 +164,7 @@ constexpr Command kWatchCommands[] = {
      watch_ports},
     {{"watch qp", kWatchSetSlots, &kTraffic,
       "Print what the counter sets of bound QPs count at every interval.", "watch qp pid 4242",
-      kTakesTimeout | kTakesCsv},
+      kReadsHost | kTakesCsv},
      watch_sets},
 };
 

@@ -22,7 +22,8 @@ void show_regions(Context& context, const Arguments& arguments) {
     const std::vector<NumberSet> filters = arguments.all(kNumbers);
 
     // MRs belong to a device, so one link stands for each.
-    std::vector<Link> devices = context.machine.select({arguments.joined(kDevice)});
+    std::vector<Link> devices = context.machine.select(
+        {.wanted = arguments.joined(kDevice), .in_all_namespaces = context.options().all_netns});
     const auto is_same_device = [](const Link& a, const Link& b) { return a.device_index == b.device_index; };
     devices.erase(std::unique(devices.begin(), devices.end(), is_same_device), devices.end());
 
@@ -43,12 +44,12 @@ constexpr Slot kMrSlots[] = {{&kNumbers, Use::kRepeatable}, {&kDevice}};
 
 constexpr Command kMrCommands[] = {
     {{"mr show", kMrSlots, &kStatistic, "Show the page-fault counters of memory regions.",
-      "mr show dev mlx5_0"},
+      "mr show dev mlx5_0", kTakesAllNetns},
      show_regions},
-    {{"mr list", kMrSlots}, show_regions},
-    {{"mr", kMrSlots}, show_regions},
-    {{"show mr", kMrSlots}, show_regions},
-    {{"list mr", kMrSlots}, show_regions},
+    {{.path = "mr list", .slots = kMrSlots, .takes = kTakesAllNetns}, show_regions},
+    {{.path = "mr", .slots = kMrSlots, .takes = kTakesAllNetns}, show_regions},
+    {{.path = "show mr", .slots = kMrSlots, .takes = kTakesAllNetns}, show_regions},
+    {{.path = "list mr", .slots = kMrSlots, .takes = kTakesAllNetns}, show_regions},
 };
 
 }  // namespace

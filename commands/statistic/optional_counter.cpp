@@ -29,7 +29,7 @@ auto reader(Context& context) {
 }
 
 void list(Context& context, const Arguments& arguments, bool supported) {
-    const LinkSelection selection = selection_of(arguments);
+    const LinkSelection selection = context.selection(arguments);
     const auto print = [&](output::StatisticPrinter& printer, const Link& link,
                            const std::optional<OptionalCounters>& counters) {
         if (!counters && selection.names(link)) context.report(link, host::kNoHwCounters);
@@ -74,14 +74,14 @@ size_t apply(Context& context, const LinkSelection& selection, const OptionalCou
 }
 
 void set_optional(Context& context, const Arguments& arguments) {
-    if (apply(context, selection_of(arguments), *arguments.get(kEdit)) == 0) {
+    if (apply(context, context.selection(arguments), *arguments.get(kEdit)) == 0) {
         throw Error("none of these ports has optional counters; nothing was changed");
     }
     print_no_records(context);
 }
 
 void unset_optional(Context& context, const Arguments& arguments) {
-    apply(context, selection_of(arguments), OptionalCounterEdit::parse("-all"));
+    apply(context, context.selection(arguments), OptionalCounterEdit::parse("-all"));
     print_no_records(context);
 }
 
@@ -89,10 +89,11 @@ constexpr Slot kSetSlots[] = {{&kLink, Use::kRequired}, {&kEdit, Use::kRequired}
 constexpr Slot kUnsetSlots[] = {{&kLink, Use::kRequired}, {&kEveryCounter, Use::kRequired}};
 
 constexpr Command kOptionalCounterCommands[] = {
-    {{"mode", kListingSlots, &kStatistic, "Show which optional counters are enabled.", "mode link mlx5_0/1"},
+    {{"mode", kListingSlots, &kStatistic, "Show which optional counters are enabled.", "mode link mlx5_0/1",
+      kTakesAllNetns},
      list_enabled},
     {{"mode supported", kListingSlots, &kStatistic, "Show which optional counters each port has.",
-      "mode supported"},
+      "mode supported", kTakesAllNetns},
      list_supported},
     {{"set", kSetSlots, &kStatistic, "Replace or edit the list of enabled optional counters.",
       "set link all optional-counters +cc_rx_cnp_pkts"},

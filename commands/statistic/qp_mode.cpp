@@ -38,7 +38,7 @@ void show_auto_mode(Context& context, const Arguments& arguments) {
     };
     // One at a time: the kernel passes this answer through static variables, so concurrent requests can swap
     // them.
-    list_links(context, context.machine.select(selection_of(arguments)), {.workers = 1}, read,
+    list_links(context, context.machine.select(context.selection(arguments)), {.workers = 1}, read,
                std::mem_fn(&output::StatisticPrinter::auto_mode));
 }
 
@@ -66,7 +66,7 @@ std::string explain_refusal(const netlink::Refusal& refusal, const Link& link, c
 
 void set_auto_mode(Context& context, const Arguments& arguments) {
     const AutoMode mode = mode_of(arguments);
-    const LinkSelection selection = selection_of(arguments);
+    const LinkSelection selection = context.selection(arguments);
     netlink::Client& rdma = context.machine.rdma();
     size_t accepted = 0;
     change_links(context, context.machine.select(selection), [&](const Link& link) {
@@ -90,7 +90,7 @@ constexpr Slot kAutoSlots[] = {
 
 constexpr Command kQpModeCommands[] = {
     {{"qp mode", kListingSlots, &kStatistic, "Show whether each port binds new QPs by itself.",
-      "qp mode link mlx5_0"},
+      "qp mode link mlx5_0", kTakesAllNetns},
      show_auto_mode},
     {{"qp set", kAutoSlots, &kStatistic, "Give new QPs a counter set for each type or process.",
       "qp set link mlx5_0 auto pid on"},

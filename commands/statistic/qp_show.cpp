@@ -17,7 +17,7 @@ void show_sets(Context& context, const Arguments& arguments) {
         for (const CounterSet& set : found.sets) printer.counter_set(link, set);
         if (found.cut_short) context.report(link, host::kCounterSetTooLarge);
     };
-    list_links(context, context.machine.select(selection_of(arguments)), context.jobs(), read, print);
+    list_links(context, context.machine.select(context.selection(arguments)), context.jobs(), read, print);
 }
 
 constexpr Slot kQpShowSlots[] = {
@@ -30,10 +30,10 @@ constexpr Slot kQpShowSlots[] = {
 
 constexpr Command kQpShowCommands[] = {
     {{"qp show", kQpShowSlots, &kStatistic, "Show the counter sets that QPs are bound to.",
-      "qp show link mlx5_0/1 pid 4242"},
+      "qp show link mlx5_0/1 pid 4242", kTakesAllNetns},
      show_sets},
-    {{"qp list", kQpShowSlots}, show_sets},
-    {{"qp", {}}, show_sets},
+    {{.path = "qp list", .slots = kQpShowSlots, .takes = kTakesAllNetns}, show_sets},
+    {{.path = "qp", .slots = {}, .takes = kTakesAllNetns}, show_sets},
 };
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace rdmastat::commands {
 namespace {
 
 void show_ports(Context& context, const Arguments& arguments) {
-    const LinkSelection selection = selection_of(arguments);
+    const LinkSelection selection = context.selection(arguments);
     const auto read = [&](netlink::Client& rdma, const Link& link) {
         return host::read_hw_counters(rdma, link, context.machine.sysfs());
     };
@@ -22,10 +22,10 @@ void show_ports(Context& context, const Arguments& arguments) {
 constexpr Command kShowCommands[] = {
     {{"show", kListingSlots, &kStatistic,
       "Show the hw counters of each port. This is the default command. -p prints one counter a line.",
-      "-p show link mlx5_0/1"},
+      "-p show link mlx5_0/1", kTakesAllNetns},
      show_ports},
-    {{"list", kListingSlots}, show_ports},
-    {{"", {}}, show_ports},
+    {{.path = "list", .slots = kListingSlots, .takes = kTakesAllNetns}, show_ports},
+    {{.path = "", .slots = {}, .takes = kTakesAllNetns}, show_ports},
 };
 
 }  // namespace

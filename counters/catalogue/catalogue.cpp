@@ -75,6 +75,7 @@ const CatalogueSection* section_marked_by(std::string_view name) {
 }
 
 const CatalogueRow* find_row(std::string_view name, Source source, const CatalogueSection* first) {
+    if (source == Source::kDevice) source = Source::kHw;
     const SourceIndex& index = index_of(source);
     if (const auto found = index.by_name.find(name); found != index.by_name.end()) {
         if (found->second.is_shared && first != nullptr && first->source == source) {
@@ -129,7 +130,7 @@ std::string_view name_of(Unit unit) {
 }
 
 std::string_view name_of(Source source) {
-    constexpr std::array kNames{"port", "hw", "netdev", "pci"};
+    constexpr std::array kNames{"port", "hw", "netdev", "pci", "device"};
     return kNames.at(static_cast<size_t>(source));
 }
 

@@ -14,9 +14,10 @@ enum class Source : uint8_t {
     kHw,      // The driver: netlink, or sysfs hw_counters/.
     kNetdev,  // The port's Ethernet interface: its ethtool statistics, and sysfs.
     kPci,     // The adapter's PCI function: sysfs aer_dev_*.
+    kDevice,  // The driver, for all ports together: the device's hw_counters/. It has the rows of kHw.
 };
 
-inline constexpr size_t kSourceCount = static_cast<size_t>(Source::kPci) + 1;
+inline constexpr size_t kSourceCount = static_cast<size_t>(Source::kDevice) + 1;
 
 enum class Kind : uint8_t {
     kTraffic,

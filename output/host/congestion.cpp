@@ -54,7 +54,7 @@ std::string congestion_text(const PortChange& change) {
     }
     std::string text = heading_text(change) + table.take_rows("  ");
     if (!missing.empty()) text += paragraph(cat("This port cannot give: ", join(missing, ", "), '.'), "  ");
-    for (const Conclusion& conclusion : conclusions_from(moved)) text += paragraph(conclusion.text, "  ");
+    for (const Conclusion& conclusion : conclusions_from(change)) text += paragraph(conclusion.text, "  ");
     return text;
 }
 
@@ -69,11 +69,13 @@ Json congestion_json(const PortChange& change) {
             missing.push_back(signal.key);
         }
     }
-    const std::vector<Conclusion> conclusions = conclusions_from(moved);
+    const std::vector<Conclusion> conclusions = conclusions_from(change);
     Json keys = Json::array();
     for (const Conclusion& conclusion : conclusions) keys.add(conclusion.key);
 
-    Json json = change_json(PortChange{change.link, change.time, std::move(signals), {}, change.unreadable});
+    PortChange of_signals = change;
+    of_signals.difference = std::move(signals);
+    Json json = change_json(of_signals);
     json.set("priorities", priorities_json(moved))
         .set("unavailable", missing)
         .set("conclusions", std::move(keys))

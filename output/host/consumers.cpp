@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "counters/number_set.h"
 #include "output/change.h"
+#include "output/link.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
@@ -48,7 +49,7 @@ Row row_of(const Consumer& consumer, Grouping grouping) {
     const std::string who = grouping == Grouping::kByJob ? cat(consumer.pids.size())
                             : process.pid                ? cat(*process.pid)
                                                          : absent;
-    return {consumer.link_name(),
+    return {cat(consumer.link_name(), consumer.netns ? '@' + consumer.netns->name : ""),
             who,
             process.user.value_or(absent),
             process.command.value_or(consumer.pids.empty() ? "(not visible)" : absent),
@@ -71,6 +72,7 @@ Json consumer_json(const Consumer& consumer, Grouping grouping) {
         .set_or_null("user", process.user)
         .set("ifname", consumer.device)
         .set_or_null("port", consumer.port);
+    add_namespace(json, consumer.netns);
 
     Json kinds = Json::array();
     for (const auto& [kind, count] : consumer.qps_by_type_and_state) {

@@ -5,6 +5,8 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "health/pcie.h"
+#include "output/link.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
@@ -54,6 +56,13 @@ std::string facts_text(const PortSample& port) {
         if (!text.empty()) facts.add({label, std::move(text)});
     };
     add("state", listed({info.state, info.phys_state}));
+    const Nature& nature = port.link.nature;
+    add("role",
+        listed({cat(name_of(nature.role), nature.parent ? " of " + *nature.parent : ""),
+                info.slaves.empty() ? std::nullopt
+                                    : std::optional(join(info.slaves, ", ", [](const BondSlave& slave) {
+                                          return cat(slave.name, slave.is_up ? "" : " (down)");
+                                      }))}));
     add("link layer", listed({info.link_layer}));
     add("rate", listed({line_rate_text(info)}));
     add("addresses",
@@ -63,6 +72,10 @@ std::string facts_text(const PortSample& port) {
     add("description", listed({info.node_description}));
     add("adapter",
         listed({info.model, labelled("board", info.board_id), labelled("firmware", info.firmware)}));
+    add("PCI", listed({nature.pci_address,
+                       info.pcie.empty() ? std::nullopt : std::optional(text_of(info.pcie.front().now)),
+                       labelled("NUMA node", info.numa_node)}));
+    add("driver", listed({nature.driver, info.driver_version}));
     add("capabilities", listed({info.capability_mask}));
     add("netdev", listed({info.netdev}));
     add("sent", traffic_text(port.readings, Role::kTxBytes, Role::kTxPackets));
@@ -88,14 +101,19 @@ std::string remark_on(const Reading& reading) {
 }
 
 std::string port_text(const PortSample& port) {
-    std::string text =
-        cat(printable(port.link.name()), '\n', facts_text(port), counters_text(port, Source::kPort));
+    std::string text = cat(printable(port.link.name_and_namespace()), '\n', facts_text(port),
+                           counters_text(port, Source::kPort));
     if (port.port_counters_hidden) {
         text += paragraph(kPortCountersHidden, "  ");
+    } else if (port.link.nature.role == PortRole::kBridge) {
+        text += "  its counters are not read, since each read logs a kernel error\n";
+    } else if (!port.link.nature.has_port_counters) {
+        text += "  the port counters are left out: they are those of the device's first uplink\n";
     } else if (!has(port, Source::kPort)) {
         text += "  the port counters are unavailable: the driver gives none\n";
     }
-    return text + counters_text(port, Source::kHw);
+    return text + counters_text(port, Source::kHw) + counters_text(port, Source::kDevice) +
+           counters_text(port, Source::kPci);
 }
 
 Json readings_json(const Readings& readings, Source source) {
@@ -106,15 +124,40 @@ Json readings_json(const Readings& readings, Source source) {
     return json;
 }
 
-Json port_json(const PortSample& port) {
+Json facts_json(const PortSample& port) {
+    const Nature& nature = port.link.nature;
     Json json = Json::object();
     json.set("ifname", port.link.device).set("port", port.link.port);
+    add_namespace(json, port.link.netns);
     PortInfo::for_each_field(port.info,
                              [&](std::string_view key, const auto& value) { json.set(key, value); });
+    json.set("role", name_of(nature.role))
+        .set("parent", nature.parent)
+        .set("pci_address", nature.pci_address)
+        .set("driver", nature.driver);
+    if (!port.info.pcie.empty()) {
+        const PcieLink& pcie = port.info.pcie.front();
+        json.set("pcie_speed_gts", pcie.now.speed)
+            .set("pcie_width", pcie.now.width)
+            .set("pcie_best_speed_gts", pcie.best.speed)
+            .set("pcie_best_width", pcie.best.width);
+    }
+    Json slaves = Json::array();
+    for (const BondSlave& slave : port.info.slaves)
+        slaves.add(std::move(Json::object().set("netdev", slave.name).set("up", slave.is_up)));
+    if (!port.info.slaves.empty()) json.set("slaves", std::move(slaves));
+    return json;
+}
+
+Json port_json(const PortSample& port) {
+    Json json = facts_json(port);
     for (const auto& [name, role] : kTrafficRoles) json.set(name, total_of(port.readings, role));
     json.set("counters", readings_json(port.readings, Source::kPort))
         .set("saturated", saturated_names(port.readings));
     if (has(port, Source::kHw)) json.set("hw_counters", readings_json(port.readings, Source::kHw));
+    if (has(port, Source::kDevice))
+        json.set("device_counters", readings_json(port.readings, Source::kDevice));
+    if (has(port, Source::kPci)) json.set("pci_counters", readings_json(port.readings, Source::kPci));
     if (!has(port, Source::kPort)) json.set("port_counters", "unavailable");
     if (!port.unreadable.empty()) json.set("unreadable", port.unreadable);
     if (!port.failure.empty()) json.set("error", port.failure);

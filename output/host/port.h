@@ -10,6 +10,9 @@ namespace rdmastat::output {
 std::string port_text(const PortSample& port);
 Json port_json(const PortSample& port);
 
+// What the port is and says about itself, without its counters.
+Json facts_json(const PortSample& port);
+
 // Names and raw values.
 Json readings_json(const Readings& readings, Source source);
 

@@ -41,11 +41,12 @@ Table counter_table(Layout layout) {
 }
 
 std::string_view csv_titles_for(Layout layout) {
-    if (layout == Layout::kCounters) return "counter,delta,rate,status";
-    if (layout == Layout::kSets) return "cntn,pid,comm,counter,delta,rate,status";
+    if (layout == Layout::kCounters) return "counter,delta,rate,status,state,rate_gbps,role,netns,pod";
+    if (layout == Layout::kSets) return "cntn,pid,comm,counter,delta,rate,status,netns,pod";
     return "tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_per_second,rx_packets_per_"
            "second,"
-           "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing";
+           "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing,"
+           "state,rate_gbps,role,netns,pod";
 }
 
 std::string cell(std::optional<double> number, double factor = 1) {
@@ -57,6 +58,16 @@ std::string cell(const std::optional<Amount>& amount) {
 
 std::string note(std::string_view label, const std::vector<std::string>& items) {
     return items.empty() ? "" : paragraph(cat(label, ": ", join(items, ", ")), "  ");
+}
+
+Row with_last_cells(Row row, const PortChange& change, Layout layout) {
+    const Link& link = change.link;
+    if (layout != Layout::kSets)
+        row.insert(row.end(), {change.info.state.value_or(""), cell(change.info.rate_gbps),
+                               cat(name_of(link.nature.role))});
+    row.insert(row.end(),
+               {link.netns ? link.netns->name : "", link.netns ? link.netns->pod.value_or("") : ""});
+    return row;
 }
 
 }  // namespace
@@ -79,7 +90,7 @@ Row WatchPrinter::start_row(const PortChange& change) const {
 void WatchPrinter::add(const PortChange& change) {
     if (format_.json) return stream_.write(change_json(change).text() + '\n');
     if (style_.layout == Layout::kTraffic) return add_traffic(change);
-    add_counters(start_row(change), change.difference);
+    add_counters(start_row(change), change);
 }
 
 void WatchPrinter::add(const SetChange& change) {
@@ -89,7 +100,7 @@ void WatchPrinter::add(const SetChange& change) {
     Row row = start_row(change.change);
     row.insert(row.end(),
                {cat(change.set.id), owner.pid ? cat(*owner.pid) : absent, owner.command.value_or(absent)});
-    add_counters(row, change.change.difference);
+    add_counters(row, change.change);
 }
 
 void WatchPrinter::add_traffic(const PortChange& change) {
@@ -107,7 +118,7 @@ void WatchPrinter::add_traffic(const PortChange& change) {
                     join(moved.names_that_are(Movement::kSaturated), " "),
                     join(moved.names_that_are(Movement::kReset), " "), join(change.unreadable, " "),
                     join(moved.names_that_are(Movement::kMissing), " ")});
-        return stream_.write(csv_line(row));
+        return stream_.write(csv_line(with_last_cells(std::move(row), change, style_.layout)));
     }
     const auto rate = [&](Role role, std::string (*format)(double)) {
         const std::optional<Amount> amount = total(role);
@@ -117,12 +128,21 @@ void WatchPrinter::add_traffic(const PortChange& change) {
     constexpr uint64_t kLongestWhole = 99'999;
     row.insert(row.end(), {rate(Role::kTxBytes, gbps_text), rate(Role::kRxBytes, gbps_text),
                            rate(Role::kTxPackets, scaled), rate(Role::kRxPackets, scaled),
-                           decimal_text(share ? std::optional(*share * 100) : std::nullopt, 1),
+                           change.info.state && !change.info.is_active()
+                               ? *change.info.state
+                               : decimal_text(share ? std::optional(*share * 100) : std::nullopt, 1),
                            short_amount_text(change.errors(), kLongestWhole),
                            short_amount_text(total_congestion_events(moved), kLongestWhole),
                            rate(Role::kTransmitWait, scaled)});
     table_.add(std::move(row));
-    notes_.push_back(notes_on(change));
+    notes_.push_back(notes_on_link(change) + notes_on(change));
+}
+
+std::string WatchPrinter::notes_on_link(const PortChange& change) {
+    const std::string place = change.link.netns ? paragraph("in " + change.link.netns->text(), "  ") : "";
+    const bool has_moved = std::exchange(places_[change.link.name()], place) != place;
+    const bool has_changed = change.has_new_state() || change.has_new_rate();
+    return cat(has_moved ? place : "", has_changed ? paragraph(link_news(change).value_or(""), "  ") : "");
 }
 
 // What lasts is said when it begins or changes.
@@ -132,7 +152,8 @@ std::string WatchPrinter::notes_on(const PortChange& change) {
     std::vector<std::string> missing;
     for (const Change& counter : moved.changes) {
         if (!is_error(counter.kind())) continue;
-        if (counter.amount.delta > 0) risen.push_back(cat(counter.name, " +", counter.amount.delta));
+        if (counter.amount.delta > 0 && !is_echo(counter, moved))
+            risen.push_back(cat(counter.name, " +", counter.amount.delta));
         if (counter.amount.movement == Movement::kMissing &&
             std::ranges::count(change.unreadable, counter.name) == 0)
             missing.push_back(counter.name);
@@ -144,27 +165,34 @@ std::string WatchPrinter::notes_on(const PortChange& change) {
                note("in one sample only", missing), is_news ? lasting : "");
 }
 
-void WatchPrinter::add_counters(const Row& start, const Difference& difference) {
+void WatchPrinter::add_counters(const Row& start, const PortChange& port) {
+    const Difference& difference = port.difference;
     const auto continued = [&](std::initializer_list<std::string> cells) {
         Row row = start;
         row.insert(row.end(), cells);
         return row;
     };
-    bool shown = false;
+    size_t shown = 0;
     for (const Change& change : with_totals(difference)) {
         if (style_.shows ? !style_.shows(change.name) : !format_.csv && !change.amount.is_news()) continue;
-        shown = true;
+        ++shown;
         if (format_.csv) {
-            stream_.write(csv_line(
+            stream_.write(csv_line(with_last_cells(
                 continued({change.name, cell(change.amount), cell(difference.rate_of(change.amount)),
-                           cat(change.amount.is_exact() ? "ok" : name_of(change.amount.movement))})));
+                           cat(change.amount.is_exact() ? "ok" : name_of(change.amount.movement))}),
+                port, style_.layout)));
         } else {
             table_.add(
                 continued({change.name, amount_text(change.amount), rate_text(difference, change.amount)}));
         }
     }
-    if (!shown && !format_.csv)
-        table_.add(continued({style_.shows ? "(no such counter here)" : "(nothing moved)"}));
+    if (format_.csv) return;
+    if (shown == 0) table_.add(continued({style_.shows ? "(no such counter here)" : "(nothing moved)"}));
+    notes_.resize(notes_.size() + std::max<size_t>(shown, 1));
+    notes_.back() = notes_on_link(port);
+    // This table has no column that could show it.
+    if (const auto news = link_news(port); news && !port.has_new_state() && !port.has_new_rate())
+        notes_.back() += paragraph(*news, "  ");
 }
 
 void WatchPrinter::end_interval() {

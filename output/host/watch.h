@@ -41,7 +41,8 @@ private:
     Row start_row(const PortChange& change) const;
     void add_traffic(const PortChange& change);
     std::string notes_on(const PortChange& change);
-    void add_counters(const Row& start, const Difference& difference);
+    std::string notes_on_link(const PortChange& change);
+    void add_counters(const Row& start, const PortChange& port);
 
     Stream& stream_;
     Format format_;
@@ -49,6 +50,7 @@ private:
     Table table_;
     std::vector<std::string> notes_;                    // What stands below each row of this interval.
     std::map<std::string, std::string> lasting_notes_;  // By link, as last written.
+    std::map<std::string, std::string> places_;         // Likewise.
     std::string titles_;                                // As last written.
     size_t lines_since_titles_ = 0;
 };

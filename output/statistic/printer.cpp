@@ -4,18 +4,25 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "output/link.h"
 
 namespace rdmastat::output {
 namespace {
 
-std::string link_text(const Link& link) { return cat("link ", printable(link.device), '/', link.port, ' '); }
+std::string namespace_text(const Link& link) { return link.netns ? printable(link.netns->text()) + ' ' : ""; }
+
+std::string link_text(const Link& link) {
+    return cat("link ", printable(link.device), '/', link.port, ' ', namespace_text(link));
+}
 
 Json link_json(const Link& link) {
-    return std::move(Json::object().set("ifname", link.device).set("port", link.port));
+    return std::move(
+        add_namespace(Json::object().set("ifname", link.device).set("port", link.port), link.netns));
 }
 
 Json device_json(const Link& link) {
-    return std::move(Json::object().set("ifindex", link.device_index).set("ifname", link.device));
+    return std::move(add_namespace(
+        Json::object().set("ifindex", link.device_index).set("ifname", link.device), link.netns));
 }
 
 Json& set_counters(Json& record, const Counters& counters) {
@@ -86,7 +93,8 @@ void StatisticPrinter::binding(const Link& link, uint32_t set_id) {
 void StatisticPrinter::memory_region(const Link& link, const MemoryRegion& region) {
     if (format_.json)
         return array_.add(set_counters(device_json(link).set("mrn", region.number), region.counters));
-    std::string text = cat("dev ", printable(link.device), " mrn ", region.number, ' ');
+    std::string text =
+        cat("dev ", printable(link.device), ' ', namespace_text(link), "mrn ", region.number, ' ');
     append_counters(text, region.counters);
     stream_.write(text += '\n');
 }

@@ -18,7 +18,7 @@ Difference from_zero(RawCounters after) {
 }
 
 std::string concluded(RawCounters moved) {
-    return join(conclusions_from(from_zero(std::move(moved))), " ", &Conclusion::key);
+    return join(conclusions_from({{}, 0, from_zero(std::move(moved))}), " ", &Conclusion::key);
 }
 
 TEST(Congestion, EachDriverSpeaksTheSameVocabulary) {
@@ -38,7 +38,7 @@ TEST(Congestion, ConclusionsGoNoFurtherThanTheNumbers) {
     EXPECT_EQ(concluded({.hw = {{"np_cnp_sent", 0}}}), "nothing-seen");
     EXPECT_EQ(concluded({.hw = {{"sent_pkts", 9}}}), "unknown");
     const Readings stuck = readings_of({.port = {{"port_xmit_wait", UINT32_MAX}}});
-    EXPECT_EQ(conclusions_from(difference(stuck, stuck, 1)).at(0).key, "unknown");
+    EXPECT_EQ(conclusions_from({{}, 0, difference(stuck, stuck, 1)}).at(0).key, "unknown");
 }
 
 TEST(Congestion, PauseIsSplitByPriorityWithoutCountingTwice) {
@@ -68,8 +68,9 @@ TEST(Job, ASluidIsOneOnlyBelowSlurmAndInItsAlphabet) {
     const std::string task = "0::/hpc.slice/n1_slurmstepd.scope/sEKNKTV3WPV500/step_0/user/task_0";
     EXPECT_EQ(job_in_cgroups(task), "slurm:sEKNKTV3WPV500");
     EXPECT_EQ(sluid_step_in_cgroups(task), "/hpc.slice/n1_slurmstepd.scope/sEKNKTV3WPV500/step_0");
-    for (const char* other : {"0::/user.slice/sEKNKTV3WPV500/step_0", "0::/slurmstepd.scope/sEKNKTV3WPV50U/step_0",
-                              "0::/slurmstepd.scope/sEKNKTV3WPV50/step_0", "0::/slurmstepd.scope/system"}) {
+    for (const char* other :
+         {"0::/user.slice/sEKNKTV3WPV500/step_0", "0::/slurmstepd.scope/sEKNKTV3WPV50U/step_0",
+          "0::/slurmstepd.scope/sEKNKTV3WPV50/step_0", "0::/slurmstepd.scope/system"}) {
         EXPECT_EQ(job_in_cgroups(other), std::nullopt) << other;
         EXPECT_EQ(sluid_step_in_cgroups(other), std::nullopt) << other;
     }

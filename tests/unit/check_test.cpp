@@ -43,9 +43,8 @@ TEST_F(Check, OldErrorsTrafficAndCongestionRaiseNothing) {
 }
 
 TEST_F(Check, RisingErrorsAreWarningsOrCritical) {
-    for (const char* file :
-         {"counters/link_downed", "counters/local_link_integrity_errors",
-          "counters/excessive_buffer_overrun_errors", "hw_counters/req_transport_retries_exceeded"}) {
+    for (const char* file : {"counters/link_downed", "counters/local_link_integrity_errors",
+                             "counters/excessive_buffer_overrun_errors"}) {
         meanwhile(file, "3");
         EXPECT_EQ(verdict(), "2 increase") << file;
         EXPECT_EQ(verdict(), "0") << file;
@@ -77,7 +76,7 @@ TEST_F(Check, ASaturatedCounterDoesNotPassByStandingStill) {
                        {"port_xmit_discards", 65535},
                        {"excessive_buffer_overrun_errors", 15},
                        {"port_xmit_wait", 4294967295}});
-    EXPECT_EQ(verdict(), "1 saturated saturated saturated saturated");
+    EXPECT_EQ(verdict(), "1 saturated saturated saturated");
     EXPECT_EQ(verdict("ignore PortXmit*,port_xmit_*,link_downed,excessive_buffer_errors"), "0");
 }
 
@@ -119,12 +118,14 @@ TEST_F(Check, AnIgnoreThatMatchesNothingIsSaid) {
 TEST_F(Check, StatesAreJudged) {
     meanwhile("state", "1: DOWN");
     EXPECT_EQ(verdict(), "2 link-down");
-    set_counters("a", {{"symbol_error", 65535}});
-    EXPECT_EQ(verdict(), "0");
+    EXPECT_EQ(verdict(), "2 port-down");
+    set_counters("a", {{"symbol_error", 65535}, {"link_downed", 0}, {"port_xmit_data", 0}});
+    EXPECT_EQ(verdict(), "1 no-link");
+    EXPECT_EQ(verdict("expect ports 0"), "0");
     EXPECT_EQ(verdict("expect ports 1"), "2 expect-ports");
     EXPECT_EQ(verdict("expect rate 1"), "2 expect-ports");
     meanwhile("counters/link_downed", "3");
-    EXPECT_EQ(verdict(), "2 increase");
+    EXPECT_EQ(verdict(), "2 port-down increase");
     set_file("a", "state", "2: INIT");
     EXPECT_EQ(verdict("ignore symbol_error"), "1 link-state");
 }

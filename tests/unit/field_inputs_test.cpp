@@ -73,7 +73,7 @@ TEST_F(FieldInputs, OddNamesPassAndAllOnesDoesNot) {
                     {{"Pio Reserved 30", 3}, {"=cmd\x1b[2J", 4}, {"lifespan", 10}, {"invalid", UINT64_MAX}});
     EXPECT_EQ(pick(view("-jd port").out, "/0/hw_counters"), R"({"=cmd\u001b[2J":4,"Pio Reserved 30":3})");
     EXPECT_THAT(view("-d port").out, HasSubstr("=cmd\\x1b[2J"));
-    EXPECT_THAT(view("--csv watch count 1 counters =*").out, HasSubstr(",a,1,'=cmd\\x1b[2J,0,0,ok\n"));
+    EXPECT_THAT(view("--csv watch count 1 counters =*").out, HasSubstr(",a,1,'=cmd\\x1b[2J,0,0,ok,"));
 }
 
 TEST_F(FieldInputs, EachWidthSaturates) {

@@ -34,7 +34,7 @@ TEST(TypedLines, ValuesMayStandBareAndKeywordsMayLookLikeOptions) {
         {"watch i 2", "watch interval 2"},
         {"port mlx5_0/1 mlx5_1", "port link mlx5_0/1 link mlx5_1"},
         {"top mlx5_* .5", "top link mlx5_* interval .5"},
-        {"check all", "check link all"},
+        {"check mlx5_*", "check link mlx5_*"},
         {"check 0", "check interval 0"},
         {"watch --interval 1 --count=2", "watch interval 1 count 2"},
         {"--interval 1 watch", "watch interval 1"},
@@ -87,7 +87,7 @@ TEST_F(Habits, RatesTakeUnits) {
 TEST_F(Habits, VersionAndHelpAreWordsToo) {
     EXPECT_THAT(run("version").out, testing::MatchesRegex("rdmastat [0-9.]+\n"));
     EXPECT_THAT(run("check --help").out,
-                AllOf(HasSubstr("Fewer active ports"), HasSubstr("rdmastat-check(8)")));
+                AllOf(HasSubstr("Fewer active links"), HasSubstr("rdmastat-check(8)")));
     EXPECT_EQ(run("help check"), run("check --help"));
     EXPECT_THAT(run("fabric -h").out, AllOf(HasSubstr("fabric trace"), HasSubstr("rdmastat-fabric(8)")));
 }

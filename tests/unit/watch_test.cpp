@@ -28,12 +28,12 @@ TEST_F(Watch, RatesUseTheMeasuredTime) {
         set_counters("a", traffic(1));
         clock.now += std::chrono::seconds(1);
     });
-    EXPECT_EQ(
-        view("watch count 1 --csv").out,
-        "time,seconds,ifname,port,tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_"
-        "per_second,rx_packets_per_second,"
-        "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing\n"
-        "1700000102.000,2,a,1,1000000000,0,1000,,4,0,500,,4,1,,,,,,\n");
+    EXPECT_EQ(view("watch count 1 --csv").out,
+              "time,seconds,ifname,port,tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_"
+              "per_second,rx_packets_per_second,"
+              "utilisation_percent,errors,congestion_events,transmit_wait,saturated,reset,unreadable,missing,"
+              "state,rate_gbps,role,netns,pod\n"
+              "1700000102.000,2,a,1,1000000000,0,1000,,4,0,500,,4,1,,,,,,,ACTIVE,100,physical,,\n");
 }
 
 TEST_F(Watch, TheTableHasALineForEachInterval) {
@@ -123,7 +123,9 @@ TEST_F(Watch, ASetWhoseIdWasGivenToOtherQpsIsReset) {
     const auto has_set = [&](uint32_t qp, uint64_t value) {
         kernel.on(RDMA_NLDEV_CMD_STAT_GET, [=](const SentRequest& request) -> Datagrams {
             if (!request.is_dump) return {message(u32(RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_NONE))};
-            return {message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, counter_set_entry(4, {qp}, {{"x", value}}))), done()};
+            return {
+                message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, counter_set_entry(4, {qp}, {{"x", value}}))),
+                done()};
         });
     };
     kernel.has_devices({"a"});

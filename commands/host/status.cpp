@@ -1,0 +1,55 @@
+#include "output/host/status.h"
+
+#include "commands/families.h"
+#include "commands/host/health.h"
+#include "commands/host/sampling.h"
+#include "output/findings.h"
+
+namespace rdmastat::commands {
+namespace {
+
+void status(Context& context, const Arguments& arguments) {
+    const HealthRules rules = health_rules_of(context, arguments);
+    // The link's own counters, where it has them: each of the others is one more query.
+    host::Sampler sampler = sampler_for(context, arguments,
+                                        {.info = host::Scope::Info::kHealth,
+                                         .hw = host::Scope::Hw::kAsFallback,
+                                         .ethtool = false,
+                                         .wants = [](const CounterKey& key) {
+                                             return is_error(key.kind()) || key.role() == Role::kRxBytes ||
+                                                    key.role() == Role::kTxBytes;
+                                         }});
+    const Snapshot now = sampler.next();
+    const Snapshot none;
+    const HostEvidence evidence{selected_pairs(none, now, rules.selection)};
+    Verdict verdict = verdict_on(evidence, rules, sampler.tracker());
+    std::ranges::move(odd_histories(evidence), std::back_inserter(verdict.findings));
+
+    const output::Format& format = context.format();
+    if (!format.json && (format.oneline || now.ports.empty())) return deliver(context, std::move(verdict));
+    context.set_status(exit_status_of(worst_of(verdict.findings)));
+    if (format.json)
+        return context.out.write(output::status_json(now.ports, verdict.findings, format.pretty));
+    const bool in_colour = context.out.takes_colour();
+    context.out.write(output::status_table(now.ports, verdict.findings) + '\n' +
+                      output::details_text(verdict.findings, in_colour, true) +
+                      output::verdict_text(verdict.findings, verdict.scope, in_colour));
+}
+
+constexpr Slot kStatusSlots[] = {kBareLinksSlot, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}};
+
+constexpr Command kStatusCommands[] = {
+    {{"status", kStatusSlots, &kHealth,
+      "Show each link's state, rate, PCIe link, firmware, flaps and errors, and mark the odd one. It exits "
+      "as "
+      "check does, but takes one sample, and so cannot see errors rise.",
+      "status", kSamplesHost},
+     status,
+     Answer::kVerdict},
+};
+
+}  // namespace
+
+std::span<const Command> status_commands() { return kStatusCommands; }
+
+}  // namespace rdmastat::commands

@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "health/host_judges.h"
+
+namespace rdmastat {
+namespace {
+
+using Links = std::vector<const PortSample*>;
+
+// One fault is one finding, so a port whose slowness has a cause or a finding gets no other.
+bool is_explained(const PortSample& port, const Findings& findings) {
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+        return finding.place.is_at(port.link) &&
+               (finding.check == "expect-rate" || finding.check == "rate-fell" ||
+                finding.check == "slave-down");
+    });
+}
+
+void judge_rate(const PortSample& port, double wanted, Severity severity, std::string_view check,
+                std::string_view whose, Findings& findings) {
+    const double rate = port.info.rate_gbps.value_or(wanted);
+    if (rate >= wanted) return;
+    findings.push_back(
+        {severity, check, Place::of(port.link),
+         cat("it runs at ", compact(rate), " Gb/s, below the ", compact(wanted), " Gb/s ", whose),
+         "Reseat the cable, and check that it and the switch port allow the full width and speed.",
+         std::nullopt, rate, wanted});
+}
+
+// Those that are meant to be among the good ones: their like, or where none is, the largest group of a kind.
+Links likely_culprits(const Links& good, const Links& others) {
+    Links culprits;
+    std::ranges::copy_if(others, std::back_inserter(culprits), [&](const PortSample* port) {
+        return std::ranges::any_of(good,
+                                   [&](const PortSample* other) { return are_alike(*port, *other, false); });
+    });
+    const auto is_unused = [&](const PortSample* port) {
+        return is_down(port) && std::ranges::none_of(good, [&](const PortSample* other) {
+                   return are_alike(*port, *other, true);
+               });
+    };
+    std::erase_if(culprits, is_unused);
+    if (!culprits.empty()) return culprits;
+    for (const PortSample* port : others) {
+        Links group;
+        std::ranges::copy_if(others, std::back_inserter(group), [&](const PortSample* other) {
+            return other == port || are_alike(*port, *other, false);
+        });
+        if (group.size() > culprits.size()) culprits = std::move(group);
+    }
+    return good.empty() && culprits.size() > 1 ? culprits : others;
+}
+
+std::string shortfall_of(const PortSample* port) {
+    const PortInfo& info = port->info;
+    if (!info.is_active()) return cat(port->link.name(), " is ", info.state.value_or("unreadable"));
+    return cat(port->link.name(),
+               info.rate_gbps ? cat(" runs at ", compact(*info.rate_gbps)) : " has no rate");
+}
+
+void judge_expectations(const Links& links, const HealthRules& rules, Findings& findings) {
+    Links good;
+    Links others;
+    for (const PortSample* port : links) {
+        const bool is_good =
+            port->info.is_active() && port->info.rate_gbps.value_or(0) >= rules.rate_gbps.value_or(0);
+        (is_good ? good : others).push_back(port);
+    }
+    const auto is_active = [](const PortSample* port) { return port->info.is_active(); };
+    const auto lacks_rate = [&](const PortSample* port) { return is_active(port) && !port->info.rate_gbps; };
+    // A rate alone is asked of every active link, and is not met if none is up to run at it.
+    const uint64_t least =
+        rules.active_ports.value_or(rules.rate_gbps && std::ranges::none_of(links, is_active) ? 1 : 0);
+    if (rules.active_ports && good.size() >= least) return;
+
+    const Links culprits = rules.active_ports ? likely_culprits(good, others) : others;
+    if (good.size() + static_cast<size_t>(std::ranges::count_if(others, lacks_rate)) < least) {
+        std::vector<std::string> shortfalls;
+        std::ranges::transform(culprits, std::back_inserter(shortfalls), shortfall_of);
+        constexpr size_t kMostNamed = 8;
+        findings.push_back(
+            {Severity::kCritical,
+             "expect-ports",
+             {},
+             cat(plural(good.size(), "active port"),
+                 rules.rate_gbps ? cat(" at ", compact(*rules.rate_gbps), " Gb/s") : "", ", and ", least,
+                 " expected", shortfalls.empty() ? "" : ": " + some_of(shortfalls, kMostNamed)),
+             "'rdmastat status' shows every link. If one is missing there, read the kernel log.",
+             std::nullopt,
+             uint64_t{good.size()},
+             least});
+    }
+    if (!rules.rate_gbps) return;
+    for (const PortSample* port : others) {
+        if (lacks_rate(port)) {
+            findings.push_back(
+                finding_at(*port, Severity::kUnknown, "unreadable", "its rate cannot be read", kCheckAgain));
+        } else if (is_active(port) && std::ranges::count(culprits, port) > 0) {
+            judge_rate(*port, *rules.rate_gbps, Severity::kCritical, "expect-rate", "expected", findings);
+        }
+    }
+}
+
+void judge_against_siblings(const PortSample& port, const Links& links, Findings& findings) {
+    // A PCI id alone covers cards whose ports are set up for different speeds.
+    const bool at_same_position = !port.info.model && !port.info.board_id;
+    const PortSample* fastest = &port;
+    for (const PortSample* other : links) {
+        if (other->info.is_active() && other->info.rate_gbps > fastest->info.rate_gbps &&
+            are_alike(port, *other, at_same_position))
+            fastest = other;
+    }
+    judge_rate(port, fastest->info.rate_gbps.value_or(0), Severity::kWarning, "slow-port",
+               cat("of ", fastest->link.name(), ", which is the same model"), findings);
+}
+
+}  // namespace
+
+void judge_rates(const HostEvidence& evidence, const HealthRules& rules, Findings& findings) {
+    const Links links = evidence.links();
+    judge_expectations(links, rules, findings);
+    for (const auto& [before, port] : evidence.ports) {
+        if (port == nullptr || !port->link.nature.is_link() || !port->info.is_active()) continue;
+        if (before != nullptr && before->info.is_active() && !is_explained(*port, findings))
+            judge_rate(*port, before->info.rate_gbps.value_or(0), Severity::kWarning, "rate-fell",
+                       "that it had at the start", findings);
+        if (!is_explained(*port, findings)) judge_against_siblings(*port, links, findings);
+    }
+}
+
+}  // namespace rdmastat
