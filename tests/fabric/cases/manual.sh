@@ -1,7 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # simulator.sh sets $preload, and examples_hold $example.
 # The examples of rdmastat-fabric(8) print what the page shows.
-checkout=$(dirname "${BASH_SOURCE[0]}")/../../..
 # shellcheck source=/dev/null
 source "$checkout/tests/lab/guest/manual.sh"
 
