@@ -22,17 +22,20 @@ judged 0 'plant ib0 port_xmit_data 1000000; plant dual0/2 symbol_error 9; plant 
 judged '2 increase:link_downed' 'plant ib0 link_downed 1'
 judged '2 increase:local_link_integrity_errors' 'plant ib0 local_link_integrity_errors 1'
 judged '2 increase:excessive_buffer_overrun_errors' 'plant ib0 excessive_buffer_overrun_errors 1'
-judged '2 increase:req_transport_retries_exceeded' 'plant lab0 req_transport_retries_exceeded 1'
+judged '1 increase:req_transport_retries_exceeded' 'plant lab0 req_transport_retries_exceeded 1'
 judged '1 increase:symbol_error' 'plant ib0 symbol_error 5'
 judged 0 'plant ib0 symbol_error 5' increase symbol_error=5
 judged '1 increase:rx_crc_errors_phy' 'plant lab0 rx_crc_errors_phy 1'
+judged '2 increase:link_downed' 'ip link set eth1 carrier off; sleep 1.5; ip link set eth1 carrier on; sleep 1.5'
 judged '1 reset' 'plant ib0 link_downed -1'
 judged '2 threshold:symbol_error' : link ib0 -P SymbolErrorCounter=12, link_downed=0
 judged 0 : link ib0 -P SymbolErrorCounter=13
 judged '2 link-down' 'set_port ib0 DOWN'
-judged '2 expect-ports' : expect ports 4
+judged '2 port-down expect-ports' : expect ports 4
 judged '1 link-state' 'set_port ib0 INIT'
 judged '1 slow-port' 'set_port ib0 ACTIVE 1X'
+judged '1 rate-fell' 'set_port ib0 SDR'
+set_port ib0 HDR
 judged '2 expect-rate' : link ib0 expect rate 200
 judged 0 'set_port ib0 4X' link ib0 expect rate 200 expect ports 1
 judged '3 unreadable' 'lab failing ib0'

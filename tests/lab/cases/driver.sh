@@ -10,6 +10,7 @@ lab step 20
 prints 5000237939 cat lab0/ports/1/counters/port_xmit_data
 prints 4294967295 cat old0/ports/1/counters/port_xmit_data
 
+set_port dual0/2 DOWN
 plant dual0/2 link_downed 300
 plant dual0/2 local_link_integrity_errors 3
 plant dual0/2 symbol_error -5

@@ -15,11 +15,13 @@ contains check '3 UNKNOWN: 1 unknown*lab0/1: the device did not answer in time (
 plant dual0 link_downed 1
 run rdmastat -o check since start.json --timeout 2
 contains 'another fault still shows' '2 CRITICAL: dual0/1: link_downed rose*lab0/1: the device did not answer' "$status $out"
-for words in port 'watch 0.1 2' 'snapshot -' 'diff start.json' 'congestion 0.1' 'run output - -- true' ps; do
+for words in port 'watch 0.1 2' 'snapshot -' 'diff start.json' 'congestion 0.1' ps; do
     # shellcheck disable=SC2086 # The words are to be split.
     fails 'lab0*did not answer in time' rdmastat --timeout 2 $words
     contains "$words shows the others" lab1 "$out"
 done
+run rdmastat --timeout 2 run output - -- true
+contains "run keeps its command's status" '0 *lab1*lab0*did not answer in time' "$status $out $err"
 fails 'lab0/1: the device did not answer' rdmastat --timeout 2 watch qp 0.1 1
 fails 'lab0/1: the device did not answer' rdmastat-exporter --once --timeout 3
 contains 'the exporter' 'success{device="lab0",port="1"} 0*success{device="lab1",port="1"} 1' "$out"

@@ -6,7 +6,7 @@ lab add dual0
 lab add old0
 lab add noietf0
 
-prints_json 'map([.ifname, .state, .rate_gbps, .tx_bytes])' '[["dual0","ACTIVE",200,951756],["dual0","DOWN",200,951756]]' \
+prints_json 'map([.ifname, .state, .rate_gbps, .tx_bytes])' '[["dual0","ACTIVE",200,951756],["dual0","DOWN",200,0]]' \
     unprivileged rdmastat -j port link 'du*'
 prints_json '.[0] | [.netdev, .link_layer, .lid]' '["eth2","Ethernet",null]' rdmastat -j port link lab0
 prints_json '.[0].counters | has("unicast_rcv_packets")' false rdmastat -j port link noietf0

@@ -28,6 +28,9 @@ static int port_immutable(struct ib_device* dev, u32 port, struct ib_port_immuta
 /* Its presence lets the core free the device when it is unregistered. */
 static void dealloc_driver(struct ib_device* dev) {}
 
+/* And that of this one lets it move the device to another network namespace. */
+static void disassociate_ucontext(struct ib_ucontext* context) {}
+
 bool lab_is_verbless(const struct ib_device* dev) { return dev->ops.query_port == query_port; }
 
 static int add_device(const char* text, const struct kernel_param* param) {
@@ -47,7 +50,10 @@ static int add_device(const char* text, const struct kernel_param* param) {
     lab->ib.ops.query_port = query_port;
     lab->ib.ops.get_port_immutable = port_immutable;
     lab->ib.ops.dealloc_driver = dealloc_driver;
-    lab_equip(&lab->ib.ops, !strstarts(name, "old"));
+    lab->ib.ops.disassociate_ucontext = disassociate_ucontext;
+    lab_equip(&lab->ib.ops);
+    if (!lab_imitate_other_driver(&lab->ib.ops, name) && !strstarts(name, "old"))
+        lab_add_hw_counters(&lab->ib.ops);
     err = ib_register_device(&lab->ib, name, NULL);
     if (err) ib_dealloc_device(&lab->ib);
     return err;

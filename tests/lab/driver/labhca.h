@@ -9,7 +9,7 @@
 /* main.c */
 extern unsigned long long lab_step;
 int lab_query(struct ib_device* dev);
-void lab_equip(struct ib_device_ops* ops, bool hw_counters);
+void lab_equip(struct ib_device_ops* ops);
 
 /* faults.c: what a test planted, or `otherwise`. A place is a port's number or one of these two. */
 #define LAB_WHOLE_DEVICE 0
@@ -19,6 +19,9 @@ u64 lab_planted(const struct ib_device* dev, u32 place, const char* name, u64 ot
 /* hw_counters.c */
 void lab_add_hw_counters(struct ib_device_ops* ops);
 bool lab_is_hw_counter(const char* name);
+
+/* other_drivers.c: false if the name asks for none. */
+bool lab_imitate_other_driver(struct ib_device_ops* ops, const char* name);
 
 /* port_counters.c */
 void lab_add_port_counters(struct ib_device_ops* ops);

@@ -56,10 +56,9 @@ static DEVICE_ATTR_RO(board_id);
 static struct attribute* identity[] = {&dev_attr_board_id.attr, NULL};
 static const struct attribute_group identity_group = {.attrs = identity};
 
-void lab_equip(struct ib_device_ops* ops, bool hw_counters) {
+void lab_equip(struct ib_device_ops* ops) {
     ops->device_group = &identity_group;
     lab_add_port_counters(ops);
-    if (hw_counters) lab_add_hw_counters(ops);
 }
 
 /* The core sizes a port's counters while registering it, so graft just before. */
@@ -67,7 +66,9 @@ static int graft(struct kprobe* probe, struct pt_regs* regs) {
     struct ib_device* dev = (void*)regs_get_kernel_argument(regs, 0);
     const char* name = (void*)regs_get_kernel_argument(regs, 1);
 
-    if (strstarts(name, "lab")) lab_equip(&dev->ops, true);
+    if (!strstarts(name, "lab")) return 0;
+    lab_equip(&dev->ops);
+    lab_add_hw_counters(&dev->ops);
     return 0;
 }
 

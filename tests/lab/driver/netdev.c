@@ -75,7 +75,8 @@ static netdev_tx_t discard(struct sk_buff* skb, struct net_device* netdev) {
     return NETDEV_TX_OK;
 }
 
-static const struct net_device_ops netdev_ops = {.ndo_start_xmit = discard};
+static const struct net_device_ops netdev_ops = {.ndo_start_xmit = discard,
+                                                 .ndo_set_mac_address = eth_mac_addr};
 
 static void setup(struct net_device* netdev) {
     ether_setup(netdev);

@@ -53,8 +53,12 @@ static void put_field(u8* reply, unsigned int offset, unsigned int bits, u64 val
 }
 
 static void put_counters(struct ib_device* dev, u32 port, bool extended, u8* reply) {
+    /* A second port has never been used, until a test gives it a state. */
+    const bool is_used = port == 1 || lab_planted(dev, port, "state", 0);
+
     for (const struct port_counter* c = counters; c < counters + ARRAY_SIZE(counters); c++) {
-        const u64 value = c->start + lab_step * c->per_step + lab_planted(dev, port, c->name, 0);
+        const u64 value =
+            (is_used ? c->start + lab_step * c->per_step : 0) + lab_planted(dev, port, c->name, 0);
 
         if (extended && c->extended_offset) put_field(reply, c->extended_offset, 64, value);
         if (!extended && c->bits) put_field(reply, c->offset, c->bits, value);

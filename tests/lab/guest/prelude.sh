@@ -73,10 +73,15 @@ lab_reset() {
     lab delay_us 0
     lab failing ''
     lab step 0
+    if [[ $(</sys/module/ib_core/parameters/netns_mode) == N ]]; then
+        # The mode changes once the last namespace has gone, and its devices have come back.
+        ip -all netns delete
+        until /usr/bin/rdma system set netns shared 2>/dev/null; do sleep 0.1; done
+    fi
     for path in /sys/class/infiniband/*; do
         if [[ -e $path ]]; then lab remove "${path##*/}"; fi
     done
-    for path in /sys/class/net/eth*; do
+    for path in /sys/class/net/{team,eth}*; do
         if [[ -e $path ]]; then ip link delete "${path##*/}"; fi
     done
     lab queries 0
