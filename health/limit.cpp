@@ -68,7 +68,10 @@ Limit Limit::with_severity(std::optional<Severity> severity) && {
 bool Limit::is_for_all() const { return equal_ignoring_case(typed(), kAll); }
 
 Quantity Limit::over(double seconds) const {
-    return per_seconds_ ? std::get<double>(amount_) * seconds / *per_seconds_ : amount_;
+    if (!per_seconds_) return amount_;
+    // One event shows no rate, however short the time in which it was seen.
+    const double amount = std::get<double>(amount_);
+    return std::max(amount * seconds / *per_seconds_, std::min(amount, 1.0));
 }
 
 bool exceeds(uint64_t value, const Quantity& limit) {

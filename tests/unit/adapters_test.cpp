@@ -134,6 +134,12 @@ TEST_F(Adapters, ALimitTakesASeverity) {
         view("check interval 0 thresholds " + files.write("limits", "SymbolErrorCounter: 1:Warning\r\n"))
             .status,
         1);
+    for (const auto& [errors, status] : {std::pair{uint64_t{6}, 0}, {8, 2}}) {
+        clock.meanwhile.emplace_back([this, value = errors] {
+            set_counters("a", {{"symbol_error", value}});
+        });
+        EXPECT_EQ(view("check increase symbol_error=120/h:critical").status, status);
+    }
     EXPECT_THAT(view("check increase symbol_error=1/h:fatal"), fails_with("write warning or critical", 3));
 }
 
