@@ -8,6 +8,11 @@ install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES deploy/rdmastat-optional-counters@.service DESTINATION lib/systemd/system)
 install(FILES deploy/90-rdmastat.rules DESTINATION lib/udev/rules.d)
 install(FILES deploy/optional-counters DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat")
+# Root runs these, so their modes must not come from the builder's umask.
+file(GLOB slurm_parts CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/deploy/slurm/*.*")
+install(FILES ${slurm_parts} DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat/slurm")
+install(PROGRAMS deploy/slurm/prolog deploy/slurm/epilog deploy/slurm/health-check
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat/slurm")
 if(RDMASTAT_EXPORTER)
   install(FILES deploy/rdmastat-exporter.service DESTINATION lib/systemd/system)
   install(FILES deploy/alerts.yml deploy/dashboard.json deploy/fabric.conf DESTINATION "${CMAKE_INSTALL_DATADIR}/rdmastat")

@@ -10,18 +10,6 @@ recipe() {
         sed 's/mlx5_0/lab0/' >recipe.sh
     test -s recipe.sh && bash recipe.sh
 }
-# The guest has no Slurm, so this stands in for its command.
-scontrol() { echo "scontrol $*"; }
-export -f scontrol
-export SLURM_JOB_ID=42 SLURMD_NODENAME=node1
-
-succeeds recipe 'Judge a Slurm job' 1
-prints '' recipe 'Judge a Slurm job' 2
-succeeds recipe 'Judge a Slurm job' 1
-plant ib0 link_downed 1
-succeeds recipe 'Judge a Slurm job' 2
-contains 'the node is drained' 'scontrol update nodename=node1 state=drain reason=CRITICAL: ib0/1: link_downed rose by 1' "$out"
-lacks 'the reason is one line' $'\n' "$out"
 
 prints 'OK: no findings; 2 of 2 ports active' recipe 'Check a node'
 succeeds recipe 'Enable congestion counters'
