@@ -1,0 +1,39 @@
+# shellcheck shell=bash
+# shellcheck disable=SC2154 # machine sets $kind, and examples_hold $example.
+# The examples of rdmastat-check(8) and rdmastat-watch(8) print what the pages show.
+# shellcheck source=/dev/null
+source "$checkout/tests/lab/guest/manual.sh"
+
+# Anyone may read a tree.
+unprivileged() { "$@"; }
+
+# while_rising FILES COMMAND...: the counters in FILES rise until it ends. They are written in place, and so are
+# never empty.
+while_rising() {
+    local file step
+    "${@:2}" &
+    while kill -0 $! 2>/dev/null; do
+        for file in $1; do
+            if [[ $file == *_data ]]; then step=200000000; else step=1; fi
+            echo $(($(<"$file") + step)) | dd of="$file" conv=notrunc status=none
+        done
+        sleep 0.05
+    done
+}
+export -f while_rising
+
+set_the_scene() {
+    local rising=''
+    [[ $example == *since* || $example == *diff* ]] || machine dgx-h100
+    case $example in
+    *status*) put mlx5_5 device/current_link_width 4 ;;
+    *since*) put mlx5_4/1 counters/symbol_error 900 ;;
+    *'-o check' | *diff*) take_down mlx5_4/1 ;;
+    *congestion*) rising=$(path_of mlx5_2/1)/hw_counters/rp_cnp_handled ;;
+    *watch* | *run*) rising=$(echo "$(path_of mlx5_0/1)"/counters/{symbol_error,port_xmit_data}) ;;
+    esac
+    [[ $example == *explain* ]] || example="rdmastat --sysfs $kind ${example#rdmastat }"
+    [[ -z $rising ]] || example="while_rising '$rising' $example"
+}
+examples_hold rdmastat-check.8 set_the_scene
+examples_hold rdmastat-watch.8 set_the_scene
