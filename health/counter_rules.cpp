@@ -66,7 +66,8 @@ void CounterRules::judge_values(const Readings& readings, const Place& place, Fi
 void CounterRules::judge_saturation(const Readings& readings, const Place& place, Findings& findings) const {
     for (const Reading& reading : readings) {
         if (!reading.is_saturated() || !concern(reading)) continue;
-        if (reading.role() == Role::kTransmitWait && limit_for(increases, reading) == nullptr) {
+        const Limit* limit = limit_for(increases, reading);
+        if (reading.role() == Role::kTransmitWait && limit == nullptr) {
             findings.push_back(
                 {Severity::kNote, "saturated", place, cat(reading.name, " has stopped at ", reading.value),
                  "That is normal on a busy link, but it cannot show waiting until it is cleared.",
@@ -74,7 +75,8 @@ void CounterRules::judge_saturation(const Readings& readings, const Place& place
             continue;
         }
         findings.push_back(
-            {Severity::kWarning, "saturated", place,
+            {limit != nullptr ? limit->severity().value_or(Severity::kWarning) : Severity::kWarning,
+             "saturated", place,
              cat(reading.name, " has stopped at ", reading.value, ", so it cannot show what happens now"),
              cat("Find the cause, then clear the port's counters with 'rdmastat fabric reset'. To accept it, "
                  "add 'ignore ",

@@ -137,6 +137,11 @@ void drop_echoes(const std::vector<PortPair>& ports, Findings& findings) {
     }
 }
 
+bool has_nothing_to_judge(const PortPair& pair) {
+    const PortRole role = pair.latest().link.nature.role;
+    return role == PortRole::kBridge || role == PortRole::kAuxiliary;
+}
+
 }  // namespace
 
 std::vector<const PortSample*> HostEvidence::links() const {
@@ -175,6 +180,11 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     drop_echoes(evidence.ports, findings);
     if (evidence.ports.empty()) {
         findings.push_back({Severity::kUnknown, "no-ports", {}, "there are no RDMA ports to check"});
+    } else if (std::ranges::all_of(evidence.ports, has_nothing_to_judge)) {
+        findings.push_back({Severity::kUnknown,
+                            "no-ports",
+                            {},
+                            "these ports are on no cable, so there is nothing to check"});
     } else {
         rules.counters.judge_coverage(seen, findings);
     }

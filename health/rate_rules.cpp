@@ -28,28 +28,32 @@ void judge_rate(const PortSample& port, double wanted, Severity severity, std::s
          std::nullopt, rate, wanted});
 }
 
-// Those that are meant to be among the good ones: their like, or where none is, the largest group of a kind.
+// Those that are meant to be among the good ones. A group of other ports, as for storage, is not.
 Links likely_culprits(const Links& good, const Links& others) {
-    Links culprits;
-    std::ranges::copy_if(others, std::back_inserter(culprits), [&](const PortSample* port) {
-        return std::ranges::any_of(good,
-                                   [&](const PortSample* other) { return are_alike(*port, *other, false); });
-    });
-    const auto is_unused = [&](const PortSample* port) {
-        return is_down(port) && std::ranges::none_of(good, [&](const PortSample* other) {
-                   return are_alike(*port, *other, true);
-               });
+    const auto among = [](const Links& ports, auto is_wanted) {
+        Links found;
+        std::ranges::copy_if(ports, std::back_inserter(found), is_wanted);
+        return found;
     };
-    std::erase_if(culprits, is_unused);
-    if (!culprits.empty()) return culprits;
-    for (const PortSample* port : others) {
-        Links group;
-        std::ranges::copy_if(others, std::back_inserter(group), [&](const PortSample* other) {
-            return other == port || are_alike(*port, *other, false);
+    const auto like = [&](const PortSample* port, const Links& ports, bool at_same_position) {
+        return among(ports, [&](const PortSample* other) {
+            return other == port || are_alike(*port, *other, at_same_position);
         });
-        if (group.size() > culprits.size()) culprits = std::move(group);
+    };
+    Links culprits =
+        among(others, [&](const PortSample* port) { return !like(port, good, is_down(port)).empty(); });
+    if (!culprits.empty()) return culprits;
+    if (!good.empty()) {
+        return among(others, [&](const PortSample* port) {
+            return port->info.link_layer == good.front()->info.link_layer &&
+                   like(port, others, false).size() == 1;
+        });
     }
-    return good.empty() && culprits.size() > 1 ? culprits : others;
+    for (const PortSample* port : others) {
+        if (Links group = like(port, others, false); group.size() > culprits.size())
+            culprits = std::move(group);
+    }
+    return culprits.size() > 1 ? culprits : others;
 }
 
 std::string shortfall_of(const PortSample* port) {

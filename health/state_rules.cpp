@@ -41,7 +41,10 @@ public:
         if (!port.info.state) return;
         if (port.info.is_active()) return judge_slaves(port);
         const bool was_active = pair.before != nullptr && pair.before->info.is_active();
-        if (!port.link.nature.is_link() && !is_named(port)) {
+        if (port.link.nature.role == PortRole::kPlane && !is_named(port)) {
+            if (is_up_on_its_device(port))
+                add(port, Severity::kWarning, "port-down", "the plane is " + *port.info.state, kCheckCable);
+        } else if (!port.link.nature.is_link() && !is_named(port)) {
             if (was_active && port.link.nature.role == PortRole::kVf)
                 add(port, Severity::kNote, "link-down", "the VF has gone idle", "");
         } else if (was_active) {
@@ -61,14 +64,17 @@ private:
         findings_.push_back(finding_at(port, severity, check, std::move(message), advice));
     }
 
+    bool is_up_on_its_device(const PortSample& port) const {
+        return std::ranges::any_of(evidence_.ports, [&](const PortPair& pair) {
+            return pair.latest().link.device == port.link.device && pair.latest().info.is_active();
+        });
+    }
+
     // A device's name asks for one of its ports to be up, and a port's name for that one.
     bool is_named(const PortSample& port) const {
-        const auto is_up_on_its_device = [&](const PortPair& pair) {
-            return pair.latest().link.device == port.link.device && pair.latest().info.is_active();
-        };
         return std::ranges::any_of(selection_.wanted, [&](const LinkPattern& pattern) {
             return !pattern.is_glob() && pattern.matches(port.link) &&
-                   (pattern.port || std::ranges::none_of(evidence_.ports, is_up_on_its_device));
+                   (pattern.port || !is_up_on_its_device(port));
         });
     }
 
@@ -100,7 +106,7 @@ private:
         }
         if (up.size() > down) return {{Severity::kCritical, cat(up.size(), " ports like it are up")}};
         // A spare port is common, but a spare card that is left searching for a link is not.
-        if (up.size() == down && !up.empty() && port.link.nature.pci_address &&
+        if ((up.size() > 1 || (up.size() == 1 && down == 1)) && port.link.nature.pci_address &&
             port.info.phys_state != "Disabled")
             return {{Severity::kWarning, cat(up.front()->link.name(), ", which is like it, is up")}};
         return std::nullopt;

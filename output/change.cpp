@@ -130,9 +130,7 @@ std::string report_text(const std::vector<PortChange>& changes) {
         const bool is_still =
             std::ranges::none_of(change.difference.changes, &Amount::is_news, &Change::amount);
         // That nothing moved would sound like good news.
-        return heading_text(change) + (is_still && !change.info.is_active() && change.info.state
-                                           ? ""
-                                           : movement_text(change.difference));
+        return heading_text(change) + (is_still && link_news(change) ? "" : movement_text(change.difference));
     });
 }
 

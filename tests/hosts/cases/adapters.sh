@@ -52,6 +52,8 @@ since '2 increase mlx5_0/1' ignore 'req_*' increase symbol_error=120/h:critical
 judges '1 threshold mlx5_0/1' interval 0 threshold symbol_error=10:warning
 succeeds host status
 contains 'old errors are marked, and no fault' 'mlx5_0/1 *900!*OK: no findings' "$out"
+put mlx5_0/1 counters/symbol_error 65535
+judges '2 saturated mlx5_0/1' interval 0.01 increase symbol_error=120/h:critical
 
 while read -r name place counter port; do
     machine "$name"

@@ -25,6 +25,15 @@ contains 'the reason, and the rail alone' '7 ports like it are up*8 expected: ml
 run host status
 contains status '2 *mlx5_4/1 *DOWN! *CRITICAL: 1 critical; 11 of 14 ports active' "$status $out"
 
+for port in mlx5_{0,3,5,6}/1; do take_down "$port" && forget "$port"; done
+run host -o check interval 0
+contains 'most rails have been dead since the start' '1 WARNING: mlx5_0/1: the port is DOWN' "$status $out"
+
+machine dgx-h100
+rm "$(path_of mlx5_4)"
+judges '2 expect-ports' interval 0 expect ports 8 expect rate 400
+contains 'a card that is missing is not blamed on the slower ones' '8 expected"' "$out"
+
 machine dgx-h100
 put mlx5_8/1 counters/link_downed 1
 judges '2 port-down mlx5_8/1' interval 0

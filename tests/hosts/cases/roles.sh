@@ -11,12 +11,16 @@ host snapshot all.json all
 for port in mlx5_1/1 smi1/{1..4}; do put "$port" counters/link_downed 2; done
 judges '2 increase mlx5_1/1' since all.json all
 
+take_down smi1/2
+judges '1 port-down smi1/2' interval 0 link smi1
+
 # A read of one of these would never end.
 machine hgx-b200
 for file in "$kind"/class/infiniband/mlx5_[0-3]/ports/1/{counters/symbol_error,hw_counters/out_of_buffer}; do
     rm "$file" && mkfifo "$file"
 done
 judges 0 interval 0.01 expect ports 8 expect rate 400
+judges '3 no-ports' interval 0 link mlx5_0
 prints_json "$tally" '"4 bridge, 12 physical"' host -j -d port all
 prints_json '.[0].counters' '{}' host -j port mlx5_2
 succeeds rdmastat-exporter --sysfs "$kind" --once --all
