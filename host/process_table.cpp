@@ -32,7 +32,8 @@ std::string environment_of(const std::string& procfs, uint32_t pid) {
     std::string variables;
     try {
         InputFile file(cat(procfs, '/', pid, "/environ"));
-        while (file.read_more(variables)) {}
+        while (file.read_more(variables)) {
+        }
     } catch (const Error&) {
         return "";
     }

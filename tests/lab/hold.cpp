@@ -1,7 +1,7 @@
 // hold DEVICE [[thread:|ended:|lost:]{rc:N|ud:N|mr:N|name:TEXT}]...
 // Creates real QPs and MRs, prints "PID QPN...", and keeps them in the background until it is killed.
-// With a prefix a new thread does it, which stays (thread), ends (ended), or ends after it has opened the device
-// for itself (lost).
+// With a prefix a new thread does it, which stays (thread), ends (ended), or ends after it has opened the
+// device for itself (lost).
 #include <err.h>
 #include <infiniband/verbs.h>
 #include <sys/prctl.h>

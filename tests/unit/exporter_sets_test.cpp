@@ -16,13 +16,15 @@ protected:
         bool has_thread = true;
     };
 
-    // Each process has one RC QP, and is a job of its own. Returns the first type's, process's and job's total.
+    // Each process has one RC QP, and is a job of its own. Returns the first type's, process's and job's
+    // total.
     std::string scrape(const std::vector<Held>& processes) {
         DeviceUsage usage;
         usage.links = {link};
         now_ += std::chrono::seconds(15);
         for (const auto& [pid, count, has_thread] : processes) {
-            const Owner owner{pid, std::nullopt, std::nullopt, has_thread ? std::optional(pid) : std::nullopt};
+            const Owner owner{pid, std::nullopt, std::nullopt,
+                              has_thread ? std::optional(pid) : std::nullopt};
             usage.processes[pid] = {pid, "app", "root", cat("slurm:", pid)};
             usage.qps.push_back({pid, 1, QpType{2}, QpState{3}, owner});
             if (count) usage.sets.push_back({link, now_, {pid, QpType{2}, owner, {pid}, {{"x", *count}}}});

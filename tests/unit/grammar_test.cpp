@@ -91,8 +91,9 @@ TEST(Grammar, HelpFollowsEveryCommandAndDescribesIt) {
         EXPECT_TRUE(options_in(cat(command->path, " help")).help) << command->path;
         if (command->topic == nullptr) continue;
         const std::string help = cli::help_text(commands::grammar(), command->path);
-        EXPECT_THAT(help,
-                    testing::AllOf(HasSubstr(cat(command->example)), HasSubstr(cat(command->manual.empty() ? command->topic->manual : command->manual))));
+        EXPECT_THAT(help, testing::AllOf(HasSubstr(cat(command->example)),
+                                         HasSubstr(cat(command->manual.empty() ? command->topic->manual
+                                                                               : command->manual))));
         EXPECT_EQ(mistake_in(command->example), "") << command->example;
         for (const std::string_view line : split(help, '\n')) EXPECT_LE(line.size(), 80U) << line;
         for (const cli::Slot& slot : command->slots)

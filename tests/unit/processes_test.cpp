@@ -19,40 +19,50 @@ protected:
 
     Processes() {
         for (const auto& [thread, pid] : {std::pair{10, 10}, {11, 10}, {12, 10}, {20, 20}}) {
-            files.write(cat("proc/", thread, "/status"), cat("Name:\tx\nTgid:\t", pid, "\nUid:\t0\t0\t0\t0\n"));
+            files.write(cat("proc/", thread, "/status"),
+                        cat("Name:\tx\nTgid:\t", pid, "\nUid:\t0\t0\t0\t0\n"));
             files.write(cat("proc/", thread, "/comm"), thread == pid ? "solver\n" : "worker\n");
         }
         kernel.has_devices({"a"});
         kernel.on(RDMA_NLDEV_CMD_STAT_SET, {message(u32(RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 4))});
-        kernel.on(RDMA_NLDEV_CMD_STAT_GET, [this](const SentRequest& request) { return statistics(request); });
+        kernel.on(RDMA_NLDEV_CMD_STAT_GET,
+                  [this](const SentRequest& request) { return statistics(request); });
         kernel.on(RDMA_NLDEV_CMD_RES_QP_GET, [this](const SentRequest& request) {
             const bool has_details = request.attributes().get<uint8_t>(kDriverDetails) == 1;
             return table(RDMA_NLDEV_ATTR_RES_QP, qps_ + (has_details ? driver_qps_ : ""));
         });
-        kernel.on(RDMA_NLDEV_CMD_RES_PD_GET, [this](const SentRequest&) { return table(RDMA_NLDEV_ATTR_RES_PD, pds_); });
+        kernel.on(RDMA_NLDEV_CMD_RES_PD_GET,
+                  [this](const SentRequest&) { return table(RDMA_NLDEV_ATTR_RES_PD, pds_); });
     }
 
-    static std::string made_by(std::optional<uint32_t> thread) { return thread ? u32(RDMA_NLDEV_ATTR_RES_PID, *thread) : ""; }
-    static Datagrams table(uint16_t type, const std::string& entries) { return {message(attribute(type, entries)), done()}; }
+    static std::string made_by(std::optional<uint32_t> thread) {
+        return thread ? u32(RDMA_NLDEV_ATTR_RES_PID, *thread) : "";
+    }
+    static Datagrams table(uint16_t type, const std::string& entries) {
+        return {message(attribute(type, entries)), done()};
+    }
 
     void add_qp(uint32_t number, std::optional<uint32_t> thread, uint32_t pd = 1, uint8_t type = kRc,
                 const std::string& more = "") {
         (type == kDriver ? driver_qps_ : qps_) +=
             attribute(RDMA_NLDEV_ATTR_RES_QP_ENTRY,
                       u32(RDMA_NLDEV_ATTR_PORT_INDEX, 1) + u32(RDMA_NLDEV_ATTR_RES_LQPN, number) +
-                          u32(RDMA_NLDEV_ATTR_RES_PDN, pd) + made_by(thread) + u8(RDMA_NLDEV_ATTR_RES_TYPE, type) +
-                          u8(RDMA_NLDEV_ATTR_RES_STATE, 3) + more);
+                          u32(RDMA_NLDEV_ATTR_RES_PDN, pd) + made_by(thread) +
+                          u8(RDMA_NLDEV_ATTR_RES_TYPE, type) + u8(RDMA_NLDEV_ATTR_RES_STATE, 3) + more);
     }
     void add_pd(uint32_t number, std::optional<uint32_t> thread) {
         pds_ += attribute(RDMA_NLDEV_ATTR_RES_PD_ENTRY, u32(RDMA_NLDEV_ATTR_RES_PDN, number) +
-                                                            u32(RDMA_NLDEV_ATTR_RES_CTXN, 100 + number) + made_by(thread));
+                                                            u32(RDMA_NLDEV_ATTR_RES_CTXN, 100 + number) +
+                                                            made_by(thread));
     }
     // It has counted as much as its id.
     void add_set(uint32_t id, uint32_t qp, std::optional<uint32_t> thread) {
         sets += counter_set_entry(id, {qp}, {{"x", id}}, u8(RDMA_NLDEV_ATTR_RES_TYPE, kRc) + made_by(thread));
     }
 
-    std::string rows(const std::string& key, const std::string& words = "") { return column(run("-j ps " + words).out, "", key); }
+    std::string rows(const std::string& key, const std::string& words = "") {
+        return column(run("-j ps " + words).out, "", key);
+    }
     std::string watched(const std::string& key, const std::string& words) {
         return column(as_array(run("-j watch qp " + words).out), "", key);
     }
@@ -61,7 +71,8 @@ protected:
         EXPECT_EQ(run("qp bind link a/1 " + words), prints(""));
         const std::vector<SentRequest> requests = kernel.requests(RDMA_NLDEV_CMD_STAT_SET);
         std::vector<uint32_t> numbers;
-        for (size_t i = before; i < requests.size(); ++i) numbers.push_back(requests[i].number(RDMA_NLDEV_ATTR_RES_LQPN));
+        for (size_t i = before; i < requests.size(); ++i)
+            numbers.push_back(requests[i].number(RDMA_NLDEV_ATTR_RES_LQPN));
         return numbers;
     }
 
@@ -72,11 +83,13 @@ protected:
 private:
     Datagrams statistics(const SentRequest& request) const {
         if (request.has(RDMA_NLDEV_ATTR_STAT_MODE)) {
-            return {message(u32(RDMA_NLDEV_ATTR_STAT_MODE, auto_mask != 0 ? RDMA_COUNTER_MODE_AUTO : RDMA_COUNTER_MODE_NONE) +
+            return {message(u32(RDMA_NLDEV_ATTR_STAT_MODE,
+                                auto_mask != 0 ? RDMA_COUNTER_MODE_AUTO : RDMA_COUNTER_MODE_NONE) +
                             u32(RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, auto_mask))};
         }
         Datagrams reply = table(RDMA_NLDEV_ATTR_STAT_COUNTER, sets);
-        if (has_oversized_set) reply.insert(reply.begin() + 1, 50, message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, "")));
+        if (has_oversized_set)
+            reply.insert(reply.begin() + 1, 50, message(attribute(RDMA_NLDEV_ATTR_STAT_COUNTER, "")));
         return reply;
     }
 
@@ -124,9 +137,11 @@ TEST_F(Processes, AnEndedThreadsQpGoesToTheOnlyUserOfItsContext) {
     add_qp(9, 11, 1);
     EXPECT_EQ(rows("qps"), "3 2");
     kernel.on(RDMA_NLDEV_CMD_RES_CTX_GET,
-              table(RDMA_NLDEV_ATTR_RES_CTX, attribute(RDMA_NLDEV_ATTR_RES_CTX_ENTRY, u32(RDMA_NLDEV_ATTR_RES_CTXN, 102) + made_by(20))));
+              table(RDMA_NLDEV_ATTR_RES_CTX, attribute(RDMA_NLDEV_ATTR_RES_CTX_ENTRY,
+                                                       u32(RDMA_NLDEV_ATTR_RES_CTXN, 102) + made_by(20))));
     kernel.on(RDMA_NLDEV_CMD_RES_CQ_GET,
-              table(RDMA_NLDEV_ATTR_RES_CQ, attribute(RDMA_NLDEV_ATTR_RES_CQ_ENTRY, u32(RDMA_NLDEV_ATTR_RES_CTXN, 103) + made_by(12))));
+              table(RDMA_NLDEV_ATTR_RES_CQ, attribute(RDMA_NLDEV_ATTR_RES_CQ_ENTRY,
+                                                      u32(RDMA_NLDEV_ATTR_RES_CTXN, 103) + made_by(12))));
     EXPECT_EQ(rows("pid"), "null 10 20");
     EXPECT_EQ(rows("qps"), "1 3 1");
 }
@@ -170,7 +185,8 @@ TEST_F(Processes, DriversOwnTypesAreListedByName) {
     add_qp(3, 10, 1, kDriver);
     EXPECT_THAT(run("ps").out, HasSubstr("0/2  1 DCI/RTS, 1 DRIVER/RTS\n"));
     files.write("sys/class/infiniband/a/device/vendor", "");
-    std::filesystem::create_symlink("../../bus/pci/drivers/efa", files.path("sys/class/infiniband/a/device/driver"));
+    std::filesystem::create_symlink("../../bus/pci/drivers/efa",
+                                    files.path("sys/class/infiniband/a/device/driver"));
     EXPECT_THAT(run("ps").out, HasSubstr("1 SRD/RTS"));
     EXPECT_THAT(bound_by("lqpn 1-3"), testing::ElementsAre(1, 3));
 }
@@ -198,7 +214,8 @@ TEST_F(Processes, ASluidGivesWayToTheEnvironmentAndThatToSlurmstepd) {
     files.write("proc/10/cgroup", cat("0::", step, "/user/task_0\n"));
     files.write("proc/10/environ", cat("MY_SLURM_JOB_ID=1", '\0', "SLURM_JOB_ID=x", '\0'));
     EXPECT_THAT(run("ps").out, HasSubstr(" slurm:sEKNKTV3WPV500 "));
-    files.write("proc/10/environ", cat("A=1", '\0', "B=", std::string(200000, 'b'), '\0', "SLURM_JOB_ID=7", '\0'));
+    files.write("proc/10/environ",
+                cat("A=1", '\0', "B=", std::string(200000, 'b'), '\0', "SLURM_JOB_ID=7", '\0'));
     EXPECT_THAT(run("ps").out, HasSubstr(" slurm:7 "));
     files.write(cat("sys/fs/cgroup", step, "/slurm/cgroup.procs"), "0\n30\n31\n");
     files.write("proc/30/cmdline", cat("sleep", '\0', "1.5", '\0'));
