@@ -42,7 +42,9 @@ int HeldSignals::take() {
 }
 
 void HeldSignals::discard_waiting() {
-    while (waiting()) take();
+    const timespec at_once{};
+    while (sigtimedwait(&held_, nullptr, &at_once) > 0) {
+    }
 }
 
 }  // namespace rdmastat

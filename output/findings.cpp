@@ -81,10 +81,11 @@ std::vector<std::vector<const Finding*>> grouped_by_advice(const Findings& findi
 }
 
 Findings take_notes(Findings& findings) {
-    const auto rest = std::ranges::stable_partition(
-        findings, [](const Finding& finding) { return finding.severity != Severity::kNote; });
-    Findings notes(std::make_move_iterator(rest.begin()), std::make_move_iterator(rest.end()));
-    findings.erase(rest.begin(), rest.end());
+    const auto rest = std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) {
+        return finding.severity != Severity::kNote;
+    });
+    Findings notes(std::make_move_iterator(rest), std::make_move_iterator(findings.end()));
+    findings.erase(rest, findings.end());
     return notes;
 }
 

@@ -81,7 +81,7 @@ bool fit(std::vector<Row>& rows) {
     // The link's name is what other commands take, so it gives way last.
     const auto spare = [&](size_t column) { return widths[column] * (column == kName ? 1 : 3); };
     for (; total > kLineWidth; --total)
-        --widths[std::ranges::max({kNetdev, kFirmware, kState, kName}, {}, spare)];
+        --widths[std::ranges::max(std::array{kNetdev, kFirmware, kState, kName}, {}, spare)];
     for (Row& row : rows) {
         for (size_t column = 0; column < kColumnCount; ++column) shorten(row[column], widths[column]);
     }
