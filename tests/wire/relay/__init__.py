@@ -1,0 +1,1 @@
+"""Carries MADs to ibsim and back as a fabric would: late, or not at all."""
