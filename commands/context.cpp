@@ -31,7 +31,7 @@ void Context::notify(std::string_view message) {
 }
 
 void Context::say_problems() {
-    for (const std::string& problem : std::exchange(problems_, {})) notify(problem);
+    for (const std::string& problem : take_problems()) notify(problem);
 }
 
 void Context::report(const Link& link, std::string_view problem) { report(cat(link.name(), ": ", problem)); }

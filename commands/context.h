@@ -20,6 +20,7 @@ struct Environment {
     output::Stream& err;
     mad::Connector fabric_connector = mad::connect_to_fabric;
     bool is_called_rdma = false;
+    std::string etc = "/etc";
 };
 
 // Writes one line to standard error.
@@ -49,6 +50,7 @@ public:
     void report(const Link& link, std::string_view problem);
 
     const std::vector<std::string>& problems() const { return problems_; }
+    std::vector<std::string> take_problems() { return std::exchange(problems_, {}); }
 
     // Now, since a signal is about to end the program.
     void say_problems();

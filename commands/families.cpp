@@ -25,7 +25,8 @@ std::vector<const cli::Command*> all_commands() {
         ps_commands(),           fabric_counters_commands(),
         fabric_check_commands(), fabric_topology_commands(),
         fabric_paths_commands(), fabric_reset_commands(),
-        status_commands(),
+        status_commands(),       fabric_port_commands(),
+        fabric_loads_commands(),
     };
     std::vector<const cli::Command*> all;
     for (const auto family : families) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "files/threshold_file.h"
+#include "output/digest.h"
 #include "output/findings.h"
 
 namespace rdmastat::commands {
@@ -53,10 +54,13 @@ void deliver(Context& context, Verdict verdict) {
     context.set_status(exit_status_of(worst_of(verdict.findings)));
     if (format.json)
         return context.out.write(output::findings_json(std::move(verdict.findings), format.pretty));
+    const bool by_cause = verdict.is_of_fabric && !format.details;
     if (format.oneline)
-        return context.out.write(output::findings_line(std::move(verdict.findings), verdict.scope));
+        return context.out.write(output::findings_line(
+            by_cause ? output::digest_of(verdict.findings) : std::move(verdict.findings), verdict.scope));
     context.out.write(
-        output::findings_text(std::move(verdict.findings), verdict.scope, context.out.takes_colour()));
+        output::findings_text(std::move(verdict.findings), verdict.scope, context.out.takes_colour(),
+                              by_cause ? output::Detail::kByCause : output::Detail::kEachFinding));
 }
 
 }  // namespace rdmastat::commands

@@ -82,6 +82,7 @@ void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std
 struct Verdict {
     Findings findings;
     std::string scope;  // What was looked at: "2 of 4 ports active".
+    bool is_of_fabric = false;
 };
 
 // Prints it and sets the status.

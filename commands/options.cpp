@@ -1,6 +1,6 @@
 #include "commands/options.h"
 
-#include "mad/pacing_options.h"
+#include "mad/options.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -50,6 +50,9 @@ constexpr cli::Option kOptions[] = {
     {0, &kTimeout, kTakesTimeout},
     {0, &kAllPorts, kTakesAll},
     {0, &kAllNetns, kTakesAllNetns},
+    {0, &mad::kServiceLevel, kTakesPacing},
+    {0, &mad::kKeyFile, kTakesPacing},
+    {0, &mad::kNameMap, kTakesPacing},
 };
 
 }  // namespace
@@ -72,7 +75,8 @@ Options options_of(const Arguments& given) {
             .yes = given.has(kYes),
             .all = given.has(kAllPorts),
             .all_netns = given.has(kAllNetns),
-            .pacing = mad::pacing_of(given)};
+            .raw = given.has(kRaw),
+            .access = mad::access_of(given)};
 }
 
 }  // namespace rdmastat::commands

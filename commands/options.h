@@ -5,7 +5,7 @@
 #include <string>
 
 #include "commands/command.h"
-#include "mad/pacing.h"
+#include "mad/access.h"
 #include "output/format.h"
 
 namespace rdmastat::commands {
@@ -22,7 +22,8 @@ struct Options {
     bool yes = false;
     bool all = false;
     bool all_netns = false;
-    mad::Pacing pacing;
+    bool raw = false;
+    mad::Access access;
 };
 
 inline constexpr Parameter<std::string> kBatch{

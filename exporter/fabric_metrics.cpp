@@ -15,10 +15,10 @@ Labels labels_of(const Topology& topology, End end) {
     const Place place = topology.place_of(end);
     const std::optional<End> peer = topology.port(end).peer;
     return {label("node", *place.node),
-            {"guid", *place.guid},
+            {"guid", place.guid.value_or("")},
             {"port", cat(end.port)},
             label("peer", place.peer.value_or("")),
-            {"peer_guid", peer ? *topology.place_of(*peer).guid : ""},
+            {"peer_guid", peer ? mad::known_guid_text(topology.node(*peer).info.guid).value_or("") : ""},
             {"peer_port", peer ? cat(peer->port) : ""}};
 }
 
@@ -65,6 +65,14 @@ void add_fabric_metrics(const FabricScrape& scrape, MetricSet& metrics) {
                 static_cast<double>(topology.nodes.size()));
     metrics.add("rdma_fabric_discovery_failures", "Queries of the last discovery that failed.", {},
                 static_cast<double>(topology.gaps.size()));
+    for (const fabric::Node& node : topology.nodes) {
+        metrics.add("rdma_fabric_node_info", "What people call the node.",
+                    {label("node", node.description_or_guid()),
+                     {"guid", mad::guid_text(node.info.guid)},
+                     label("name", node.name()),
+                     {"type", cat(name_of(node.info.type))}},
+                    1);
+    }
     for (const fabric::PortCounters& port : scrape.ports) add_port(topology, port, metrics);
 }
 

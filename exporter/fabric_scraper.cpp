@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "fabric/discovery.h"
+#include "fabric/local_fault.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -25,6 +26,8 @@ FabricScraper::FabricScraper(mad::Connector connector, Clock& clock, Settings se
     : connector_(std::move(connector)),
       clock_(clock),
       settings_(std::move(settings)),
+      access_(with_site_defaults(settings_.access, "/etc")),
+      names_(fabric::load_name_map(access_.name_map, "/etc")),
       log_(std::move(log)),
       thread_([this] { work(); }) {}
 
@@ -89,20 +92,27 @@ void FabricScraper::note(std::string trouble) {
 void FabricScraper::fail(std::string failure) {
     note(std::move(failure));
     topology_.reset();
+    sweeper_.reset();
     window_.reset();
 }
 
 void FabricScraper::refresh() {
     try {
-        // The local port's P_Key table, for one, may have changed.
+        // The local port's state and P_Key table are read when it is opened, and may have changed.
+        const bool is_first = discovered_ == Nanoseconds{};
         if (std::exchange(is_port_suspect_, false)) window_.reset();
-        if (!window_) window_.emplace(connector_(settings_.via), clock_, settings_.pacing);
+        if (!window_) window_.emplace(connector_(access_.via), clock_, access_);
+        if (const mad::LocalPort& local = window_->local_port(); is_first && local.choices > 1)
+            log_(cat("the fabric: asking through ", local.link.name(), ", one of ", local.choices,
+                     " local ports"));
+        sweeper_.emplace(*window_);
         window_->on_progress = [this](size_t, bool) {
             if (stopped_) window_->set_deadline({});
         };
         window_->set_deadline(Nanoseconds::max());
-        topology_ = std::make_shared<fabric::Topology>(fabric::discover(*window_));
-
+        fabric::Topology topology = fabric::discover(*window_);
+        name_nodes(topology, names_);
+        topology_ = std::make_shared<fabric::Topology>(std::move(topology));
     } catch (const std::exception& error) {
         fail(error.what());
     }
@@ -116,7 +126,11 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
     try {
         if (topology_) {
             window_->set_deadline(deadline);
-            scrape.ports = read_counters(*window_, *topology_, topology_->linked_ports(), mad::kBasicGroups);
+            // The topology is minutes old, so every LID is in doubt.
+            const auto is_doubtful = [this](const fabric::PortCounters&) { return !settings_.once; };
+            scrape.ports =
+                sweeper_->read(*topology_, topology_->linked_ports(), {.is_doubtful = is_doubtful});
+            window_->take_repeated();
         }
     } catch (const std::exception& error) {
         fail(error.what());
@@ -124,8 +138,6 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
     }
     if (!scrape.topology) {
         next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
-    } else if (clock_.uptime() >= deadline) {
-        note("the sweep did not end in time; raise --timeout");
     } else if (!stopped_) {
         learn_from(scrape);
     }
@@ -136,9 +148,14 @@ void FabricScraper::learn_from(const FabricScrape& scrape) {
     const fabric::Topology& topology = *scrape.topology;
     fabric::Gaps gaps = topology.gaps;
     std::ranges::move(gaps_in(topology, scrape.ports), std::back_inserter(gaps));
+    // The sweep may have used up its time, and this is one query.
+    window_->set_deadline(clock_.uptime() + access_.pacing.timeout);
+    const std::optional<fabric::LocalFault> fault =
+        gaps.empty() ? std::nullopt : fabric::find_local_fault(*window_);
     note(gaps.empty() ? ""
+         : fault      ? fault->message
                       : cat(topology.place_of(gaps[0].where).text(), ": ", gaps[0].message,
-                            gaps.size() > 1 ? cat("; and ", gaps.size() - 1, " more") : ""));
+                       gaps.size() > 1 ? cat("; and ", gaps.size() - 1, " more") : ""));
 
     size_t failed = 0;
     uint64_t link_downs = 0;
@@ -151,9 +168,11 @@ void FabricScraper::learn_from(const FabricScrape& scrape) {
     }
     if (failed > failed_ports_ || link_downs > link_downs_.value_or(link_downs))
         next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
+    if (std::ranges::any_of(scrape.ports, &fabric::PortCounters::is_misaddressed)) next_refresh_ = {};
     failed_ports_ = failed;
     link_downs_ = link_downs;
-    is_port_suspect_ = failed == scrape.ports.size();
+    is_port_suspect_ = fault || failed > scrape.ports.size() / 2;
+    if (is_port_suspect_) next_refresh_ = std::min(next_refresh_, discovered_ + kRefreshAfterFailure);
 }
 
 }  // namespace rdmastat::exporter

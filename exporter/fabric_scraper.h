@@ -7,7 +7,8 @@
 #include <thread>
 
 #include "exporter/scraper.h"
-#include "fabric/sweep.h"
+#include "fabric/names.h"
+#include "fabric/sweeper.h"
 
 namespace rdmastat::exporter {
 
@@ -50,6 +51,8 @@ private:
     const mad::Connector connector_;
     Clock& clock_;
     const Settings settings_;
+    const mad::Access access_;
+    const fabric::NameMap names_;
     const Log log_;
 
     std::mutex mutex_;
@@ -61,10 +64,11 @@ private:
 
     // The thread's own.
     std::optional<mad::Window> window_;
+    std::optional<fabric::Sweeper> sweeper_;
     std::shared_ptr<const fabric::Topology> topology_;
     Nanoseconds discovered_{};
     Nanoseconds next_refresh_{};
-    // Of the last sweep that ended in time.
+    // Of the last sweep.
     size_t failed_ports_ = 0;
     std::optional<uint64_t> link_downs_;
     bool is_port_suspect_ = false;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/parser.h"
-#include "mad/pacing_options.h"
+#include "mad/options.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -92,6 +92,9 @@ constexpr cli::Option kOptions[] = {
     {'h', &cli::kHelp},
     {0, &kAllPorts},
     {0, &kAllNetns},
+    {0, &mad::kServiceLevel},
+    {0, &mad::kKeyFile},
+    {0, &mad::kNameMap},
 };
 
 constexpr cli::Topic kManual{{}, {}, "rdmastat-exporter(8)"};
@@ -120,13 +123,14 @@ Settings parse_settings(std::span<const std::string> words) {
         .processes = given.has(kProcesses),
         .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
         .fabric = given.has(kFabric),
-        .via = given.joined(kVia),
+
         .refresh = given.get(kRefresh).value_or(usual.refresh),
-        .pacing = mad::pacing_of(given),
+        .access = mad::access_of(given),
         .help = given.has(cli::kHelp),
         .version = given.has(cli::kVersion)};
+    settings.access.via = given.joined(kVia);
     if (settings.output && !settings.once) throw Error("--output needs --once");
-    if (!settings.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
+    if (!settings.access.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
     if (settings.processes && settings.sysfs)
         throw Error("--processes needs netlink, which --sysfs leaves out");
     if (settings.selection.in_all_namespaces && settings.sysfs)

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "counters/link.h"
-#include "mad/pacing.h"
+#include "mad/access.h"
 
 namespace rdmastat::exporter {
 
@@ -21,9 +21,8 @@ struct Settings {
     bool processes = false;
     size_t most_processes = 100;
     bool fabric = false;
-    LinkPatterns via;
     Nanoseconds refresh = std::chrono::minutes(5);
-    mad::Pacing pacing;
+    mad::Access access;
     bool help = false;
     bool version = false;
 };

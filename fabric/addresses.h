@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "fabric/topology.h"
@@ -28,16 +27,7 @@ private:
 // Why a port's LID cannot be right.
 std::optional<std::string> fault_of_lid(const mad::PortInfo& port);
 
-struct Target {
-    uint32_t node;
-    std::optional<uint8_t> port;  // If the text named one.
-};
-
-// A LID, a node's or port's GUID, a description, or the first word of one, perhaps with /PORT. Throws unless
-// it names one node.
-Target find_target(const Topology& topology, std::string_view text);
-
-// The port at which a target is reached.
-End address_of(const Topology& topology, const Target& target);
+// Whether a packet for this LID is for this port.
+bool has_lid(const Topology& topology, End end, uint16_t lid);
 
 }  // namespace rdmastat::fabric

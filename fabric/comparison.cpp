@@ -1,6 +1,7 @@
 #include "fabric/comparison.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -74,6 +75,18 @@ bool Baseline::was_linked(End end) const {
     return then && before_.topology->port(*then).is_linked();
 }
 
+bool Baseline::raises_doubt(const PortCounters& port) const {
+    const PortCounters* before = earlier(port.end);
+    if (before == nullptr || before->fields() != port.fields()) return true;
+    for (size_t i = 0; i < port.values().size(); ++i) {
+        const uint64_t then = before->values()[i];
+        if (port.values()[i] < then ||
+            (port.values()[i] > then && is_error(mad::counter_fields()[port.fields()[i]].key.kind())))
+            return true;
+    }
+    return false;
+}
+
 std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || port.empty()) return std::nullopt;
@@ -129,12 +142,34 @@ std::string unprecedented_text(const std::vector<CounterKey>& counters) {
                " cannot be compared");
 }
 
+std::vector<LinkChange> link_changes(const Topology& then, const Topology& now) {
+    std::vector<LinkChange> changes;
+    if (&then == &now) return changes;
+    const NodeIndex nodes_then(then);
+    std::set<End> told;  // Of `then`, so that a link stands once.
+    for (const End end : now.counting_ports()) {
+        const std::optional<End> same = nodes_then.find(now, end);
+        const std::optional<End> peer = now.port(end).peer;
+        if (!same || told.contains(*same)) continue;
+        const std::optional<End> same_peer = peer ? nodes_then.find(now, *peer) : std::nullopt;
+        const auto state = [](const Topology& topology, End port) {
+            return topology.state_of(port).value_or(mad::PortState::kDown);
+        };
+        if (state(then, *same) == state(now, end) && then.gbps_of(*same) == now.gbps_of(end) &&
+            then.port(*same).peer == same_peer)
+            continue;
+        changes.push_back({end, *same});
+        told.insert(same_peer.value_or(then.port(*same).peer.value_or(*same)));
+    }
+    return changes;
+}
+
 std::vector<End> lost_links(const Topology& then, const Topology& now) {
     const NodeIndex nodes_now(now);
     std::vector<End> lost = then.links();
     std::erase_if(lost, [&](End end) {
         // What was not found may lie behind something that did not answer.
-        bool is_down = now.gaps.empty();
+        bool is_down = now.gaps.empty() && !now.is_partial;
         for (const End side : {end, then.port(end).peer.value_or(end)}) {
             const std::optional<End> same = nodes_now.find(then, side);
             if (same && now.port(*same).is_linked()) return true;

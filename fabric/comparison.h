@@ -40,6 +40,14 @@ public:
 
     bool was_linked(End end) const;
 
+    // Whether its LID may have gone to another port: an error counter has another value, or any has fallen.
+    bool raises_doubt(const PortCounters& port) const;
+
+    // Whether it failed now, and not then.
+    bool has_new_failure(const PortCounters& port) const {
+        return !port.failure.empty() && earlier(port.end) != nullptr;
+    }
+
     // Why a port that answers now cannot be compared, in the counters that matter.
     using Matters = bool (*)(const mad::CounterField&);
     std::optional<std::string> gap_of(const PortCounters& port, Matters matters) const;
@@ -62,6 +70,14 @@ private:
 
 // "the first sample lacks a and 3 more counters, so they cannot be compared".
 std::string unprecedented_text(const std::vector<CounterKey>& counters);
+
+// A link, or a switch port without one, whose state, rate or peer has changed.
+struct LinkChange {
+    End now;
+    End then;
+};
+
+std::vector<LinkChange> link_changes(const Topology& then, const Topology& now);
 
 // The links of `then` that are known to be down `now`.
 std::vector<End> lost_links(const Topology& then, const Topology& now);

@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "fabric/addresses.h"
+#include "fabric/port_queries.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -17,17 +19,23 @@ using mad::Reply;
 // and a node that shows a known GUID is the known node only if that one sees the same cable from its side.
 class Explorer {
 public:
-    explicit Explorer(mad::Window& window) : window_(window) {}
+    Explorer(mad::Window& window, const std::function<bool(const Node&)>& is_sought)
+        : window_(window), is_sought_(is_sought) {}
 
-    Topology explore() {
+    std::variant<Topology, mad::Route> explore() {
         const Reply reply = window_.ask({.attribute = &mad::kNodeInfo});
         const std::optional<mad::NodeInfo> local = mad::node_info_in(reply);
         if (!local) throw Error("cannot ask the local port: " + mad::failure_of(mad::kNodeInfo, reply));
         const End start = add_node(*local, {});
+        fabric_.local = fabric_.addressed(start);
         if (!fabric_.node(start).is_switch()) look_down(start);
 
-        for (window_.run(); !doubtful_.empty(); window_.run()) settle();
+        for (window_.run(); !doubtful_.empty() && !found_; window_.run()) settle();
+        if (found_) return *found_;
         fabric_.sort();
+        const std::optional<mad::PortInfo>& own = fabric_.port(*fabric_.local).info;
+        const std::vector<End> managers = Addresses(fabric_).owners_of(own ? own->manager_lid : 0);
+        if (managers.size() == 1) fabric_.master = fabric_.node(managers.front()).info.guid;
         return std::move(fabric_);
     }
 
@@ -45,11 +53,10 @@ private:
         fabric_.nodes.push_back({info, "", std::move(route), std::vector<Port>(info.ports + 1U)});
         by_guid_[info.guid].push_back(entry.node);
         add_address(fabric_.addressed(entry), info.port_guid);
-        window_.submit(fabric_.query(entry, mad::kNodeDescription), [this, entry](const Reply& reply) {
-            if (!reply)
-                return fabric_.gaps.push_back(
-                    fabric_.gap({entry.node, 0}, mad::failure_of(mad::kNodeDescription, reply)));
-            fabric_.nodes[entry.node].description = mad::description_in(reply);
+        read_description(window_, fabric_, entry.node, [this, entry] {
+            if (!is_sought_ || !is_sought_(fabric_.node(entry))) return;
+            found_ = fabric_.node(entry).route;
+            window_.cancel();
         });
         return entry;
     }
@@ -60,17 +67,11 @@ private:
     }
 
     void read_port(End end) {
-        const bool is_outer = fabric_.node(end).is_switch() && end.port != 0;
-
-        window_.submit(
-            fabric_.query(end, mad::kPortInfo, end.port), [this, end, is_outer](const Reply& reply) {
-                Port& port = fabric_.port(end);
-                port.info = mad::port_info_in(reply, is_outer ? &*fabric_.port({end.node, 0}).info : nullptr);
-                if (!port.info)
-                    return fabric_.gaps.push_back(fabric_.gap(end, mad::failure_of(mad::kPortInfo, reply)));
-                if (end.port == 0) read_outer_ports(end.node);
-                if (is_outer && port.info->is_linked() && !port.peer) look_down(end);
-            });
+        read_port_info(window_, fabric_, end, fabric_.route_to(end), [this, end] {
+            if (end.port == 0) return read_outer_ports(end.node);
+            const Port& port = fabric_.port(end);
+            if (fabric_.node(end).is_switch() && port.is_linked() && !port.peer) look_down(end);
+        });
     }
 
     // Switches start at different ports, or all spines would ask the same leaf at the same time.
@@ -80,8 +81,8 @@ private:
     }
 
     void lose(End end, std::string_view why) {
-        fabric_.gaps.push_back({end, cat("the node at the other end is not known: ", why,
-                                         " at directed route ", route_through(end).text())});
+        fabric_.gaps.push_back(
+            {end, cat("the node at the other end is not known: ", why, " at ", route_through(end).text())});
     }
 
     void look_down(End end, bool is_optional = false) {
@@ -189,14 +190,71 @@ private:
     }
 
     mad::Window& window_;
+    const std::function<bool(const Node&)>& is_sought_;
+    std::optional<mad::Route> found_;
     Topology fabric_;
     std::unordered_map<Guid, std::vector<uint32_t>> by_guid_;
     std::map<End, Sighting> doubtful_;
     std::set<End> looked_down_;
 };
 
+std::set<Guid> twins_in(const Topology& topology) {
+    std::set<Guid> seen;
+    std::set<Guid> twins;
+    for (const Node& node : topology.nodes) {
+        if (!seen.insert(node.info.guid).second) twins.insert(node.info.guid);
+    }
+    return twins;
+}
+
+// Whether a link on the way to a gap has gone down since it was passed.
+bool has_lost_its_way(mad::Window& window, const Topology& topology) {
+    std::set<End> ways;
+    for (const Gap& gap : topology.gaps) {
+        const mad::Route route = topology.route_to(gap.where);
+        for (size_t hops = 1; hops <= route.hops().size(); ++hops) {
+            if (const std::optional<End> end = topology.last_port_of(route.first(hops))) ways.insert(*end);
+        }
+        if (gap.where.port != 0 && topology.port(gap.where).info) ways.insert(gap.where);
+    }
+    return have_links_changed(window, topology, {ways.begin(), ways.end()});
+}
+
 }  // namespace
 
-Topology discover(mad::Window& window) { return Explorer(window).explore(); }
+// A link that drops meanwhile makes a node look like its own twin, or dead. What is true shows again.
+std::variant<Topology, mad::Route> search(mad::Window& window,
+                                          const std::function<bool(const Node&)>& is_sought) {
+    constexpr int kMostRounds = 3;
+    std::set<Guid> known_twins;
+    for (int round = 1;; ++round) {
+        std::variant<Topology, mad::Route> result = Explorer(window, is_sought).explore();
+        const auto* topology = std::get_if<Topology>(&result);
+        if (topology == nullptr || round == kMostRounds || window.was_cut_off()) return result;
+        std::set<Guid> twins = twins_in(*topology);
+        if (std::ranges::includes(known_twins, twins) && !has_lost_its_way(window, *topology)) return result;
+        known_twins = std::move(twins);
+    }
+}
+
+Topology discover(mad::Window& window) { return std::get<Topology>(search(window, nullptr)); }
+
+bool have_links_changed(mad::Window& window, const Topology& topology, const std::vector<End>& ends) {
+    bool has_changed = false;
+    for (const End end : ends) {
+        if (!topology.port(end).info) continue;
+        window.submit(topology.query(end, mad::kPortInfo, end.port), [&, end](const mad::Reply& reply) {
+            const std::optional<mad::PortInfo>& zero = topology.port({end.node, 0}).info;
+            const std::optional<mad::PortInfo> now = mad::port_info_in(reply, zero ? &*zero : nullptr);
+            const mad::PortInfo& then = *topology.port(end).info;
+            // By rate, since this attribute alone takes FDR10 for QDR.
+            if (now && now->state == then.state && now->active.gbps() == then.active.gbps()) return;
+            has_changed = true;
+            window.cancel();
+        });
+    }
+    window.run();
+    return has_changed;
+}
 
 }  // namespace rdmastat::fabric

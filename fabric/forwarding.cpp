@@ -1,8 +1,10 @@
 #include "fabric/forwarding.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
+#include "fabric/addresses.h"
 #include "fabric/switches.h"
 
 namespace rdmastat::fabric {
@@ -14,19 +16,18 @@ constexpr uint32_t kLidsPerBlock = 64;
 
 class TableReader {
 public:
-    TableReader(mad::Window& window, const Topology& topology, Gaps& gaps, std::optional<uint16_t> only_lid)
-        : window_(window),
-          topology_(topology),
-          gaps_(gaps),
-          only_lid_(only_lid),
-          tables_(topology.nodes.size()) {}
+    TableReader(mad::Window& window, const Topology& topology, Gaps& gaps,
+                const std::vector<uint16_t>& only_lids)
+        : window_(window), topology_(topology), gaps_(gaps), tables_(topology.nodes.size()) {
+        for (const uint16_t lid : only_lids) only_blocks_.insert(lid / kLidsPerBlock);
+    }
 
     ForwardingTables read(const std::vector<uint32_t>& switches) {
         const SwitchInfos infos = read_switches(window_, topology_, switches, gaps_);
         for (const uint32_t node : switches) {
             if (!infos[node]) continue;
             tables_[node].emplace().ports.resize(infos[node]->highest_lid + 1U, kNoPort);
-            read_block(node, only_lid_.value_or(0) / kLidsPerBlock);
+            read_block(node, only_blocks_.empty() ? 0 : *only_blocks_.begin());
         }
         window_.run();
         return std::move(tables_);
@@ -47,14 +48,16 @@ private:
                            std::vector<uint8_t>& ports = tables_[node]->ports;
                            for (size_t i = 0; i < kLidsPerBlock && first + i < ports.size(); ++i)
                                ports[first + i] = reply.byte(i);
-                           if (!only_lid_) read_block(node, block + 1);
+                           if (only_blocks_.empty()) return read_block(node, block + 1);
+                           if (const auto next = only_blocks_.upper_bound(block); next != only_blocks_.end())
+                               read_block(node, *next);
                        });
     }
 
     mad::Window& window_;
     const Topology& topology_;
     Gaps& gaps_;
-    std::optional<uint16_t> only_lid_;
+    std::set<uint32_t> only_blocks_;
     ForwardingTables tables_;
 };
 
@@ -62,8 +65,8 @@ private:
 
 ForwardingTables read_tables(mad::Window& window, const Topology& topology,
                              const std::vector<uint32_t>& switches, Gaps& gaps,
-                             std::optional<uint16_t> only_lid) {
-    return TableReader(window, topology, gaps, only_lid).read(switches);
+                             const std::vector<uint16_t>& only_lids) {
+    return TableReader(window, topology, gaps, only_lids).read(switches);
 }
 
 Step step_from(const Topology& topology, End out, End destination) {
@@ -86,19 +89,25 @@ std::string_view describe(Step::Outcome outcome) {
     }
 }
 
-Trace trace(mad::Window& window, const Topology& topology, End source, End destination, uint16_t lid) {
+Trace trace(mad::Window& window, const Topology& topology, End source, uint16_t lid,
+            const std::function<void(End)>& reveal) {
     Trace way{{{source.node, std::nullopt}}, ""};
-    for (End out = source; source != destination;) {
-        const std::string name = topology.node(out).name();
+    for (End out = source; !has_lid(topology, source, lid);) {
+        const std::string name = topology.node(out).label();
         if (topology.node(out).is_switch()) {
             Gaps gaps;
-            const ForwardingTables tables = read_tables(window, topology, {out.node}, gaps, lid);
+            const ForwardingTables tables = read_tables(window, topology, {out.node}, gaps, {lid});
             if (!gaps.empty()) return {way.hops, cat(name, ": ", gaps.front().message)};
             out.port = tables[out.node]->port_for(lid);
         }
-        if (out.port != 0 && out.port < topology.node(out).ports.size()) way.hops.back().out = out.port;
-
-        const Step step = step_from(topology, out, destination);
+        End next{out.node, 0};
+        if (out.port != 0 && out.port < topology.node(out).ports.size()) {
+            way.hops.back().out = out.port;
+            reveal(out);
+            next = topology.port(out).peer.value_or(next);
+        }
+        const Step step =
+            step_from(topology, out, has_lid(topology, next, lid) ? next : End{mad::kUnknownNode});
         if (step.outcome != Step::kArrives && step.outcome != Step::kGoesOn)
             return {way.hops, cat(name, ' ', describe(step.outcome), " for LID ", lid)};
         if (out.port == 0) break;
@@ -107,7 +116,7 @@ Trace trace(mad::Window& window, const Topology& topology, End source, End desti
         way.hops.push_back({step.next.node, step.next.port});
         if (loops)
             return {way.hops,
-                    cat("the route to LID ", lid, " loops back to ", topology.node(step.next).name())};
+                    cat("the route to LID ", lid, " loops back to ", topology.node(step.next).label())};
         if (step.outcome == Step::kArrives) break;
         out = step.next;
     }

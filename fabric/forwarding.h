@@ -21,10 +21,10 @@ struct ForwardingTable {
 // By node. One that was not read whole is absent, and has a gap.
 using ForwardingTables = std::vector<std::optional<ForwardingTable>>;
 
-// With `only_lid`, a table is right for that LID alone.
+// With `only_lids`, a table is right for those LIDs alone.
 ForwardingTables read_tables(mad::Window& window, const Topology& topology,
                              const std::vector<uint32_t>& switches, Gaps& gaps,
-                             std::optional<uint16_t> only_lid = std::nullopt);
+                             const std::vector<uint16_t>& only_lids = {});
 
 // What becomes of a packet that a switch sends out by some port.
 struct Step {
@@ -49,6 +49,9 @@ struct Trace {
     std::string failure;  // If it does not arrive.
 };
 
-Trace trace(mad::Window& window, const Topology& topology, End source, End destination, uint16_t lid);
+// `reveal` is told each port before the way goes on through it, and may add to the topology what is behind
+// it.
+Trace trace(mad::Window& window, const Topology& topology, End source, uint16_t lid,
+            const std::function<void(End)>& reveal);
 
 }  // namespace rdmastat::fabric

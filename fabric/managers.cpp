@@ -2,7 +2,15 @@
 
 namespace rdmastat::fabric {
 
-std::vector<Manager> read_managers(mad::Window& window, const Topology& topology) {
+std::vector<End> Managers::masters() const {
+    std::vector<End> ends;
+    for (const Manager& manager : seen) {
+        if (manager.info && manager.info->state == mad::ManagerState::kMaster) ends.push_back(manager.end);
+    }
+    return ends;
+}
+
+Managers read_managers(mad::Window& window, const Topology& topology) {
     std::vector<Manager> managers;
     for (const End end : topology.addressed_ports()) {
         if (const auto& info = topology.port(end).info; info && info->has_manager)
@@ -16,7 +24,14 @@ std::vector<Manager> read_managers(mad::Window& window, const Topology& topology
         });
     }
     window.run();
-    return managers;
+    Managers found{std::move(managers)};
+    const uint16_t lid =
+        topology.local ? topology.port(*topology.local).info.value_or(mad::PortInfo{}).manager_lid : 0;
+    if (!found.masters().empty() || lid == 0 || lid > mad::kHighestUnicastLid) return found;
+    const auto info =
+        mad::manager_info_in(window.ask({.attribute = &mad::kSMInfo, .route = mad::Route(lid)}));
+    if (info && info->state == mad::ManagerState::kMaster) found.unseen_master = lid;
+    return found;
 }
 
 }  // namespace rdmastat::fabric

@@ -12,6 +12,15 @@ struct Manager {
     std::string failure;
 };
 
-std::vector<Manager> read_managers(mad::Window& window, const Topology& topology);
+struct Managers {
+    std::vector<Manager> seen;
+
+    // Where the local port's SM LID answers as master, although discovery did not get there.
+    std::optional<uint16_t> unseen_master = std::nullopt;
+
+    std::vector<End> masters() const;
+};
+
+Managers read_managers(mad::Window& window, const Topology& topology);
 
 }  // namespace rdmastat::fabric

@@ -6,9 +6,8 @@
 #include "counters/snapshot.h"
 #include "fabric/topology.h"
 #include "mad/performance.h"
-#include "mad/window.h"
 
-// Reading and clearing the counters of ports in the fabric.
+// The counters of ports in the fabric at one time.
 namespace rdmastat::fabric {
 
 // One port's counters. A fabric has so many that names are kept only in mad::counter_fields().
@@ -16,7 +15,9 @@ class PortCounters {
 public:
     End end;
     Nanoseconds uptime{};
-    std::string failure;  // Why some or all are missing.
+    std::string failure;           // Why some or all are missing.
+    bool is_unanswered = false;    // That is silence at its LID.
+    bool is_misaddressed = false;  // That is another port's answer at its LID.
 
     explicit PortCounters(End port) : end(port) {}
 
@@ -47,14 +48,6 @@ struct Sweep {
     // Those that any port has.
     std::vector<const mad::CounterField*> given_fields() const;
 };
-
-// `groups` are mad::Group bits. A port whose LID is in doubt is not asked, since another might answer.
-std::vector<PortCounters> read_counters(mad::Window& window, const Topology& topology,
-                                        const std::vector<End>& ports, unsigned groups);
-
-// Clears every group. The results hold only failures.
-std::vector<PortCounters> clear_counters(mad::Window& window, const Topology& topology,
-                                         const std::vector<End>& ports);
 
 // One for each failure on a port that is linked or was asked for alone, or for a whole switch whose ports all
 // share it.

@@ -24,8 +24,6 @@ bool is_before(const Node& a, const Node& b) {
 
 }  // namespace
 
-std::string Node::name() const { return description.empty() ? mad::guid_text(info.guid) : description; }
-
 std::optional<uint16_t> Topology::lid_of(End end) const {
     const std::optional<mad::PortInfo>& info = port(addressed(end)).info;
     return info ? std::optional(info->lid) : std::nullopt;
@@ -90,13 +88,40 @@ std::vector<End> Topology::links() const {
     return ends;
 }
 
-std::string Topology::name_of(End end) const { return cat(node(end).name(), '/', end.port); }
+std::optional<End> Topology::last_port_of(const mad::Route& route) const {
+    std::optional<End> out;
+    std::optional<End> here = local;
+    for (const char hop : route.hops()) {
+        if (!here || static_cast<uint8_t>(hop) >= node(*here).ports.size()) return std::nullopt;
+        out = End{here->node, static_cast<uint8_t>(hop)};
+        here = port(*out).peer;
+    }
+    return out;
+}
+
+std::optional<mad::PortState> Topology::state_of(End end) const {
+    std::optional<mad::PortState> state;
+    for (const End side : {end, port(end).peer.value_or(end)}) {
+        if (const auto& info = port(side).info ? port(side).info : port(side).unseen)
+            state = std::min(state.value_or(info->state), info->state);
+    }
+    return state;
+}
+
+std::string Topology::name_of(End end) const { return cat(node(end).label(), '/', end.port); }
 
 Place Topology::place_of(End end) const {
-    Place place{.node = node(end).name(), .guid = mad::guid_text(node(end).info.guid)};
+    const auto names_of = [](const Node& of) {
+        return Place::Names{of.name(), of.label(),
+                            mad::known_guid_text(of.info.guid).value_or(of.description)};
+    };
+    Place place{.node = node(end).description_or_guid(),
+                .guid = mad::known_guid_text(node(end).info.guid),
+                .names = names_of(node(end))};
     if (end.port != 0) place.port = end.port;
     if (const std::optional<End> peer = port(end).peer) {
-        place.peer = node(*peer).name();
+        place.peer = node(*peer).description_or_guid();
+        place.peer_names = names_of(node(*peer));
         place.peer_port = peer->port;
     }
     return place;
@@ -107,7 +132,7 @@ mad::Query Topology::query(End end, const mad::Attribute& attribute, uint32_t mo
 }
 
 Gap Topology::gap(End end, std::string_view failure) const {
-    return {end, cat(failure, " at directed route ", route_to(end).text())};
+    return {end, cat(failure, " at ", route_to(end).text())};
 }
 
 void Topology::connect(End a, End b) {
@@ -133,6 +158,7 @@ void Topology::sort() {
         }
     }
     for (Gap& gap : gaps) gap.where.node = position[gap.where.node];
+    if (local) local->node = position[local->node];
     std::ranges::stable_sort(gaps, {}, &Gap::where);
 }
 

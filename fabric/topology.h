@@ -26,29 +26,47 @@ struct Port {
     std::optional<End> peer;
     Guid guid = 0;  // A switch has one on port 0 only.
 
+    // An adapter's port that no cable of this subnet leads to. What it says is of another subnet, or of none.
+    std::optional<mad::PortInfo> unseen = std::nullopt;
+
     bool is_linked() const { return peer || (info && info->is_linked()); }
 };
 
 struct Node {
     mad::NodeInfo info;
     std::string description;
-    mad::Route route;         // By which it was found.
-    std::vector<Port> ports;  // By number. Port 0 is a switch's own, and unused otherwise.
+    mad::Route route;              // By which it was found.
+    std::vector<Port> ports;       // By number. Port 0 is a switch's own, and unused otherwise.
+    std::string mapped_name = {};  // From a node-name-map.
+    bool has_namesake = false;
 
     bool is_switch() const { return info.type == mad::NodeType::kSwitch; }
 
     // The engine for SHARP inside a Mellanox switch shows as an adapter, but is no host.
-    bool is_aggregation_node() const { return info.vendor == 0x2c9 && info.device == 0xcf09; }
+    bool is_aggregation_node() const { return info.vendor == mad::kMellanox && info.device == 0xcf09; }
     bool is_host() const { return !is_switch() && !is_aggregation_node(); }
 
-    // Its description, or its GUID if it has none.
+    // As JSON's `node` has it.
+    std::string description_or_guid() const;
+
+    // What people call it: "leaf7" for MF0;leaf7:MQM9701/U1.
     std::string name() const;
+
+    // The same with its GUID, unless the name alone tells which node it is.
+    std::string label() const;
+
+    // Whether nobody has given it a description.
+    bool has_factory_description() const;
+
+    // "gpu07" for the adapter "gpu07 mlx5_3". Absent if its name does not tell.
+    std::optional<std::string> host_name() const;
 };
 
 // Something that did not answer, so that what lies there or behind it is not known.
 struct Gap {
     End where;
     std::string message;
+    bool is_by_lid = false;  // Silence at a LID, which any fault on the way there explains.
 };
 
 using Gaps = std::vector<Gap>;
@@ -56,6 +74,10 @@ using Gaps = std::vector<Gap>;
 struct Topology {
     std::vector<Node> nodes;
     Gaps gaps;
+    std::optional<End> local = std::nullopt;  // Where we are attached.
+    std::optional<Guid> master =
+        std::nullopt;         // The node that the local port takes for the subnet manager's.
+    bool is_partial = false;  // Only what one question needed.
 
     const Node& node(End end) const { return nodes.at(end.node); }
     const Port& port(End end) const { return node(end).ports.at(end.port); }
@@ -84,12 +106,18 @@ struct Topology {
     // One end of each link, and where there is a switch, that one.
     std::vector<End> links() const;
 
+    // The port by which a route from the local port leaves for the last time.
+    std::optional<End> last_port_of(const mad::Route& route) const;
+
     // "leaf0/3".
     std::string name_of(End end) const;
     Place place_of(End end) const;
 
     // A query to the subnet management agent at this port.
     mad::Query query(End end, const mad::Attribute& attribute, uint32_t modifier = 0) const;
+
+    // A link is only as far as its lesser end.
+    std::optional<mad::PortState> state_of(End end) const;
 
     // Adds the route to a message.
     Gap gap(End end, std::string_view failure) const;

@@ -26,7 +26,7 @@ Json port_json(const Topology& topology, End end, const PortCounters* counters, 
     Json json = Json::object();
     json.set("port", end.port);
     if (topology.addressed(end) == end)
-        json.set("guid", mad::guid_text(port.guid)).set("lid", topology.lid_of(end));
+        json.set_or_null("guid", mad::known_guid_text(port.guid)).set("lid", topology.lid_of(end));
     if (port.info && end.port != 0)
         json.set("state", name_of(port.info->state)).set("mode", port.info->active.text());
     if (port.peer) json.set("peer", std::array<uint32_t, 2>{port.peer->node, port.peer->port});
@@ -97,17 +97,20 @@ std::vector<JsonInput> pair_in(const JsonInput& input) {
 // Node by node, since a tree of the whole would take many times the memory of its text.
 class SweepReader {
 public:
-    fabric::Sweep read(std::string_view text) {
+    fabric::Sweep read(std::string_view text, const fabric::NameMap& names) {
         fabric::Sweep sweep;
         const auto read_rest = [&](const JsonInput& document) {
             sweep.origin = origin_in(document, SnapshotKind::kFabric);
             sweep.uptime = uptime_in(document);
+            if (const std::optional<JsonInput> master = document.find("master"))
+                topology_.master = guid_in(*master);
             for (const JsonInput& layout : document.at("layouts").items()) read_layout(layout);
         };
         JsonInput::parse_in_parts(text, "nodes", read_rest, [&](const JsonInput& node) { read_node(node); });
         if (topology_.nodes.empty()) throw Error(".nodes is empty");
         for (const auto& [end, peer] : cables_) connect(end, peer);
         std::ranges::sort(ports_, {}, &PortCounters::end);
+        name_nodes(topology_, names);
         sweep.topology = std::make_shared<Topology>(std::move(topology_));
         sweep.ports = std::move(ports_);
         return sweep;
@@ -164,6 +167,11 @@ private:
             info.state = named(*state, mad::PortState::kDown, mad::PortState::kActive);
             info.active = mad::LinkMode::parse(input.at("mode").text());
         }
+        if (const std::optional<JsonInput> lid = input.find("lid")) {
+            std::optional<mad::PortInfo>& info = topology_.port(end).info;
+            if (!info && end.port == 0) info.emplace();
+            if (info) info->lid = static_cast<uint16_t>(lid->whole(UINT16_MAX));
+        }
         if (const std::optional<JsonInput> peer = input.find("peer")) {
             const std::vector<JsonInput> pair = pair_in(*peer);
             cables_.emplace_back(end, End{static_cast<uint32_t>(pair[0].whole(UINT32_MAX)),
@@ -198,6 +206,7 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep) {
     // Node by node, as it is read.
     std::string head = start_snapshot(SnapshotKind::kFabric, sweep.origin)
                            .set("uptime_ns", Json::exact(static_cast<uint64_t>(sweep.uptime.count())))
+                           .set("master", mad::known_guid_text(sweep.topology->master.value_or(0)))
                            .text();
     head.back() = ',';
     std::string text = head + R"("nodes":)";
@@ -215,15 +224,16 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep) {
     return text;
 }
 
-fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name) {
+fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name,
+                                    const fabric::NameMap& names) {
     fabric::Sweep sweep;
-    read_snapshot(name, [&] { sweep = SweepReader().read(text); });
+    read_snapshot(name, [&] { sweep = SweepReader().read(text, names); });
     return sweep;
 }
 
-fabric::Sweep load_fabric_snapshot(const std::string& path) {
+fabric::Sweep load_fabric_snapshot(const std::string& path, const fabric::NameMap& names) {
     InputFile file(path);
-    return parse_fabric_snapshot(file.read_all(kMostFileBytes), file.name());
+    return parse_fabric_snapshot(file.read_all(kMostFileBytes), file.name(), names);
 }
 
 }  // namespace rdmastat::files

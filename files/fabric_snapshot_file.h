@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "fabric/names.h"
 #include "fabric/sweep.h"
 
 // docs/formats.md describes the format.
@@ -12,7 +13,8 @@ namespace rdmastat::files {
 std::string fabric_snapshot_text(const fabric::Sweep& sweep);
 
 // `name` is for messages.
-fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name);
-fabric::Sweep load_fabric_snapshot(const std::string& path);
+fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name,
+                                    const fabric::NameMap& names = {});
+fabric::Sweep load_fabric_snapshot(const std::string& path, const fabric::NameMap& names = {});
 
 }  // namespace rdmastat::files

@@ -18,9 +18,11 @@ int exit_status_of(Severity severity) {
 }
 
 std::string Place::text() const {
-    return cat(node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
-               peer ? cat(" (to ", *peer, '/', peer_port.value_or(0), ')') : "",
-               netns ? cat(" (", netns->text(), ')') : "");
+    if (is_unspoken) return "";
+    return cat(
+        names ? names->label : node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
+        peer ? cat(" (to ", peer_names ? peer_names->label : *peer, '/', peer_port.value_or(0), ')') : "",
+        netns ? cat(" (", netns->text(), ')') : "");
 }
 
 Severity worst_of(const Findings& findings) {

@@ -30,6 +30,16 @@ struct Place {
     std::optional<uint32_t> peer_port = std::nullopt;
     std::shared_ptr<const Namespace> netns = nullptr;
 
+    // In the fabric `node` and `peer` are descriptions. People use these.
+    struct Names {
+        std::string name;
+        std::string label;  // With the GUID, if another node has that name too.
+        std::string key;    // The same for a node in every topology.
+    };
+    std::optional<Names> names = std::nullopt;
+    std::optional<Names> peer_names = std::nullopt;
+    bool is_unspoken = false;  // The message has it already.
+
     static Place of(const Link& link) {
         return {.ifname = link.device, .port = link.port, .netns = link.netns};
     }
@@ -40,6 +50,12 @@ struct Place {
 
 using Quantity = std::variant<uint64_t, double>;
 
+// What several findings follow from.
+struct Cause {
+    std::string text;
+    std::string advice;
+};
+
 struct Finding {
     Severity severity;
     std::string_view check;
@@ -49,6 +65,7 @@ struct Finding {
     std::optional<std::string> counter = std::nullopt;
     std::optional<Quantity> value = std::nullopt;
     std::optional<Quantity> limit = std::nullopt;
+    std::shared_ptr<const Cause> cause = nullptr;
 };
 
 using Findings = std::vector<Finding>;

@@ -46,6 +46,7 @@ inline constexpr Attribute kLinearForwardingTable{"LinearForwardingTable", IB_AT
                                                   kSubnetAgent};
 inline constexpr Attribute kSMInfo{"SMInfo", IB_ATTR_SMINFO, kSubnetAgent};
 inline constexpr Attribute kPortInfoExtended{"PortInfoExtended", IB_ATTR_PORT_INFO_EXT, kSubnetAgent};
+inline constexpr Attribute kMlnxExtPortInfo{"MlnxExtPortInfo", IB_ATTR_MLNX_EXT_PORT_INFO, kSubnetAgent};
 
 inline constexpr Attribute kClassPortInfo{"ClassPortInfo", CLASS_PORT_INFO, kPerformanceAgent};
 inline constexpr Attribute kPortCounters{"PortCounters", IB_GSI_PORT_COUNTERS, kPerformanceAgent,

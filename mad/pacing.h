@@ -11,8 +11,9 @@ struct Pacing {
     size_t window = 64;  // Datagrams in flight.
     size_t node_window = 2;
     size_t smp_window = 8;  // Of the subnet management class, which travels on VL15.
-    Nanoseconds timeout = std::chrono::milliseconds(500);
-    size_t retries = 2;
+    Nanoseconds timeout =
+        std::chrono::milliseconds(500);  // Of the first try. Each retry waits half of it longer.
+    size_t retries = 4;
 };
 
 }  // namespace rdmastat::mad

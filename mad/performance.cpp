@@ -145,14 +145,18 @@ std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned ab
     return rows;
 }
 
-void make_clearing(Query& query, unsigned abilities) {
+void make_clearing(Query& query, unsigned abilities, Clearing clearing) {
+    constexpr unsigned kErrorBits = 0xfff;
+    const bool is_all = clearing == Clearing::kEverything;
     const auto bit_if = [&](Ability ability, unsigned bits) { return (abilities & ability) != 0 ? bits : 0; };
-    const unsigned late_counters = bit_if(kTransmitWait, 1) | bit_if(kQp1Dropped, 2);
-    query.cleared = *query.attribute == kPortExtendedSpeedsCounters ? UINT64_MAX : 0xffff;
+    const unsigned late_counters = bit_if(kTransmitWait, is_all ? 1 : 0) | bit_if(kQp1Dropped, 2);
+    query.cleared = !is_all                                           ? kErrorBits
+                    : *query.attribute == kPortExtendedSpeedsCounters ? UINT64_MAX
+                                                                      : 0xffff;
     if (*query.attribute == kPortCounters) query.cleared_too = static_cast<uint16_t>(late_counters);
     if (*query.attribute == kPortCountersExtended) {
-        query.cleared = 0xf | bit_if(kCastCounters, 0xf0);
-        query.cleared_too = static_cast<uint16_t>(bit_if(kWideErrors, 0xfff | late_counters << 12));
+        query.cleared = is_all ? 0xf | bit_if(kCastCounters, 0xf0) : 0;
+        query.cleared_too = static_cast<uint16_t>(bit_if(kWideErrors, kErrorBits | late_counters << 12));
     }
 }
 

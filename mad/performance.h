@@ -66,7 +66,10 @@ struct CounterAttribute {
 // Those that a port with these abilities may have for these groups.
 std::vector<const CounterAttribute*> attributes_for(unsigned groups, unsigned abilities);
 
-// Turns a Get into the Set that clears all counters of a clearable attribute.
-void make_clearing(Query& query, unsigned abilities);
+enum class Clearing { kEverything, kErrorsOnly };
+
+// Turns a Get into the Set that clears those counters of a clearable attribute. With none to clear it stays a
+// Get.
+void make_clearing(Query& query, unsigned abilities, Clearing clearing);
 
 }  // namespace rdmastat::mad

@@ -12,7 +12,7 @@ constexpr uint16_t kPermissiveLid = 0xffff;
 
 unsigned class_of(const Query& query) {
     const unsigned by_lid = query.attribute->agent.management_class;
-    return by_lid == IB_SMI_CLASS && query.lid == 0 ? unsigned{IB_SMI_DIRECT_CLASS} : by_lid;
+    return by_lid == IB_SMI_CLASS && query.is_directed() ? unsigned{IB_SMI_DIRECT_CLASS} : by_lid;
 }
 
 void add_route(Datagram& bytes, const Route& route) {
@@ -62,36 +62,44 @@ Route Route::then(uint8_t port) const {
     return longer;
 }
 
+Route Route::first(size_t hops) const {
+    Route shorter = *this;
+    shorter.hops_.resize(hops);
+    return shorter;
+}
+
 std::string Route::text() const {
-    std::string text = "0";
+    if (lid_ != 0) return cat("LID ", lid_);
+    std::string text = "directed route 0";
     for (const char port : hops_) append(text, ',', static_cast<uint8_t>(port));
     return text;
 }
 
 Destination Query::destination() const {
-    return {lid != 0 ? lid : kPermissiveLid, attribute->agent.queue_pair};
+    return {route.lid() != 0 ? route.lid() : kPermissiveLid, attribute->agent.queue_pair};
 }
 
-Datagram Query::datagram(uint32_t transaction) const {
-    if (cleared != 0 && !attribute->has(kClearable)) throw Error(cat(attribute->name, " cannot be cleared"));
+Datagram Query::datagram(uint32_t transaction, uint64_t m_key) const {
+    if (clears() && !attribute->has(kClearable)) throw Error(cat(attribute->name, " cannot be cleared"));
     Datagram bytes{};
     const auto set = [&](MAD_FIELDS field, uint32_t value) { mad_set_field(bytes.data(), 0, field, value); };
     set(IB_MAD_BASEVER_F, 1);
     set(IB_MAD_MGMTCLASS_F, class_of(*this));
     set(IB_MAD_CLASSVER_F, 1);
-    set(IB_MAD_METHOD_F, cleared != 0 ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET);
+    set(IB_MAD_METHOD_F, clears() ? IB_MAD_METHOD_SET : IB_MAD_METHOD_GET);
     set(IB_MAD_ATTRID_F, attribute->id);
     set(IB_MAD_ATTRMOD_F, modifier);
     mad_set_field64(bytes.data(), 0, IB_MAD_TRID_F, transaction);
-    if (lid == 0) add_route(bytes, route);
+    if (is_smp() && m_key != 0) mad_set_field64(bytes.data(), 0, IB_MAD_MKEY_F, m_key);
+    if (is_directed()) add_route(bytes, route);
     if (attribute->has(kSelectsPort)) add_selection(bytes, *this);
     return bytes;
 }
 
 std::string_view describe(Result result) {
     constexpr std::array kTexts{
-        "is answered",      "gets no answer", "is answered with 'busy'",    "gets a malformed answer",
-        "is not supported", "is refused",     "was cut off by the deadline"};
+        "is answered",      "gets no answer", "is answered with 'busy'",     "gets a malformed answer",
+        "is not supported", "is refused",     "was cut off by the deadline", "cannot be sent"};
     return kTexts.at(static_cast<size_t>(result));
 }
 
@@ -115,7 +123,7 @@ Result result_of(const Transport::Arrival& arrival, const Query& query) {
         return Result::kMalformed;
 
     // On a directed route the top bit gives the direction.
-    const Result result = result_of_status(header(IB_MAD_STATUS_F) & (query.lid == 0 ? 0x7fff : 0xffff));
+    const Result result = result_of_status(header(IB_MAD_STATUS_F) & (query.is_directed() ? 0x7fff : 0xffff));
     const uint64_t port = field_of(arrival.bytes, kAttributeOffset, IB_PC_PORT_SELECT_F);
     // Where Linux's mlx5 driver answers in place of the firmware, it leaves the port at 0. It also answers
     // attributes that it does not know with these counters, so only here may that pass.

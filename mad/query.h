@@ -10,18 +10,27 @@
 // One question to an agent in the fabric, and its answer.
 namespace rdmastat::mad {
 
-// The ports by which a datagram leaves each node on its way. It needs neither LIDs nor forwarding tables.
+// The ports by which a datagram leaves each node on its way. From the local port it needs neither LIDs nor
+// forwarding tables. A LID in their place spares the search for a way there.
 class Route {
 public:
     static constexpr size_t kMostHops = 63;
 
+    Route() = default;
+    explicit Route(uint16_t lid) : lid_(lid) {}
+
     Route then(uint8_t port) const;
+    Route first(size_t hops) const;
+    uint16_t lid() const { return lid_; }
     const std::string& hops() const { return hops_; }
 
-    // "0,1,19", as smpquery -D takes it.
+    // "directed route 0,1,19", as smpquery -D takes it, or "LID 12".
     std::string text() const;
 
+    bool operator==(const Route&) const = default;
+
 private:
+    uint16_t lid_ = 0;
     std::string hops_;  // A string holds usual routes without the heap.
 };
 
@@ -30,8 +39,7 @@ inline constexpr uint32_t kUnknownNode = UINT32_MAX;
 struct Query {
     const Attribute* attribute;
     uint32_t modifier = 0;
-    uint16_t lid = 0;  // With 0, the route leads there.
-    Route route = {};
+    Route route = {};              // Only subnet management can follow hops.
     uint32_t node = kUnknownNode;  // Any number that stands for the one who has to answer.
 
     uint8_t port = 0;  // Of an attribute that selects one.
@@ -43,13 +51,27 @@ struct Query {
     // Some agents ignore what they do not know, so silence does not show that the node is dead.
     bool is_optional = false;
 
+    bool may_retry = true;
+
+    bool is_smp() const { return attribute->agent.queue_pair == QueuePair::kSubnet; }
+    bool is_directed() const { return route.lid() == 0; }
+    bool clears() const { return cleared != 0 || cleared_too != 0; }
     Destination destination() const;
 
     // Throws if it would clear an attribute that is not clearable.
-    Datagram datagram(uint32_t transaction) const;
+    Datagram datagram(uint32_t transaction, uint64_t m_key = 0) const;
 };
 
-enum class Result : uint8_t { kAnswered, kSilent, kBusy, kMalformed, kUnsupported, kRefused, kAbandoned };
+enum class Result : uint8_t {
+    kAnswered,
+    kSilent,
+    kBusy,
+    kMalformed,
+    kUnsupported,
+    kRefused,
+    kAbandoned,
+    kBarred
+};
 
 // "gives no answer".
 std::string_view describe(Result result);

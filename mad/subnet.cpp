@@ -38,6 +38,8 @@ uint16_t speed_set(uint64_t basic, uint64_t extended) {
     return static_cast<uint16_t>((basic & 0x7) | (extended & 0xf) << static_cast<unsigned>(Speed::kFdr));
 }
 
+uint16_t bit_of(Speed speed) { return static_cast<uint16_t>(1U << static_cast<unsigned>(speed)); }
+
 template <class Value>
 std::optional<Value> highest_in(unsigned set) {
     return set != 0 ? std::optional(static_cast<Value>(std::bit_width(set) - 1)) : std::nullopt;
@@ -47,14 +49,21 @@ void read_capabilities(const Reply& reply, PortInfo& port) {
     const uint64_t mask = reply.field(IB_PORT_CAPMASK_F);
     port.lid = reply.field<uint16_t>(IB_PORT_LID_F);
     port.lmc = reply.field<uint8_t>(IB_PORT_LMC_F);
+    port.manager_lid = reply.field<uint16_t>(IB_PORT_SMLID_F);
     port.has_manager = (mask & 1 << 1) != 0;
     port.has_extended_speeds = (mask & 1 << 14) != 0;
-    port.has_extended_info = (mask & 1 << 15) != 0 && (reply.field(IB_PORT_CAPMASK2_F) & 1 << 1) != 0;
+    const uint64_t second_mask = (mask & 1 << 15) != 0 ? reply.field(IB_PORT_CAPMASK2_F) : 0;
+    port.has_extended_info = (second_mask & 1 << 1) != 0;
+    port.has_second_extended_speeds = port.has_extended_speeds && (second_mask & 1 << 11) != 0;
 }
 
 }  // namespace
 
 std::string guid_text(Guid guid) { return "0x" + hex(guid, 16); }
+
+std::optional<std::string> known_guid_text(Guid guid) {
+    return guid != 0 ? std::optional(guid_text(guid)) : std::nullopt;
+}
 
 std::string_view name_of(NodeType type) {
     return std::array{"host", "switch", "router"}.at(static_cast<size_t>(type) - 1);
@@ -95,6 +104,27 @@ bool PortInfo::is_training() const {
     return physical_state == kConfigurationTraining || physical_state == kErrorRecovery;
 }
 
+bool PortInfo::has_no_signal() const {
+    return !is_linked() && physical_state_name().value_or("LinkUp") != "LinkUp";
+}
+
+std::optional<std::string_view> PortInfo::physical_state_name() const {
+    constexpr std::array kNames{"Sleep",  "Polling",           "Disabled", "PortConfigurationTraining",
+                                "LinkUp", "LinkErrorRecovery", "PhyTest"};
+    if (physical_state == 0 || physical_state > kNames.size()) return std::nullopt;
+    return kNames.at(physical_state - 1U);
+}
+
+std::optional<uint32_t> PortInfo::mtu() const {
+    return mtu_code >= 1 && mtu_code <= 5 ? std::optional(128U << mtu_code) : std::nullopt;
+}
+
+std::optional<uint32_t> PortInfo::virtual_lanes() const {
+    constexpr std::array kCounts{1U, 2U, 4U, 8U, 15U};
+    if (virtual_lanes_code == 0 || virtual_lanes_code > kCounts.size()) return std::nullopt;
+    return kCounts.at(virtual_lanes_code - 1U);
+}
+
 LinkMode best_common_mode(const PortInfo& a, const PortInfo& b) {
     return {highest_in<uint8_t>(a.enabled_lanes & b.enabled_lanes),
             highest_in<Speed>(a.enabled_speeds & b.enabled_speeds)};
@@ -126,20 +156,29 @@ std::optional<PortInfo> port_info_in(const Reply& reply, const PortInfo* switch_
     port.physical_state = reply.field<uint8_t>(IB_PORT_PHYS_STATE_F);
     port.enforces_partitions = reply.field(IB_PORT_PART_EN_INB_F) + reply.field(IB_PORT_PART_EN_OUTB_F) > 0;
 
-    const bool is_extended = (switch_port_zero != nullptr ? *switch_port_zero : port).has_extended_speeds;
-    const auto speeds = [&](MAD_FIELDS basic, MAD_FIELDS extended) {
+    port.mtu_code = reply.field<uint8_t>(IB_PORT_NEIGHBOR_MTU_F);
+    port.virtual_lanes_code = reply.field<uint8_t>(IB_PORT_OPER_VLS_F);
+
+    const PortInfo& announcer = switch_port_zero != nullptr ? *switch_port_zero : port;
+    // The three fields for XDR share a byte, which libibmad has no names for.
+    constexpr size_t kSecondExtendedSpeeds = 56;
+    const auto speeds = [&](MAD_FIELDS basic, MAD_FIELDS extended, unsigned xdr_bit) {
         constexpr uint64_t kAllDisabled = 30;
-        const bool counts = is_extended && reply.field(extended) != kAllDisabled;
-        return speed_set(reply.field(basic), counts ? reply.field(extended) : 0);
+        const bool counts = announcer.has_extended_speeds && reply.field(extended) != kAllDisabled;
+        const bool has_xdr =
+            announcer.has_second_extended_speeds && (reply.byte(kSecondExtendedSpeeds) >> xdr_bit & 1) != 0;
+        return static_cast<uint16_t>(speed_set(reply.field(basic), counts ? reply.field(extended) : 0) |
+                                     (has_xdr ? bit_of(Speed::kXdr) : 0));
     };
-    port.enabled_lanes =
-        lane_set(reply.field(IB_PORT_LINK_WIDTH_ENABLED_F) & reply.field(IB_PORT_LINK_WIDTH_SUPPORTED_F));
-    port.enabled_speeds = speeds(IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F) &
-                          speeds(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F);
+    port.supported_lanes = lane_set(reply.field(IB_PORT_LINK_WIDTH_SUPPORTED_F));
+    port.enabled_lanes = lane_set(reply.field(IB_PORT_LINK_WIDTH_ENABLED_F)) & port.supported_lanes;
+    port.supported_speeds = speeds(IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, 3);
+    port.enabled_speeds =
+        speeds(IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_EXT_ENABLED_F, 0) & port.supported_speeds;
     if (port.is_linked()) {
         port.active = {
             highest_in<uint8_t>(lane_set(reply.field(IB_PORT_LINK_WIDTH_ACTIVE_F))),
-            highest_in<Speed>(speeds(IB_PORT_LINK_SPEED_ACTIVE_F, IB_PORT_LINK_SPEED_EXT_ACTIVE_F))};
+            highest_in<Speed>(speeds(IB_PORT_LINK_SPEED_ACTIVE_F, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, 5))};
     }
     return port;
 }
@@ -155,6 +194,15 @@ std::optional<ManagerInfo> manager_info_in(const Reply& reply) {
     const ManagerInfo info{reply.field(IB_SMINFO_GUID_F), reply.field<ManagerState>(IB_SMINFO_STATE_F),
                            reply.field<uint8_t>(IB_SMINFO_PRIO_F), reply.field<uint32_t>(IB_SMINFO_ACT_F)};
     return reply && info.state <= ManagerState::kMaster ? std::optional(info) : std::nullopt;
+}
+
+void add_fdr10(PortInfo& port, const Reply& mlnx_ext_port_info) {
+    const auto has_it = [&](size_t byte) {
+        return mlnx_ext_port_info && (mlnx_ext_port_info.byte(byte) & 1) != 0;
+    };
+    if (has_it(7)) port.supported_speeds |= bit_of(Speed::kFdr10);
+    if (has_it(7) && has_it(11)) port.enabled_speeds |= bit_of(Speed::kFdr10);
+    if (has_it(15)) port.active.speed = Speed::kFdr10;
 }
 
 std::string description_in(const Reply& reply) {

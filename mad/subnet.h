@@ -15,6 +15,11 @@ using Guid = uint64_t;
 
 std::string guid_text(Guid guid);
 
+// No node has the GUID 0, so that is one which a file or a port did not give.
+std::optional<std::string> known_guid_text(Guid guid);
+
+inline constexpr uint32_t kMellanox = 0x2c9;
+
 inline constexpr uint16_t kHighestUnicastLid = 0xbfff;
 inline constexpr uint8_t kHighestPort = 254;
 
@@ -52,6 +57,8 @@ struct LinkMode {
     // "4xHDR".
     std::string text() const;
     static LinkMode parse(std::string_view text);
+
+    bool operator==(const LinkMode&) const = default;
 };
 
 struct PortInfo {
@@ -60,17 +67,31 @@ struct PortInfo {
     LinkMode active;
     uint16_t enabled_lanes = 0;   // A bit for each number of lanes.
     uint16_t enabled_speeds = 0;  // A bit for each Speed.
+    uint16_t supported_lanes = 0;
+    uint16_t supported_speeds = 0;
+    uint8_t mtu_code = 0;
+    uint8_t virtual_lanes_code = 0;
     bool enforces_partitions = false;
 
     // A switch has these on port 0 only.
     uint16_t lid = 0;
     uint8_t lmc = 0;
+    uint16_t manager_lid = 0;
     bool has_manager = false;
     bool has_extended_speeds = false;
     bool has_extended_info = false;
+    bool has_second_extended_speeds = false;
 
     bool is_linked() const { return state != PortState::kDown; }
     bool is_training() const;
+
+    // A switch's own port 0 may be down in name only.
+    bool has_no_signal() const;
+
+    // "Polling". Absent for a code that is not known, as in a file.
+    std::optional<std::string_view> physical_state_name() const;
+    std::optional<uint32_t> mtu() const;
+    std::optional<uint32_t> virtual_lanes() const;
 };
 
 // The best that both ends have enabled.
@@ -98,6 +119,10 @@ std::optional<NodeInfo> node_info_in(const Reply& reply);
 std::optional<PortInfo> port_info_in(const Reply& reply, const PortInfo* switch_port_zero = nullptr);
 std::optional<SwitchInfo> switch_info_in(const Reply& reply);
 std::optional<ManagerInfo> manager_info_in(const Reply& reply);
+
+// PortInfo calls FDR10 QDR, and only this attribute of Mellanox tells them apart.
+void add_fdr10(PortInfo& port, const Reply& mlnx_ext_port_info);
+
 std::string description_in(const Reply& reply);
 
 // "NodeInfo gets no answer", for a reply that gave nothing usable.

@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
-#include <span>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "mad/port_choice.h"
 #include "mad/query.h"
-#include "mad/subnet.h"
 #include "mad/umad.h"
 
 namespace rdmastat::mad {
@@ -20,28 +19,10 @@ namespace {
 // Virtual functions and the data ports of multi-plane adapters have this capability bit.
 constexpr uint32_t kManagerDisabled = 1 << 10;
 
-struct LocalPort {
-    Link link;
-    bool is_infiniband;
-    PortState state;
-    int pkey_index;
-    bool has_smi;
-};
-
-// Agents answer in the default partition, which need not be the first in the table.
-int default_pkey_index(const umad_port_t& port) {
-    const std::span keys(port.pkeys, port.pkeys_size);
-    for (const uint16_t key : {uint16_t{0xffff}, uint16_t{0x7fff}}) {
-        if (const auto found = std::ranges::find(keys, key); found != keys.end())
-            return static_cast<int>(found - keys.begin());
-    }
-    return 0;
-}
-
-std::vector<LocalPort> local_ports() {
+std::vector<Candidate> local_ports() {
     const std::unique_ptr<umad_device_node, decltype(Umad::free_ca_device_list)> devices(
         umad().get_ca_device_list(), umad().free_ca_device_list);
-    std::vector<LocalPort> ports;
+    std::vector<Candidate> ports;
     for (const umad_device_node* device = devices.get(); device != nullptr; device = device->next) {
         umad_ca_t adapter{};
         if (umad().get_ca(device->ca_name, &adapter) < 0) continue;
@@ -51,34 +32,16 @@ std::vector<LocalPort> local_ports() {
             ports.push_back({{device->ca_name, static_cast<uint32_t>(port->portnum)},
                              layer == "InfiniBand" || layer == "IB",
                              static_cast<PortState>(port->state),
-                             default_pkey_index(*port),
-                             (be32toh(port->capmask) & kManagerDisabled) == 0});
+                             (be32toh(port->capmask) & kManagerDisabled) == 0,
+                             be64toh(port->port_guid),
+
+                             {port->pkeys, port->pkeys + port->pkeys_size}});
         }
         umad().release_ca(&adapter);
     }
     std::ranges::stable_sort(ports, is_naturally_before,
-                             [](const LocalPort& port) { return port.link.device; });
+                             [](const Candidate& port) { return port.link.device; });
     return ports;
-}
-
-LocalPort choose_port(const LinkPatterns& via) {
-    std::vector<LocalPort> ports = local_ports();
-    const auto keep = [&](auto is_usable, const std::string& otherwise) {
-        std::erase_if(ports, std::not_fn(is_usable));
-        if (ports.empty()) throw Error(otherwise);
-    };
-    const std::string name = quote(join(via, ",", &LinkPattern::text));
-    keep([&](const LocalPort& port) { return LinkSelection{via}.contains(port.link); },
-         via.empty() ? "there are no RDMA devices" : "no such link " + name);
-    keep([](const LocalPort& port) { return port.is_infiniband; },
-         cat(via.empty() ? "no local port is" : name + " is not",
-             " InfiniBand; RoCE has no fabric management"));
-    keep([](const LocalPort& port) { return port.state > PortState::kDown; },
-         via.empty() ? "every local InfiniBand port is down" : name + " is down");
-    // Without a subnet manager no port is active, and directed routes can still show that.
-    return *std::ranges::max_element(ports, {}, [](const LocalPort& port) {
-        return std::pair(port.has_smi, port.state >= PortState::kActive);
-    });
 }
 
 int in_milliseconds(Nanoseconds time) {
@@ -86,10 +49,15 @@ int in_milliseconds(Nanoseconds time) {
     return static_cast<int>(std::max<int64_t>(1, std::chrono::ceil<std::chrono::milliseconds>(time).count()));
 }
 
-class UmadTransport final : public Transport {
+// The management device of one port.
+class UmadPort {
 public:
-    explicit UmadTransport(LocalPort port)
+    using Arrival = Transport::Arrival;
+    using Condition = Transport::Condition;
+
+    UmadPort(Candidate port, int key_index)
         : port_(std::move(port)),
+          key_index_(key_index),
           descriptor_(umad().open_port(port_.link.device.c_str(), static_cast<int>(port_.link.port))) {
         if (descriptor_ < 0) {
             throw Error(cat("cannot open the management device of ", port_.link.name(),
@@ -98,23 +66,23 @@ public:
         // The size of the header is known only once a port is open.
         buffer_.resize(umad().size() + sizeof(Datagram));
     }
-    UmadTransport(const UmadTransport&) = delete;
-    ~UmadTransport() override { umad().close_port(descriptor_); }
+    UmadPort(const UmadPort&) = delete;
+    ~UmadPort() { umad().close_port(descriptor_); }
 
-    void send(const Datagram& request, Destination destination, Nanoseconds timeout) override {
+    void send(const Datagram& request, Destination destination, Nanoseconds timeout) {
         const auto agent_class = static_cast<int>(field_of(request, 0, IB_MAD_MGMTCLASS_F));
         const bool is_general = destination.queue_pair == QueuePair::kGeneral;
         std::ranges::fill(buffer_, 0);
         std::memcpy(umad().get_mad(buffer_.data()), request.data(), request.size());
-        umad().set_addr(buffer_.data(), destination.lid, static_cast<int>(destination.queue_pair), 0,
-                        is_general ? static_cast<int>(IB_DEFAULT_QP1_QKEY) : 0);
-        umad().set_pkey(buffer_.data(), port_.pkey_index);
+        umad().set_addr(buffer_.data(), destination.lid, static_cast<int>(destination.queue_pair),
+                        destination.service_level, is_general ? static_cast<int>(IB_DEFAULT_QP1_QKEY) : 0);
+        umad().set_pkey(buffer_.data(), key_index_);
         if (umad().send(descriptor_, agent_for(agent_class), buffer_.data(), sizeof(Datagram),
                         in_milliseconds(timeout), 0) < 0)
             throw SystemError("cannot send through " + port_.link.name(), errno);
     }
 
-    std::optional<Arrival> receive(Nanoseconds longest_wait) override {
+    std::optional<Arrival> receive(Nanoseconds longest_wait) {
         int length = sizeof(Datagram);
         errno = 0;
         if (const int result =
@@ -136,20 +104,53 @@ private:
         const int agent = umad().register_agent(descriptor_, agent_class, 1, 0, nullptr);
         if (agent < 0)
             throw Error(port_.link.name() +
-                        " does not allow management datagrams; a virtual function, for one, has no SMI");
+                        " does not allow subnet management. A virtual function never does; a multi-plane "
+                        "adapter needs a second device, from 'rdma dev add smi0 type SMI parent " +
+                        shell_word(port_.link.device) + "'");
         return agents_[agent_class] = agent;
     }
 
-    LocalPort port_;
+    Candidate port_;
+    int key_index_;
     int descriptor_;
     std::map<int, int> agents_;
     std::vector<uint8_t> buffer_;
 };
 
+class UmadTransport final : public Transport {
+public:
+    explicit UmadTransport(const PortChoice& choice)
+        : local_(choice.local), general_(choice.general, choice.key_index) {
+        if (choice.subnet.link != choice.general.link) subnet_.emplace(choice.subnet, 0);
+    }
+
+    LocalPort local_port() const override { return local_; }
+
+    void send(const Datagram& request, Destination destination, Nanoseconds timeout) override {
+        last_used_ = subnet_ && destination.queue_pair == QueuePair::kSubnet ? &*subnet_ : &general_;
+        last_used_->send(request, destination, timeout);
+    }
+
+    // libibumad waits on one port at a time, so two take turns.
+    std::optional<Arrival> receive(Nanoseconds longest_wait) override {
+        if (!subnet_) return general_.receive(longest_wait);
+        constexpr std::chrono::milliseconds kTurn(1);
+        if (std::optional<Arrival> arrival = last_used_->receive(kTurn)) return arrival;
+        last_used_ = last_used_ == &general_ ? &*subnet_ : &general_;
+        return last_used_->receive(kTurn);
+    }
+
+private:
+    LocalPort local_;
+    UmadPort general_;
+    std::optional<UmadPort> subnet_;
+    UmadPort* last_used_ = &general_;
+};
+
 }  // namespace
 
 std::unique_ptr<Transport> connect_to_fabric(const LinkPatterns& via) {
-    return std::make_unique<UmadTransport>(choose_port(via));
+    return std::make_unique<UmadTransport>(choose_port(local_ports(), via));
 }
 
 }  // namespace rdmastat::mad

@@ -19,6 +19,18 @@ enum class QueuePair : uint8_t { kSubnet = 0, kGeneral = 1 };
 struct Destination {
     uint16_t lid;
     QueuePair queue_pair;
+    uint8_t service_level = 0;
+};
+
+// What the kernel said about the local port when it was opened.
+struct LocalPort {
+    // In the default partition, where the agents are. Two limited members cannot talk to each other.
+    enum class Membership : uint8_t { kFull, kLimited, kNone };
+
+    Link link = {};
+    bool is_active = true;
+    Membership membership = Membership::kFull;
+    size_t choices = 1;  // Ports that could have been taken.
 };
 
 // Carries management datagrams through one local port. Tests put a scripted fabric in its place.
@@ -34,6 +46,9 @@ public:
 
     virtual ~Transport() = default;
 
+    virtual LocalPort local_port() const { return {}; }
+
+    // An answer is delivered until the time-out, however many requests have followed.
     virtual void send(const Datagram& request, Destination destination, Nanoseconds timeout) = 0;
     virtual std::optional<Arrival> receive(Nanoseconds longest_wait) = 0;
 };
@@ -41,7 +56,6 @@ public:
 // No patterns leave the choice of the port open.
 using Connector = std::function<std::unique_ptr<Transport>(const LinkPatterns& via)>;
 
-// Opens the first active InfiniBand port, or else the first whose link is up.
 std::unique_ptr<Transport> connect_to_fabric(const LinkPatterns& via);
 
 }  // namespace rdmastat::mad

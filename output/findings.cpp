@@ -7,14 +7,18 @@
 #include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "output/digest.h"
 #include "output/link.h"
 #include "output/table.h"
 
 namespace rdmastat::output {
 namespace {
 
+// A fault of the port by which we ask comes before all that was seen through it.
 void sort_worst_first(Findings& findings) {
-    std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
+    std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
+        return std::pair(finding.check == "local-port" && !finding.cause, finding.severity);
+    });
 }
 
 void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity) {
@@ -31,13 +35,19 @@ Json finding_json(const Finding& finding) {
         .set_or_null("port", place.port);
     if (place.node)
         json.set("node", place.node)
-            .set("guid", place.guid)
+            .set_or_null("guid", place.guid)
             .set_or_null("peer", place.peer)
             .set_or_null("peer_port", place.peer_port);
     add_namespace(json, place.netns).set_or_null("counter", finding.counter);
     set_quantity(json, "value", finding.value);
     set_quantity(json, "limit", finding.limit);
     json.set("message", finding.message).set("advice", finding.advice);
+    if (place.names)
+        json.set("name", place.names->name)
+            .set_or_null("peer_name",
+                         place.peer_names ? std::optional(place.peer_names->name) : std::nullopt);
+    json.set("cause", finding.cause ? finding.cause->text
+                                    : cat(place.text(), place.text().empty() ? "" : ": ", finding.message));
     return json;
 }
 
@@ -97,7 +107,7 @@ void merge_notes(Findings& findings) {
     for (Finding& note : notes) {
         const auto entry = places.extract(note.message);
         if (!entry) continue;
-        note.place = {.node = some_of(entry.mapped())};
+        if (entry.mapped().size() > 1) note.place = {.node = some_of(entry.mapped())};
         findings.push_back(std::move(note));
     }
 }
@@ -127,13 +137,17 @@ std::string details_text(Findings findings, bool in_colour, bool is_wrapped) {
     return text;
 }
 
-std::string findings_text(Findings findings, std::string_view scope, bool in_colour) {
+std::string findings_text(Findings findings, std::string_view scope, bool in_colour, Detail detail) {
     const Severity worst = worst_of(findings);
     if (findings.size() == 1 && findings.front().advice.empty() && worst != Severity::kOk)
         return cat(painted(upper_case(name_of(worst)), worst, in_colour), ": ", sentence_of(findings.front()),
                    '\n');
     std::string text = verdict_text(findings, scope, in_colour);
-    return text += details_text(std::move(findings), in_colour, false);
+    if (detail == Detail::kEachFinding) return text += details_text(std::move(findings), in_colour, false);
+    Findings digest = digest_of(findings);
+    const bool is_shorter = digest.size() < findings.size();
+    return cat(text, details_text(std::move(digest), in_colour, false),
+               is_shorter ? "-d lists every finding.\n" : "");
 }
 
 std::string findings_line(Findings findings, std::string_view scope) {

@@ -14,8 +14,11 @@ std::string verdict_text(const Findings& findings, std::string_view scope, bool 
 // The findings, the worst first. Those with the same severity and advice stand together, and have it once.
 std::string details_text(Findings findings, bool in_colour, bool is_wrapped);
 
+enum class Detail { kEachFinding, kByCause };
+
 // Both.
-std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false);
+std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false,
+                          Detail detail = Detail::kEachFinding);
 
 // The verdict and the worst findings in one short line.
 std::string findings_line(Findings findings, std::string_view scope);

@@ -61,9 +61,21 @@ constexpr Parameter<std::string> kReportFolder{{.keyword = "output",
                                                 .offer = cli::kOfferFiles,
                                                 .summary = "Also save the reports and a snapshot there."},
                                                cli::parse_file_name};
-constexpr Word kRouting{{.keyword = "routing", .summary = "Also follow the forwarding tables."}};
+constexpr Word kRouting{{.keyword = "routing", .summary = "Also follow the forwarding tables. Also -r."}};
 constexpr Word kCreditLoop{{.keyword = "credit-loop", .summary = "Also look for routes that can deadlock."}};
 constexpr Word kPartition{{.keyword = "partition", .summary = "Also compare the P_Key tables."}};
+constexpr Parameter<uint32_t> kExpectNodes{
+    {.keyword = "expect nodes", .value = "N", .summary = "Fewer switches and adapters are critical."},
+    cli::parse_number<1>};
+constexpr Parameter<uint32_t> kExpectSwitches{
+    {.keyword = "expect switches", .value = "N", .summary = "Fewer switches are critical."},
+    cli::parse_number<1>};
+constexpr Parameter<uint32_t> kExpectLinks{
+    {.keyword = "expect links", .value = "N", .summary = "Fewer links are critical."}, cli::parse_number<1>};
+
+bool has_counts(const Arguments& arguments) {
+    return arguments.has(kExpectNodes) || arguments.has(kExpectSwitches) || arguments.has(kExpectLinks);
+}
 
 bool has_one_sample(const Arguments& arguments) { return arguments.get(kPause) == Nanoseconds{}; }
 
@@ -72,13 +84,15 @@ std::optional<std::string> obstacle_for(std::string_view check, const Arguments&
     const unsigned needs = fabric::needs_of({check});
     if ((needs & fabric::kExpectedTopology) != 0 && !arguments.has(kTopology))
         return cat("the check '", check, "' needs topology FILE");
+    if ((needs & fabric::kExpectedCounts) != 0 && !has_counts(arguments))
+        return cat("the check '", check, "' needs a number, as in expect nodes 128");
     if ((needs & fabric::kTwoSamples) != 0 && has_one_sample(arguments))
         return cat(check, " needs two samples, and interval 0 takes one");
     return std::nullopt;
 }
 
 // A word that would have no effect is refused, since its user would take the silence for a pass.
-CheckNames checks_of(const Arguments& arguments) {
+CheckNames checks_of(const Arguments& arguments, const Options& options) {
     CheckNames checks;
     for (CheckNames& named : arguments.all(kOnly)) checks.merge(named);
     for (const std::string_view check : checks) {
@@ -89,7 +103,8 @@ CheckNames checks_of(const Arguments& arguments) {
 
     if (!arguments.has(kOnly)) {
         checks = checks_that([&](const Check& check) {
-            return (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
+            return check.name != fabric::kLocalPort &&
+                   (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
                    !obstacle_for(check.name, arguments);
         });
     }
@@ -97,6 +112,9 @@ CheckNames checks_of(const Arguments& arguments) {
          std::initializer_list<const Word*>{&kTopology, &kRouting, &kCreditLoop, &kPartition}) {
         if (arguments.has(*word)) checks.merge(parse_checks(word->keyword));
     }
+    // As ibdiagnet takes it.
+    if (options.raw) checks.merge(parse_checks(kRouting.keyword));
+    if (has_counts(arguments)) checks.merge(parse_checks("expect"));
     for (const CheckNames& named : arguments.all(kSkip))
         std::erase_if(checks, [&](std::string_view check) { return named.contains(check); });
 
@@ -111,25 +129,37 @@ void take_samples(FabricSession& session, const Arguments& arguments, unsigned n
     const unsigned needed = fabric::groups_for(needs, evidence.rules, !has_one_sample(arguments));
     const unsigned groups = arguments.has(kReportFolder) ? needed | mad::kBasicGroups : needed;
     const Nanoseconds pause = arguments.get(kPause).value_or(needed != 0 ? kDefaultInterval : Nanoseconds{});
-    const std::vector<fabric::End> ports = session.topology().counting_ports();
-    if (!evidence.before && pause.count() > 0) {
-        evidence.before = session.sweep(ports, groups);
-        session.window().clock().sleep_until(evidence.before->uptime + pause);
-    }
-    evidence.sweep = session.sweep(ports, groups);
+    const auto find_all = [&] { return session.discover().counting_ports(); };
+    evidence.sweep = session.sweep(find_all(), {groups});
+    if (evidence.before || pause.count() == 0) return;
+
+    // A host that loses its link falls silent, which the sweep shows without a query more.
+    const fabric::Topology& topology = session.topology();
+    std::vector<fabric::End> polled =
+        (needs & fabric::kEarlierTopology) != 0 ? topology.links() : std::vector<fabric::End>{};
+    std::erase_if(polled, [&](fabric::End end) {
+        return groups != 0 && !topology.node(topology.port(end).peer.value_or(end)).is_switch();
+    });
+    evidence.before = std::move(evidence.sweep);
+    session.window().clock().sleep_until(evidence.before->uptime + pause);
+    evidence.sweep = session.sweep_again(*evidence.before, {groups}, polled, find_all);
 }
 
 void check_fabric(Context& context, const Arguments& arguments) {
     fabric::Evidence evidence;
     evidence.rules = counter_rules_of(context, arguments);
     evidence.rules.require_known({});
-    const CheckNames checks = checks_of(arguments);
+    const CheckNames checks = checks_of(arguments, context.options());
     // The catalogue has every counter of a fabric.
     warn_of_idle_ignores(context, evidence.rules, {});
-    if (arguments.has(kSince)) evidence.before = files::load_fabric_snapshot(*arguments.get(kSince));
-    if (arguments.has(kTopology)) evidence.expected = files::load_topology(*arguments.get(kTopology));
+    fabric::NameMap names = name_map_of(context);
+    if (arguments.has(kSince)) evidence.before = files::load_fabric_snapshot(*arguments.get(kSince), names);
+    if (arguments.has(kTopology))
+        name_nodes(evidence.expected.emplace(files::load_topology(*arguments.get(kTopology))), names);
+    evidence.counts = {arguments.get(kExpectNodes), arguments.get(kExpectSwitches),
+                       arguments.get(kExpectLinks)};
 
-    FabricSession session(context, arguments);
+    FabricSession session(context, arguments, std::move(names));
     const unsigned needs = fabric::needs_of(checks);
     take_samples(session, arguments, needs, evidence);
     gather(session.window(), needs, evidence);
@@ -137,15 +167,23 @@ void check_fabric(Context& context, const Arguments& arguments) {
     const fabric::Topology& topology = session.topology();
     Verdict verdict{run_checks(checks, evidence),
                     cat(plural(checks.size(), "check"), " on ", plural(topology.nodes.size(), "node"),
-                        " and ", plural(topology.links().size(), "link"))};
+                        " and ", plural(topology.links().size(), "link")),
+                    true};
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
         return deliver_and_save(context, verdict, *folder, session, evidence.sweep);
     deliver(context, std::move(verdict));
 }
 
 constexpr auto kFabricCheckSlots =
-    with_judging_slots({{&kOnly, Use::kRepeatable}, {&kSkip, Use::kRepeatable}, {&kAll}},
-                       {{&kRouting}, {&kCreditLoop}, {&kPartition}, {&kTopology}, {&kReportFolder}, {&kVia}});
+    with_judging_slots({{&kOnly, Use::kRepeatable}, {&kSkip, Use::kRepeatable}, {&kAll}}, {{&kRouting},
+                                                                                           {&kCreditLoop},
+                                                                                           {&kPartition},
+                                                                                           {&kTopology},
+                                                                                           {&kReportFolder},
+                                                                                           {&kVia},
+                                                                                           {&kExpectNodes},
+                                                                                           {&kExpectSwitches},
+                                                                                           {&kExpectLinks}});
 
 constexpr Command kFabricCheckCommands[] = {
     {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",

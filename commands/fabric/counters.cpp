@@ -22,6 +22,7 @@ constexpr Word kExtendedSpeeds{{.keyword = "extended-speeds", .summary = "Add bl
 constexpr Word kPerLane{{.keyword = "per-lane", .summary = "Add those for each physical lane."}};
 constexpr Parameter<uint32_t> kBusiest{
     {.keyword = "busiest", .value = "N", .summary = "Only the N fullest links."}, cli::parse_number<1>};
+constexpr Word kOnlyErrors{{.keyword = "errors", .summary = "Only ports with errors, or whose errors rose."}};
 
 constexpr std::pair<const Word*, unsigned> kGroupWords[] = {
     {&kPerVl, mad::kPerVl},
@@ -39,7 +40,7 @@ unsigned groups_of(const Arguments& arguments) {
 
 void report_omissions(Context& context, const Arguments& arguments, FabricSession& session,
                       const fabric::Sweep& sweep) {
-    session.report(session.gaps_for(arguments));
+    session.report(session.gaps_for_target());
     session.report(gaps_in(session.topology(), sweep.ports));
 
     unsigned given = 0;
@@ -76,6 +77,17 @@ void keep_busiest(output::FabricPorts& ports, const fabric::Topology& topology,
     for (size_t i = 0; i < std::min(count, ranking.size()); ++i) ports.push_back(ranking[i].second);
 }
 
+// A port that was not read may have some.
+bool may_have_errors(const PortCounters& port, const fabric::Baseline* baseline) {
+    if (baseline == nullptr) {
+        return !port.failure.empty() || std::ranges::any_of(port.readings(), [](const Reading& reading) {
+            return is_error(reading.kind()) && reading.value > 0;
+        });
+    }
+    const std::optional<Difference> difference = baseline->difference_of(port);
+    return !difference || total_errors(*difference).value_or(Amount{}).is_news();
+}
+
 void print_sweep(Context& context, const Arguments& arguments, const fabric::Sweep& sweep,
                  const fabric::Baseline* baseline) {
     const fabric::Topology& topology = *sweep.topology;
@@ -83,6 +95,15 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
     for (const PortCounters& port : sweep.ports) ports.push_back(&port);
     const bool in_full =
         ports.size() == 1 || context.format().details || groups_of(arguments) != mad::kBasicGroups;
+    if (arguments.has(kOnlyErrors)) {
+        std::erase_if(ports, [&](const PortCounters* port) {
+            return !may_have_errors(*port, baseline) ||
+                   (port->empty() && sweep.ports.size() > 1 && !topology.port(port->end).is_linked());
+        });
+        if (ports.empty() && !context.format().json)
+            return context.out.write(cat("No errors", baseline != nullptr ? " rose" : "", " on ",
+                                         plural(sweep.ports.size(), "port"), ".\n"));
+    }
     if (baseline != nullptr && arguments.has(kBusiest))
         keep_busiest(ports, topology, *baseline, *arguments.get(kBusiest));
 
@@ -100,16 +121,24 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
 void counters(Context& context, const Arguments& arguments) {
     if (arguments.has(kInterval) && arguments.has(kSince)) throw Error("choose one of interval and since");
     std::optional<fabric::Sweep> before;
-    if (arguments.has(kSince)) before = files::load_fabric_snapshot(*arguments.get(kSince));
+    fabric::NameMap names = name_map_of(context);
+    if (arguments.has(kSince)) before = files::load_fabric_snapshot(*arguments.get(kSince), names);
 
-    FabricSession session(context, arguments);
-    const std::vector<End> ports = session.ports_of(arguments);
+    FabricSession session(context, arguments, std::move(names));
+    // A port that is down keeps the errors that took its link down.
+    const bool with_down_ports = arguments.has(kOnlyErrors) && !before;
+    std::vector<End> ports;
+    const auto find = [&] {
+        return ports = session.find_ports(arguments, with_down_ports ? FabricSession::Ports::kCounting
+                                                                     : FabricSession::Ports::kLinked);
+    };
+    fabric::Sweep sweep = session.sweep(find(), {groups_of(arguments)});
     if (!before && (arguments.has(kInterval) || arguments.has(kBusiest))) {
-        before = session.sweep(ports, groups_of(arguments));
+        before = std::move(sweep);
         context.machine.clock().sleep_until(before->uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));
+        sweep = session.sweep_again(*before, {groups_of(arguments)}, {}, find);
     }
-    const fabric::Sweep sweep = session.sweep(ports, groups_of(arguments));
     std::optional<fabric::Baseline> baseline;
     if (before) baseline.emplace(*before, sweep);
     print_sweep(context, arguments, sweep, baseline ? &*baseline : nullptr);
@@ -124,7 +153,8 @@ void counters(Context& context, const Arguments& arguments) {
     const fabric::NodeIndex nodes(session.topology());
     const auto is_asked_for = [&](End end) {
         const std::optional<End> same = nodes.find(*before->topology, end);
-        return !arguments.has(kTarget) || (ports.size() > 1 && same && same->node == ports.front().node);
+        return !arguments.has(kTarget) ||
+               (ports.size() > 1 && same && std::ranges::count(ports, same->node, &End::node) > 0);
     };
     for (const End end : lost_links(*before->topology, session.topology())) {
         if (is_asked_for(end) || is_asked_for(before->topology->port(end).peer.value_or(end)))
@@ -136,7 +166,8 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
     const std::string path = *arguments.get(kFile);
     if (path != "-") require_savable(path);
     FabricSession session(context, arguments);
-    const fabric::Sweep sweep = session.sweep(session.topology().linked_ports(), groups_of(arguments));
+    const fabric::Sweep sweep =
+        session.sweep(session.find_ports(arguments, FabricSession::Ports::kLinked), {groups_of(arguments)});
     save_or_print(context, path, files::fabric_snapshot_text(sweep));
     report_omissions(context, arguments, session, sweep);
 }
@@ -152,7 +183,8 @@ constexpr Slot kCounterSlots[] = {
     {&kExtendedSpeeds},
     {&kPerLane},
     {&kAll},
-    {&kVia}};
+    {&kVia},
+    {&kOnlyErrors}};
 constexpr Slot kFabricSnapshotSlots[] = {
     {&kFile, Use::kRequired}, {&kPerVl}, {&kPerSl}, {&kExtendedSpeeds}, {&kPerLane}, {&kAll}, {&kVia}};
 

@@ -1,12 +1,14 @@
 #include "output/fabric/paths.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/printable.h"
 #include "base/signals.h"
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
+#include "fabric/addresses.h"
 #include "output/numbers.h"
 
 namespace rdmastat::commands {
@@ -15,10 +17,10 @@ namespace {
 using fabric::End;
 using fabric::Topology;
 
-constexpr Parameter<std::string> kSwitch{{.value = "SWITCH", .summary = "A LID, GUID or description."},
+constexpr Parameter<std::string> kSwitch{{.value = "SWITCH", .summary = "A LID, GUID or name."},
                                          parse_target};
 constexpr Parameter<std::string> kSource{
-    {.value = "SRC", .summary = "Where the route starts: a LID, GUID or description."}, parse_target};
+    {.value = "SRC", .summary = "Where the route starts: a LID, GUID or name."}, parse_target};
 constexpr Parameter<std::string> kDestination{{.value = "DST", .summary = "Where it ends."}, parse_target};
 
 End locate(const Topology& topology, const std::string& text) {
@@ -29,20 +31,39 @@ End locate(const Topology& topology, const std::string& text) {
 uint16_t lid_for(const Topology& topology, End end, const std::string& text) {
     const fabric::Addresses addresses(topology);
     if (const std::optional<std::string> obstacle = addresses.obstacle_for(end))
-        throw Error(cat(topology.node(end).name(), ": ", *obstacle));
+        throw Error(cat(topology.node(end).label(), ": ", *obstacle));
     const uint16_t typed = to_decimal_or_hex<uint16_t>(text).value_or(0);
     return std::ranges::count(addresses.owners_of(typed), end) > 0 ? typed : *topology.lid_of(end);
 }
 
 void routes(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const Topology& topology = session.topology();
-    const End end = locate(topology, *arguments.get(kSwitch));
-    if (!topology.node(end).is_switch()) throw Error(topology.node(end).name() + " is not a switch");
+    const std::string text = *arguments.get(kSwitch);
+    // By LID, only those in the table are asked who they are. The others can be found only by a discovery.
+    fabric::Scout* scout = nullptr;
+    if (const std::optional<uint16_t> lid = fabric::lid_in(text)) {
+        scout = &session.start_scouting();
+        if (!scout->walk_to(*lid)) scout = nullptr;
+    }
+    const Topology& topology = scout != nullptr ? session.topology() : session.discover();
+    const End end = locate(topology, text);
+    if (!topology.node(end).is_switch()) throw Error(topology.node(end).label() + " is not a switch");
     fabric::Gaps gaps;
     const std::optional<fabric::ForwardingTable> table =
         read_tables(session.window(), topology, {end.node}, gaps)[end.node];
-    if (!table) throw Error(cat(topology.node(end).name(), ": ", gaps.front().message));
+    if (!table) throw Error(cat(topology.node(end).label(), ": ", gaps.front().message));
+    if (scout != nullptr) {
+        std::vector<uint16_t> lids;
+        std::set<End> ways;
+        for (uint16_t lid = 1; lid < table->ports.size(); ++lid) {
+            if (table->port_for(lid) >= topology.node(end).ports.size()) continue;
+            lids.push_back(lid);
+            ways.insert({end.node, table->port_for(lid)});
+        }
+        scout->visit_all(lids);
+        scout->open({ways.begin(), ways.end()});
+        session.name_nodes();
+    }
 
     const fabric::Addresses addresses(topology);
     std::vector<output::RouteEntry> entries;
@@ -57,13 +78,33 @@ void routes(Context& context, const Arguments& arguments) {
     context.print_json(entries, std::bind_front(output::route_json, std::cref(topology)));
 }
 
+std::optional<fabric::Trace> trace_by_lids(FabricSession& session, std::optional<uint16_t> from,
+                                           std::optional<uint16_t> to) {
+    if (!from || !to) return std::nullopt;
+    fabric::Scout& scout = session.start_scouting();
+    const std::optional<End> source = scout.walk_to(*from);
+    if (!source) return std::nullopt;
+    fabric::Trace way = fabric::trace(session.window(), session.topology(), *source, *to,
+                                      [&](End out) { scout.open({out}); });
+    session.name_nodes();
+    return way;
+}
+
+fabric::Trace trace_by_names(FabricSession& session, const std::string& from, const std::string& to) {
+    const Topology& topology = session.discover();
+    const End source = locate(topology, from);
+    return fabric::trace(session.window(), topology, source, lid_for(topology, locate(topology, to), to),
+                         [](End) {});
+}
+
 void trace(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
+    const std::string from = *arguments.get(kSource);
+    const std::string to = *arguments.get(kDestination);
+    const std::optional<fabric::Trace> quick =
+        trace_by_lids(session, fabric::lid_in(from), fabric::lid_in(to));
+    const fabric::Trace way = quick ? *quick : trace_by_names(session, from, to);
     const Topology& topology = session.topology();
-    const End source = locate(topology, *arguments.get(kSource));
-    const End destination = locate(topology, *arguments.get(kDestination));
-    const fabric::Trace way = fabric::trace(session.window(), topology, source, destination,
-                                            lid_for(topology, destination, *arguments.get(kDestination)));
 
     std::vector<End> ends;
     for (const fabric::Hop& hop : way.hops) {
@@ -71,10 +112,12 @@ void trace(Context& context, const Arguments& arguments) {
             if (port) ends.push_back({hop.node, *port});
         }
     }
-    const std::vector<fabric::PortCounters> ports = session.sweep(ends, mad::kErrors).ports;
+    const std::vector<fabric::PortCounters> ports = session.sweep(ends, {mad::kErrors}).ports;
     if (!way.failure.empty()) context.report(way.failure);
     session.report(gaps_in(topology, ports));
-    if (!context.format().json) return context.out.write(output::trace_text(topology, way.hops, ports));
+    if (!context.format().json)
+        return context.out.write(
+            cat(output::trace_text(topology, way.hops, ports), output::kStaticRoutesOnly));
     context.print_json(way.hops,
                        [&](const fabric::Hop& hop) { return output::hop_json(topology, hop, ports); });
 }
@@ -83,10 +126,12 @@ void trace(Context& context, const Arguments& arguments) {
 void ping(Context& context, const Arguments& arguments) {
     constexpr uint32_t kDefaultCount = 3;
     FabricSession session(context, arguments);
+    session.find_ports(arguments, FabricSession::Ports::kNone);
     const Topology& topology = session.topology();
     const End end = locate(topology, *arguments.get(kTarget));
     const mad::Query query{.attribute = &mad::kNodeInfo,
-                           .lid = lid_for(topology, end, *arguments.get(kTarget))};
+                           .route = mad::Route(lid_for(topology, end, *arguments.get(kTarget))),
+                           .may_retry = false};
     const uint32_t count = arguments.get(kCount).value_or(kDefaultCount);
     session.window().on_progress = nullptr;
 
@@ -96,7 +141,7 @@ void ping(Context& context, const Arguments& arguments) {
     output::RoundTrips trips;
     do {
         const Nanoseconds start = clock.uptime();
-        const mad::Reply reply = session.window().ask(query, false);
+        const mad::Reply reply = session.window().ask(query);
         const double milliseconds = in_seconds(clock.uptime() - start) * 1000;
         const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
         const bool is_answered = info && info->guid == topology.node(end).info.guid;
@@ -104,7 +149,7 @@ void ping(Context& context, const Arguments& arguments) {
         if (context.format().json) continue;
         const std::string failure =
             info ? "answered by " + mad::guid_text(info->guid) : mad::failure_of(mad::kNodeInfo, reply);
-        context.out.write(cat(printable(topology.node(end).name()), ", LID ", query.lid, ": ",
+        context.out.write(cat(printable(topology.node(end).label()), ", LID ", query.route.lid(), ": ",
                               is_answered ? output::decimal_text(milliseconds, 3) + " ms" : failure, '\n'));
         context.out.flush();
     } while (trips.size() < count && clock.sleep_until(ticker.next(), signals.descriptor()));
@@ -114,7 +159,7 @@ void ping(Context& context, const Arguments& arguments) {
                           : output::ping_summary(trips));
     context.out.flush();
     if (const auto lost = std::count(trips.begin(), trips.end(), std::nullopt); lost > 0)
-        context.report(cat(topology.node(end).name(), " did not answer ", lost, " of ", trips.size()));
+        context.report(cat(topology.node(end).label(), " did not answer ", lost, " of ", trips.size()));
 }
 
 constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kVia}};

@@ -47,7 +47,7 @@ void deliver_and_save(Context& context, const Verdict& verdict, const std::strin
     const ReportFile reports[] = {
         {"check.txt", [&] { return output::findings_text(verdict.findings, verdict.scope); }},
         {"check.json", [&] { return output::findings_json(verdict.findings, false); }},
-        {"links.txt", [&] { return output::links_text(*sweep.topology); }},
+        {"links.txt", [&] { return output::links_text(*sweep.topology, sweep.topology->links()); }},
         {"topology.txt", [&] { return session.topology_text(); }},
         {"snapshot.json", [&] { return files::fabric_snapshot_text(sweep); }},
     };

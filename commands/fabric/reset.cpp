@@ -10,6 +10,8 @@ namespace {
 
 using fabric::PortCounters;
 
+constexpr Word kResetErrors{{.keyword = "errors", .summary = "Clear only the error counters."}};
+
 void reset(Context& context, const Arguments& arguments) {
     if (arguments.has(kAll) == arguments.has(kTarget))
         throw Error("'fabric reset' needs either TARGET [PORT] or all");
@@ -19,9 +21,12 @@ void reset(Context& context, const Arguments& arguments) {
             "snapshot' and 'since' need no reset");
     }
     FabricSession session(context, arguments);
+    const std::vector<fabric::End> ends =
+        session.find_ports(arguments, FabricSession::Ports::kCounting, FabricSession::Search::kThorough);
     const fabric::Topology& topology = session.topology();
-    const std::vector<PortCounters> ports = clear_counters(
-        session.window(), topology, session.ports_of(arguments, FabricSession::Ports::kCounting));
+    const std::vector<PortCounters> ports = session.sweeper().clear(
+        topology, ends,
+        arguments.has(kResetErrors) ? mad::Clearing::kErrorsOnly : mad::Clearing::kEverything);
 
     if (context.format().json) {
         context.print_json(ports, [&](const PortCounters& port) {
@@ -32,15 +37,19 @@ void reset(Context& context, const Arguments& arguments) {
         });
     } else {
         const auto cleared = static_cast<size_t>(std::ranges::count(ports, "", &PortCounters::failure));
-        context.out.write(cat("cleared the counters of ", cleared < ports.size() ? cat(cleared, " of ") : "",
+        context.out.write(cat("cleared the ", arguments.has(kResetErrors) ? "error " : "", "counters of ",
+                              cleared < ports.size() ? cat(cleared, " of ") : "",
                               plural(ports.size(), "port"), '\n'));
     }
-    session.report(session.gaps_for(arguments));
+    session.report(session.gaps_for_target());
     session.report(gaps_in(topology, ports));
 }
 
-constexpr Slot kFabricResetSlots[] = {
-    {&kTarget}, {&kTargetPort}, {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."}, {&kVia}};
+constexpr Slot kFabricResetSlots[] = {{&kTarget},
+                                      {&kTargetPort},
+                                      {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."},
+                                      {&kVia},
+                                      {&kResetErrors}};
 
 constexpr Command kFabricResetCommands[] = {
     {{"fabric reset", kFabricResetSlots, &kFabric, "Clear the counters of a port, a node or all of them.",

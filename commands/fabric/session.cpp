@@ -1,13 +1,51 @@
 #include "commands/fabric/session.h"
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "fabric/comparison.h"
 #include "fabric/discovery.h"
+#include "fabric/local_fault.h"
+#include "fabric/port_queries.h"
 #include "files/topology_file.h"
 #include "host/sampler.h"
 
 namespace rdmastat::commands {
 
 using namespace std::chrono_literals;
+using fabric::End;
+
+namespace {
+
+mad::Window open_window(Context& context, const Arguments& arguments) {
+    mad::Access access = context.options().access;
+    access.via = arguments.joined(kVia);
+    access = with_site_defaults(std::move(access), context.etc);
+    try {
+        return {context.fabric_connector(access.via), context.machine.clock(), access};
+    } catch (const Error& error) {
+        if (arguments.has(kVia) || access.via.empty()) throw;
+        throw Error(cat(error.what(), "; ibdiag.conf names that port, and 'via' chooses another"));
+    }
+}
+
+// A GUID names one node, and so does what an administrator has called a switch. A description may be that of
+// many, and a host may have more adapters anywhere.
+std::function<bool(const fabric::Node&)> sure_sign_of(std::string_view text, const fabric::NameMap& names) {
+    std::optional<mad::Guid> guid = fabric::guid_in(text);
+    const auto is_mapped = [&](const auto& entry) { return entry.second == text; };
+    const auto mapped = std::ranges::count_if(names, is_mapped);
+    if (!guid && mapped == 1) guid = std::ranges::find_if(names, is_mapped)->first;
+    return [guid, mapped, &names, name = std::string(text)](const fabric::Node& node) {
+        if (!guid)
+            return mapped == 0 && node.is_switch() && !node.has_factory_description() &&
+                   !names.contains(node.info.guid) && node.name() == name;
+        return node.info.guid == guid ? node.is_switch() || node.info.ports == 1
+                                      : node.info.port_guid == guid;
+    };
+}
+
+}  // namespace
 
 std::string parse_target(std::string_view text) {
     if (text.empty()) throw Error("the target is empty");
@@ -21,14 +59,20 @@ uint8_t parse_port(std::string_view text) {
     return *port;
 }
 
-FabricSession::FabricSession(Context& context, const Arguments& arguments)
+fabric::NameMap name_map_of(const Context& context) {
+    return fabric::load_name_map(context.options().access.name_map, context.etc);
+}
+
+FabricSession::FabricSession(Context& context, const Arguments& arguments, fabric::NameMap names)
     : context_(context),
-      window_(context.fabric_connector(arguments.joined(kVia)), context.machine.clock(),
-              context.options().pacing),
+      names_(std::move(names)),
+      window_(open_window(context, arguments)),
       next_progress_(window_.clock().uptime() + 500ms) {
+    if (const mad::LocalPort& local = window_.local_port(); local.choices > 1)
+        context.notify(cat("asking through ", local.link.name(), ", one of ", local.choices,
+                           " local ports; 'via' chooses another"));
     if (context.err.is_terminal())
         window_.on_progress = [this](size_t ended, bool is_idle) { show_progress(ended, is_idle); };
-    topology_ = std::make_shared<fabric::Topology>(fabric::discover(window_));
 }
 
 void FabricSession::show_progress(size_t ended, bool is_idle) {
@@ -40,30 +84,81 @@ void FabricSession::show_progress(size_t ended, bool is_idle) {
     context_.err.flush();
 }
 
-std::vector<fabric::End> FabricSession::ports_of(const Arguments& arguments, Ports which) const {
-    const std::optional<std::string> text = arguments.get(kTarget);
-    if (!text) return which == Ports::kLinked ? topology_->linked_ports() : topology_->counting_ports();
-    const fabric::Target target = find_target(*topology_, *text);
-    const fabric::Node& node = topology_->nodes[target.node];
-    const std::optional<uint8_t> port = arguments.has(kTargetPort) ? arguments.get(kTargetPort) : target.port;
-    if (!port)
-        return which == Ports::kLinked ? topology_->linked_ports(target.node)
-                                       : topology_->counting_ports(target.node);
-    if (*port > node.info.ports || (*port == 0 && !node.is_switch()))
-        throw Error(cat(node.name(), " has no port ", *port, "; its ports are ", node.is_switch() ? 0 : 1,
-                        " to ", node.info.ports));
-    return {{target.node, *port}};
+void FabricSession::adopt(fabric::Topology topology) {
+    scout_.reset();
+    topology_ = std::make_shared<fabric::Topology>(std::move(topology));
+    name_nodes();
 }
 
-fabric::Gaps FabricSession::gaps_for(const Arguments& arguments) const {
-    fabric::Gaps gaps = topology_->gaps;
-    if (const std::optional<std::string> target = arguments.get(kTarget)) {
-        std::erase_if(gaps, [&, node = find_target(*topology_, *target).node](const fabric::Gap& gap) {
-            return gap.where.node != node || topology_->port(gap.where).is_linked() ||
-                   arguments.has(kTargetPort);
-        });
+const fabric::Topology& FabricSession::discover() {
+    adopt(fabric::discover(window_));
+    return *topology_;
+}
+
+fabric::Scout& FabricSession::start_scouting() {
+    adopt({});
+    return scout_.emplace(window_, *topology_);
+}
+
+// Directed routes still find a LID that the forwarding tables do not lead to.
+void FabricSession::learn_target(const std::string& text, bool is_one_port, Search search) {
+    const std::string_view node = fabric::without_port(text);
+    std::optional<End> found;
+    if (const std::optional<uint16_t> lid = fabric::lid_in(node); lid && window_.local_port().is_active) {
+        if (search != Search::kWithPeers && !context_.format().details)
+            found = start_scouting().visit(mad::Route(*lid));
+        if (!found || (found->port == 0 && !is_one_port && node == text))
+            found = start_scouting().walk_to(*lid);
+    } else if (search != Search::kThorough) {
+        std::variant<fabric::Topology, mad::Route> result =
+            fabric::search(window_, sure_sign_of(node, names_));
+        if (auto* whole = std::get_if<fabric::Topology>(&result)) return adopt(std::move(*whole));
+        found = start_scouting().visit(std::get<mad::Route>(result));
     }
-    return gaps;
+    if (found) return name_nodes();
+    discover();
+}
+
+std::vector<End> FabricSession::ports_of(const fabric::Target& target, std::optional<uint8_t> port,
+                                         Ports which) {
+    const fabric::Node& node = topology_->nodes[target.node];
+    if (port && (*port > node.info.ports || (*port == 0 && !node.is_switch())))
+        throw Error(cat(node.label(), " has no port ", *port, "; its ports are ", node.is_switch() ? 0 : 1,
+                        " to ", node.info.ports));
+    if (which == Ports::kNone) return {address_of(*topology_, target)};
+    const std::vector<End> ends =
+        port ? std::vector{End{target.node, *port}} : topology_->counting_ports(target.node);
+    if (scout_) scout_->open(ends);
+    if (port) read_unseen(ends);
+    return port || which == Ports::kCounting ? ends : topology_->linked_ports(target.node);
+}
+
+std::vector<End> FabricSession::find_ports(const Arguments& arguments, Ports which, Search search) {
+    const std::optional<std::string> text = arguments.get(kTarget);
+    if (!text) {
+        target_gaps_ = discover().gaps;
+        return which == Ports::kLinked ? topology_->linked_ports() : topology_->counting_ports();
+    }
+    learn_target(*text, which == Ports::kNone || arguments.has(kTargetPort), search);
+    const std::vector<fabric::Target> targets = find_targets(*topology_, *text);
+    std::vector<End> ends;
+    for (const fabric::Target& target : targets)
+        std::ranges::copy(
+            ports_of(target, arguments.has(kTargetPort) ? arguments.get(kTargetPort) : target.port, which),
+            std::back_inserter(ends));
+    name_nodes();
+    target_gaps_ = topology_->gaps;
+    std::erase_if(target_gaps_, [&](const fabric::Gap& gap) {
+        return std::ranges::count(targets, gap.where.node, &fabric::Target::node) == 0 ||
+               topology_->port(gap.where).is_linked() ||
+               (arguments.has(kTargetPort) && std::ranges::count(ends, gap.where) == 0);
+    });
+    return ends;
+}
+
+void FabricSession::read_unseen(const std::vector<End>& ends) {
+    read_unseen_ports(window_, *topology_, ends);
+    window_.run();
 }
 
 std::string FabricSession::topology_text() {
@@ -74,15 +169,42 @@ std::string FabricSession::topology_text() {
     return text;
 }
 
-fabric::Sweep FabricSession::sweep(const std::vector<fabric::End>& ports, unsigned groups) {
-    fabric::Sweep sweep{host::origin_of(context_.machine), window_.clock().uptime(), topology_, {}, groups};
-    if (groups != 0) sweep.ports = read_counters(window_, *topology_, ports, groups);
+fabric::Sweep FabricSession::sweep(const std::vector<End>& ports, const fabric::Sweeper::Plan& plan) {
+    fabric::Sweep sweep{
+        host::origin_of(context_.machine), window_.clock().uptime(), topology_, {}, plan.groups};
+    if (plan.groups != 0) sweep.ports = sweeper_.read(*topology_, ports, plan);
     return sweep;
 }
 
+fabric::Sweep FabricSession::sweep_again(const fabric::Sweep& earlier, fabric::Sweeper::Plan plan,
+                                         const std::vector<End>& polled,
+                                         const std::function<std::vector<End>()>& find_again) {
+    if (!have_links_changed(window_, *topology_, polled)) {
+        std::vector<End> ports;
+        std::ranges::transform(earlier.ports, std::back_inserter(ports), &fabric::PortCounters::end);
+        const fabric::Baseline baseline(earlier, earlier);
+        plan.is_doubtful = [&](const fabric::PortCounters& port) { return baseline.raises_doubt(port); };
+        fabric::Sweep later = sweep(ports, plan);
+        const auto shows_change = [&](const fabric::PortCounters& port) {
+            return port.is_misaddressed || (port.empty() && baseline.has_new_failure(port));
+        };
+        if (std::ranges::none_of(later.ports, shows_change) || window_.was_cut_off()) return later;
+        plan.is_doubtful = nullptr;
+    }
+    return sweep(find_again(), plan);
+}
+
 void FabricSession::report(const fabric::Gaps& gaps) {
-    for (const fabric::Gap& gap : gaps)
-        context_.report(cat(topology_->place_of(gap.where).text(), ": ", gap.message));
+    if (gaps.empty()) return;
+    const std::optional<fabric::LocalFault> fault = fabric::find_local_fault(window_);
+    for (const fabric::Gap& gap : gaps) {
+        if (!fault || !(fault->stops_everything || gap.is_by_lid)) {
+            context_.report(cat(topology_->place_of(gap.where).text(), ": ", gap.message));
+        } else if (std::string text = cat(fault->message, ". ", fault->advice);
+                   std::ranges::count(context_.problems(), text) == 0) {
+            context_.report(std::move(text));
+        }
+    }
 }
 
 }  // namespace rdmastat::commands

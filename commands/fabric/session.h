@@ -5,8 +5,10 @@
 
 #include "commands/context.h"
 #include "commands/parameters.h"
-#include "fabric/addresses.h"
-#include "fabric/sweep.h"
+#include "fabric/names.h"
+#include "fabric/scout.h"
+#include "fabric/sweeper.h"
+#include "fabric/targets.h"
 
 // What the fabric commands have in common.
 namespace rdmastat::commands {
@@ -20,44 +22,85 @@ inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
                                                .summary = "The local port to enter the fabric by."},
                                               parse_link_patterns};
 inline constexpr Parameter<std::string> kTarget{
-    {.value = "TARGET", .summary = "A node: its LID, GUID, description or host name."}, parse_target};
+    {.value = "TARGET", .summary = "A LID, GUID or name, a host, or a list such as gpu[01-16]."},
+    parse_target};
 inline constexpr Parameter<uint8_t> kTargetPort{{.value = "PORT", .summary = "One port of that node."},
                                                 parse_port};
 inline constexpr Word kAll{{.keyword = "all", .summary = "Add every group of counters."}};
 
-// The way into the fabric for one command. It discovers the topology, and shows progress on a terminal.
+fabric::NameMap name_map_of(const Context& context);
+
+// The way into the fabric for one command. It learns the topology, or the part that is needed, and shows
+// progress on a terminal.
 class FabricSession {
 public:
-    FabricSession(Context& context, const Arguments& arguments);
+    FabricSession(Context& context, const Arguments& arguments, fabric::NameMap names);
+    FabricSession(Context& context, const Arguments& arguments)
+        : FabricSession(context, arguments, name_map_of(context)) {}
     FabricSession(const FabricSession&) = delete;
 
     mad::Window& window() { return window_; }
+    fabric::Sweeper& sweeper() { return sweeper_; }
+
+    // Of the last of the next three calls.
     const fabric::Topology& topology() const { return *topology_; }
 
-    // Those of TARGET and PORT, or of the whole fabric.
-    enum class Ports { kLinked, kCounting };
-    std::vector<fabric::End> ports_of(const Arguments& arguments, Ports which = Ports::kLinked) const;
+    const fabric::Topology& discover();
 
-    // The gaps of discovery that may have kept a port out of those.
-    fabric::Gaps gaps_for(const Arguments& arguments) const;
+    // A new and empty topology, which the scout fills. Call name_nodes() when it is done.
+    fabric::Scout& start_scouting();
+    void name_nodes() { fabric::name_nodes(*topology_, names_); }
+
+    // The ports of TARGET and PORT, or of the whole fabric, with no more asked than it takes to find them.
+    // The quickest leaves out the peer of one port that is named by its LID. A thorough search also finds a
+    // second node of that name or GUID.
+    enum class Ports { kNone, kLinked, kCounting };
+    enum class Search { kQuickest, kWithPeers, kThorough };
+    std::vector<fabric::End> find_ports(const Arguments& arguments, Ports which,
+                                        Search search = Search::kQuickest);
+
+    // Those that the scout has not read yet. A discovery has them all.
+    void read_ports(const std::vector<fabric::End>& ends) {
+        if (scout_) scout_->open(ends);
+    }
+
+    // Of the adapters' ports that this subnet has no cable to.
+    void read_unseen(const std::vector<fabric::End>& ends);
+
+    // The gaps of discovery that may have kept a port out of what find_ports() gave.
+    const fabric::Gaps& gaps_for_target() const { return target_gaps_; }
 
     // As ibnetdiscover writes it.
     std::string topology_text();
 
     // With no groups nothing is asked.
-    fabric::Sweep sweep(const std::vector<fabric::End>& ports, unsigned groups);
+    fabric::Sweep sweep(const std::vector<fabric::End>& ports, const fabric::Sweeper::Plan& plan);
 
-    // Each becomes a line on standard error, and the command exits with 1.
+    // The same ports once more. If a LID has gone to another node, a port has fallen silent or a link at one
+    // of `polled` has changed, it discovers anew, and find_again() gives the ports in that topology.
+    fabric::Sweep sweep_again(const fabric::Sweep& earlier, fabric::Sweeper::Plan plan,
+                              const std::vector<fabric::End>& polled,
+                              const std::function<std::vector<fabric::End>()>& find_again);
+
+    // Each becomes a line on standard error, and the command exits with 1. A fault of the local port stands
+    // in for those that it explains.
     void report(const fabric::Gaps& gaps);
 
 private:
     void show_progress(size_t ended, bool is_idle);
+    void adopt(fabric::Topology topology);
+    void learn_target(const std::string& text, bool is_one_port, Search search);
+    std::vector<fabric::End> ports_of(const fabric::Target& target, std::optional<uint8_t> port, Ports which);
 
     Context& context_;
+    fabric::NameMap names_;
     mad::Window window_;
+    fabric::Sweeper sweeper_{window_};
     Nanoseconds next_progress_;
     bool shows_progress_ = false;
-    std::shared_ptr<const fabric::Topology> topology_;
+    std::shared_ptr<fabric::Topology> topology_;
+    std::optional<fabric::Scout> scout_;
+    fabric::Gaps target_gaps_;
 };
 
 }  // namespace rdmastat::commands

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "files/fabric_snapshot_file.h"
@@ -12,10 +13,11 @@ namespace {
 constexpr Word kSwitches{{.keyword = "switches", .summary = "Only switches."}};
 constexpr Word kHosts{{.keyword = "hosts", .summary = "Only adapters."}};
 constexpr Word kGraphviz{{.keyword = "graphviz", .synonym = "dot", .summary = "Print it for Graphviz."}};
+constexpr Word kDown{{.keyword = "down", .summary = "Only ports that are not active."}};
 
 void nodes(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const fabric::Topology& topology = session.topology();
+    const fabric::Topology& topology = session.discover();
     std::vector<uint32_t> chosen;
     for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
         const mad::NodeType type = topology.nodes[index].info.type;
@@ -31,35 +33,79 @@ void nodes(Context& context, const Arguments& arguments) {
 
 void list_fabric_links(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const fabric::Topology& topology = session.topology();
+    const fabric::Topology& topology = session.discover();
+    std::vector<fabric::End> ends = topology.links();
+    if (arguments.has(kDown) || arguments.has(kAll)) {
+        for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
+            for (fabric::End end{node, 1}; end.port < topology.nodes[node].ports.size(); ++end.port) {
+                if (!topology.port(end).is_linked()) ends.push_back(end);
+            }
+        }
+        session.read_unseen(ends);
+        std::ranges::sort(ends);
+    }
+    if (arguments.has(kDown))
+        std::erase_if(ends,
+                      [&](fabric::End end) { return topology.state_of(end) == mad::PortState::kActive; });
     session.report(topology.gaps);
-    if (!context.format().json) return context.out.write(output::links_text(topology));
-    context.print_json(topology.links(), std::bind_front(output::link_json, std::cref(topology)));
+    if (!context.format().json) return context.out.write(output::links_text(topology, ends));
+    context.print_json(ends, std::bind_front(output::link_json, std::cref(topology)));
+}
+
+void show_fabric_port(Context& context, const Arguments& arguments) {
+    FabricSession session(context, arguments);
+    std::vector<fabric::End> ends =
+        session.find_ports(arguments, FabricSession::Ports::kCounting, FabricSession::Search::kWithPeers);
+    const fabric::Topology& topology = session.topology();
+    std::vector<fabric::End> peers;
+    for (const fabric::End end : ends) peers.push_back(topology.port(end).peer.value_or(end));
+    session.read_ports(peers);
+    session.report(session.gaps_for_target());
+    std::erase_if(ends, [&](fabric::End end) {
+        const bool is_unknown = !topology.port(end).info && !topology.port(end).unseen;
+        if (is_unknown && context.problems().empty())
+            context.report(topology.name_of(end) + ": its PortInfo could not be read");
+        return is_unknown;
+    });
+    if (context.format().json)
+        return context.print_json(ends, std::bind_front(output::fabric_port_json, std::cref(topology)));
+    context.out.write(join(ends, "\n", std::bind_front(output::fabric_port_text, std::cref(topology))));
 }
 
 void print_topology(Context& context, const Arguments& arguments) {
     if (arguments.has(kGraphviz) && context.format().json) throw Error("choose one of -j and graphviz");
     FabricSession session(context, arguments);
-    session.report(session.topology().gaps);
+    session.report(session.discover().gaps);
     if (arguments.has(kGraphviz)) return context.out.write(output::graphviz_text(session.topology()));
-    if (context.format().json) return context.out.write(files::fabric_snapshot_text(session.sweep({}, 0)));
+    if (context.format().json) return context.out.write(files::fabric_snapshot_text(session.sweep({}, {0})));
     context.out.write(session.topology_text());
 }
 
 void managers(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const fabric::Topology& topology = session.topology();
-    const std::vector<fabric::Manager> found = read_managers(session.window(), topology);
+    const fabric::Topology& topology = session.discover();
+    const fabric::Managers all = read_managers(session.window(), topology);
+    const std::vector<fabric::Manager>& found = all.seen;
     session.report(topology.gaps);
     for (const fabric::Manager& manager : found) {
         if (!manager.info) session.report({{manager.end, manager.failure}});
     }
-    if (found.empty()) context.report("no port has a subnet manager");
+    const size_t masters = all.masters().size();
+    if (all.unseen_master) {
+        context.report(
+            cat("a master answers at LID ", *all.unseen_master, ", where directed routes do not get"));
+    } else if (masters != 1) {
+        context.report(masters > 1     ? cat(masters, " subnet managers are master")
+                       : found.empty() ? "no port that was seen has a subnet manager"
+                                       : "no subnet manager is master");
+    }
     if (!context.format().json) return context.out.write(output::managers_text(topology, found));
     context.print_json(found, std::bind_front(output::manager_json, std::cref(topology)));
 }
 
 constexpr Slot kViaSlots[] = {{&kVia}};
+constexpr Slot kLinkSlots[] = {{&kVia}, {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}};
+constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kVia}};
 constexpr Slot kNodeSlots[] = {{&kSwitches}, {&kHosts}, {&kVia}};
 constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kVia}};
 
@@ -67,17 +113,27 @@ constexpr Command kFabricTopologyCommands[] = {
     {{"fabric nodes", kNodeSlots, &kFabric, "List nodes with their GUIDs and LIDs.", "fabric nodes switches",
       kEntersFabric},
      nodes},
-    {{"fabric links", kViaSlots, &kFabric, "List each link once, with its state, width and speed.",
-      "fabric links", kEntersFabric},
+    {{"fabric links", kLinkSlots, &kFabric, "List each link once, with its state, width and speed.",
+      "fabric links down", kEntersFabric},
      list_fabric_links},
     {{"fabric topology", kTopologySlots, &kFabric, "Print the topology as ibnetdiscover does.",
       "fabric topology graphviz", kEntersFabric},
      print_topology},
-    {{"fabric sm", kViaSlots, &kFabric, "List the subnet managers.", "fabric sm", kEntersFabric}, managers},
+    {{"fabric sm", kViaSlots, &kFabric, "List the subnet managers. Exits with 1 unless one is master.",
+      "fabric sm", kEntersFabric},
+     managers},
+};
+
+constexpr Command kFabricPortCommands[] = {
+    {{"fabric port", kFabricPortSlots, &kFabric,
+      "Show a port's state, and the widths and speeds that both ends allow.", "fabric port leaf3 17",
+      kEntersFabric},
+     show_fabric_port},
 };
 
 }  // namespace
 
+std::span<const Command> fabric_port_commands() { return kFabricPortCommands; }
 std::span<const Command> fabric_topology_commands() { return kFabricTopologyCommands; }
 
 }  // namespace rdmastat::commands

@@ -1,10 +1,12 @@
 #include "fabric/checks/checks.h"
 
+#include "fabric/checks/causes.h"
+
 namespace rdmastat::fabric {
 
 Judge check_managers, check_responses, check_guids, check_descriptions, check_shared_lids, check_invalid_lids,
     check_link_states, check_link_widths, check_link_speeds, check_counters, check_lost_links, check_topology,
-    check_routes, check_partitions;
+    check_routes, check_partitions, check_local_port, check_repeats, check_changes, check_counts;
 
 namespace {
 
@@ -12,6 +14,7 @@ namespace {
 // share a pass over the fabric name one function, which runs once. A check that finds things at two places in
 // this order has two rows.
 constexpr Check kChecks[] = {
+    {kLocalPort, Runs::kEvenIfSkipped, 0, check_local_port},
     {"subnet-manager", Runs::kByDefault, kManagers, check_managers},
     {kUnresponsive, Runs::kEvenIfSkipped, 0, check_responses},
     {"duplicate-guid", Runs::kByDefault, 0, check_guids},
@@ -24,7 +27,10 @@ constexpr Check kChecks[] = {
     {"counter", Runs::kByDefault, kCounters, check_counters},
     {"saturated", Runs::kByDefault, kCounters, check_counters},
     {"ber", Runs::kByDefault, kCounters | kTwoSamples, check_counters},
-    {"link-state", Runs::kByDefault, kLaterTopology, check_lost_links},
+    {"retries", Runs::kByDefault, kRepeats, check_repeats},
+    {"link-state", Runs::kByDefault, kEarlierTopology, check_lost_links},
+    {"change", Runs::kByDefault, kEarlierTopology | kTwoSamples, check_changes},
+    {"expect", Runs::kByDefault, kExpectedCounts, check_counts},
     {"topology", Runs::kByDefault, kExpectedTopology, check_topology},
     {"routing", Runs::kOnRequest, kForwardingTables, check_routes},
     {"credit-loop", Runs::kOnRequest, kForwardingTables, check_routes},
@@ -43,12 +49,19 @@ unsigned needs_of(const CheckNames& checks) {
 
 Findings run_checks(const CheckNames& chosen, const Evidence& evidence) {
     Findings findings;
+    if (evidence.local_fault && evidence.local_fault->stops_everything) {
+        Report report(kLocalPort, chosen, findings);
+        check_local_port(evidence, report);
+        return findings;
+    }
     unsigned reported = 0;
     const auto report_shortfalls = [&](unsigned needs) {
         for (const auto& [need, consequence, gaps] : evidence.shortfalls) {
-            if ((need & needs & ~reported) != 0)
-                Report(kUnresponsive, chosen, findings)
-                    .add_gaps(Severity::kUnknown, evidence.topology(), gaps, consequence);
+            if ((need & needs & ~reported) == 0) continue;
+            Gaps own = gaps;
+            if (evidence.local_fault) std::erase_if(own, std::mem_fn(&Gap::is_by_lid));
+            Report(kUnresponsive, chosen, findings)
+                .add_gaps(Severity::kUnknown, evidence.topology(), own, consequence);
         }
         reported |= needs;
     };
@@ -61,6 +74,7 @@ Findings run_checks(const CheckNames& chosen, const Evidence& evidence) {
     }
     // Of what was read only to be saved.
     report_shortfalls(~0U);
+    assign_causes(evidence, findings);
     return findings;
 }
 

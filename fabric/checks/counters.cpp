@@ -72,19 +72,35 @@ void judge_unprecedented(std::vector<CounterKey> counters, const CounterRules& r
 }
 
 // A saturated counter that its rules pass was not judged at all, even where nobody asked about saturation.
-void check_blindness(const Place& place, const Readings& readings, const Findings& found, bool is_compared,
-                     const CounterRules& rules, Report& report) {
+void check_blindness(const Readings& readings, bool is_compared, const CounterRules& rules, Findings& found) {
     for (const Reading& reading : readings) {
         if (!reading.is_saturated() || !rules.concern(reading)) continue;
         const bool must_not_rise = is_compared && has_limited_rise(reading, rules);
         if (!must_not_rise && limit_for(rules.thresholds, reading) == nullptr) continue;
         if (std::ranges::count(found, std::optional(reading.name), &Finding::counter) > 0) continue;
-        report.add({Severity::kUnknown,
-                    {},
-                    place,
-                    reading.name + " is saturated, so it cannot be seen to pass its limit",
-                    "Clear it with 'rdmastat fabric reset', and check again.",
-                    reading.name});
+        found.push_back({Severity::kUnknown,
+                         {},
+                         {},
+                         reading.name + " is saturated, so it cannot be seen to pass its limit",
+                         "Clear it with 'rdmastat fabric reset', and check again.",
+                         reading.name});
+    }
+}
+
+// Multicast that comes back to its sender is a relay error on any switch. And where our own SMPs were
+// dropped, that is no news about the fabric.
+void soften(Findings& findings, const Evidence& evidence, double seconds) {
+    constexpr double kFewRelayErrors = 100;
+    for (Finding& finding : findings) {
+        const std::string name = finding.counter.value_or("");
+        const bool has_limit =
+            limit_for(evidence.rules.increases, CounterKey::of(name, Source::kPort)) != nullptr;
+        if (finding.severity != Severity::kWarning || has_limit || !finding.value) continue;
+        const bool are_few = finding.check == "saturated" ||
+                             !exceeds(std::get<uint64_t>(*finding.value), std::max(kFewRelayErrors, seconds));
+        if ((name == "port_rcv_switch_relay_errors" && are_few) ||
+            (name == "VL15_dropped" && evidence.repeats.unexplained_smps > 0))
+            finding.severity = Severity::kNote;
     }
 }
 
@@ -97,19 +113,23 @@ void check_counters(const Evidence& evidence, Report& report) {
     if (evidence.before) baseline.emplace(*evidence.before, evidence.sweep);
     CounterReports reports{report.of("counter"), report.of("saturated"), report.of("ber")};
     Findings findings;
-    const auto move_findings_to = [&](Report& target) {
-        for (Finding& finding : std::exchange(findings, {})) target.add(std::move(finding));
+    const auto move_findings_to = [&](Report& target, std::optional<End> end) {
+        for (Finding& finding : std::exchange(findings, {})) {
+            if (end) finding.place = topology.place_of(*end);
+            target.add(std::move(finding));
+        }
     };
     for (const PortCounters& port : evidence.sweep.ports) {
         const auto is_zero = [](uint64_t value) { return value == 0; };
         if (!baseline && std::ranges::all_of(port.values(), is_zero)) continue;
 
         const Readings readings = port.readings();
-        const Place place = topology.place_of(port.end);
+        const Place place;  // Few ports have a finding, so it is filled in afterwards.
         const bool is_unused =
             !topology.port(port.end).is_linked() && (!baseline || !baseline->was_linked(port.end));
         if (!is_unused) rules.judge_saturation(readings, place, findings);
-        move_findings_to(reports.saturated);
+        soften(findings, evidence, 0);
+        move_findings_to(reports.saturated, port.end);
         rules.judge_values(readings, place, findings);
         if (auto difference = baseline ? baseline->difference_of(port) : std::nullopt) {
             if (is_unused) keep_only_flaps(*difference);
@@ -119,18 +139,19 @@ void check_counters(const Evidence& evidence, Report& report) {
                     return change.amount.movement == Movement::kMissing;
                 });
             rules.judge_increases(*difference, place, findings);
+            soften(findings, evidence, difference->seconds);
             check_bit_errors(topology, port.end, *difference, rules, reports);
         }
         if (!is_unused && !reports.saturated.is_chosen())
-            check_blindness(place, readings, findings, baseline.has_value(), rules, reports.counter);
-        move_findings_to(reports.counter);
+            check_blindness(readings, baseline.has_value(), rules, findings);
+        move_findings_to(reports.counter, port.end);
     }
 
     std::vector<CounterKey> given;
     for (const mad::CounterField* field : evidence.sweep.given_fields()) given.push_back(field->key);
-    rules.judge_coverage(given, findings);
+    if (!given.empty() || !evidence.local_fault) rules.judge_coverage(given, findings);
     if (baseline) judge_unprecedented(baseline->unprecedented(), rules, findings);
-    move_findings_to(reports.counter);
+    move_findings_to(reports.counter, std::nullopt);
     if (baseline) report.add_gaps(Severity::kUnknown, topology, baseline->gaps(is_basic));
 }
 

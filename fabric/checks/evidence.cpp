@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fabric/addresses.h"
-#include "fabric/discovery.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -28,12 +27,6 @@ void gather(mad::Window& window, unsigned needs, Evidence& evidence) {
     };
     gaps_of(kCounters, "its counters were not checked: ") = gaps_in(topology, evidence.sweep.ports);
     if ((needs & kManagers) != 0) evidence.managers = read_managers(window, topology);
-    // Only now, since a discovery between the samples would count its own losses on VL15 as the fabric's.
-    if ((needs & kLaterTopology) != 0 && evidence.before) {
-        const bool is_found_since = evidence.before->topology != evidence.sweep.topology;
-        evidence.later =
-            is_found_since ? evidence.sweep.topology : std::make_shared<Topology>(discover(window));
-    }
     if ((needs & kForwardingTables) != 0) {
         gaps_of(kForwardingTables, "the routes to it were not checked: ") = ports_without_own_lid(topology);
         evidence.forwarding = read_tables(window, topology, topology.switches(),
@@ -42,6 +35,12 @@ void gather(mad::Window& window, unsigned needs, Evidence& evidence) {
     if ((needs & kPartitionTables) != 0)
         evidence.partitions =
             read_partitions(window, topology, gaps_of(kPartitionTables, "its partitions were not checked: "));
+
+    const auto has_gaps = [](const Shortfall& shortfall) { return !shortfall.gaps.empty(); };
+    if (!topology.gaps.empty() || std::ranges::any_of(evidence.shortfalls, has_gaps) ||
+        window.was_cut_off() || (topology.nodes.size() == 1 && !topology.nodes.front().is_switch()))
+        evidence.local_fault = find_local_fault(window);
+    if ((needs & kRepeats) != 0 && !evidence.local_fault) evidence.repeats = trace_repeats(window, topology);
 }
 
 unsigned groups_for(unsigned needs, const CounterRules& rules, bool has_two_samples) {

@@ -3,8 +3,10 @@
 #include <memory>
 
 #include "fabric/forwarding.h"
+#include "fabric/local_fault.h"
 #include "fabric/managers.h"
 #include "fabric/partitions.h"
+#include "fabric/repeats.h"
 #include "fabric/sweep.h"
 #include "health/counter_rules.h"
 
@@ -14,11 +16,13 @@ namespace rdmastat::fabric {
 enum Need : unsigned {
     kCounters = 1,
     kTwoSamples = 2,
-    kLaterTopology = 4,
+    kEarlierTopology = 4,
     kExpectedTopology = 8,
     kManagers = 16,
     kForwardingTables = 32,
     kPartitionTables = 64,
+    kRepeats = 128,
+    kExpectedCounts = 256,
 };
 
 // The places where something that is needed could not be read.
@@ -28,15 +32,24 @@ struct Shortfall {
     Gaps gaps;
 };
 
+// The least that the fabric should have.
+struct ExpectedCounts {
+    std::optional<uint32_t> nodes;
+    std::optional<uint32_t> switches;
+    std::optional<uint32_t> links;
+};
+
 // All that the checks judge. It is plain values, so they do not know whether a fabric or a file gave them.
 // What no chosen check needs may be empty.
 struct Evidence {
     CounterRules rules;
     Sweep sweep;
     std::optional<Sweep> before;
-    std::shared_ptr<const Topology> later;  // One that was found after `before` was taken.
     std::optional<Topology> expected;
-    std::vector<Manager> managers;
+    ExpectedCounts counts;
+    Managers managers;
+    Repeats repeats;
+    std::optional<LocalFault> local_fault;
     ForwardingTables forwarding;
     PartitionTables partitions;
     std::vector<Shortfall> shortfalls;

@@ -29,7 +29,9 @@ void check_guids(const Evidence& evidence, Report& report) {
     std::map<Guid, std::vector<End>> ports;
     for (uint32_t node = 0; node < topology.nodes.size(); ++node)
         nodes[topology.nodes[node].info.guid].push_back(entry_of(topology, node));
-    for (const End end : topology.addressed_ports()) ports[topology.port(end).guid].push_back(end);
+    for (const End end : topology.addressed_ports()) {
+        if (topology.port(end).guid != 0) ports[topology.port(end).guid].push_back(end);
+    }
 
     std::set<std::pair<uint32_t, uint32_t>> reported;
     for (const auto& [kind, owners] : {std::pair{"node", &nodes}, std::pair{"port", &ports}}) {
@@ -47,17 +49,19 @@ void check_descriptions(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
     std::map<std::string_view, std::vector<End>> nodes;
     for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
-        if (!topology.nodes[node].is_aggregation_node())
+        if (!topology.nodes[node].is_aggregation_node() && topology.nodes[node].mapped_name.empty())
             nodes[topology.nodes[node].description].push_back(entry_of(topology, node));
     }
     for (const auto& [description, ends] : nodes) {
         if (ends.size() < 2 || description.empty()) continue;
         // Unmanaged switches all leave the factory with one description, which is one finding and not
         // hundreds.
-        report.add(Severity::kWarning, topology.place_of(ends[0]),
+        const Node& first = topology.node(ends[0]);
+        report.add(first.has_factory_description() ? Severity::kNote : Severity::kWarning,
+                   topology.place_of(ends[0]),
                    cat(ends.size(), " nodes have the description ", quote(description), "; another is ",
-                       mad::guid_text(topology.node(ends[1]).info.guid), ", ", located(topology, ends[1])),
-                   "Reports cannot tell them apart. On hosts, run rdma-ndd or write node_desc in sysfs.");
+                       located(topology, ends[1])),
+                   "Name them in a node-name-map. On hosts, run rdma-ndd or write node_desc in sysfs.");
     }
 }
 
@@ -85,35 +89,6 @@ void check_invalid_lids(const Evidence& evidence, Report& report) {
             report.add(Severity::kCritical, topology.place_of(end), *fault,
                        "Nothing can be sent to it. Check that a subnet manager runs and reaches it.");
         }
-    }
-}
-
-void check_responses(const Evidence& evidence, Report& report) {
-    report.add_gaps(Severity::kCritical, evidence.topology(), evidence.topology().gaps);
-}
-
-void check_managers(const Evidence& evidence, Report& report) {
-    const Topology& topology = evidence.topology();
-    std::vector<End> masters;
-    for (const Manager& manager : evidence.managers) {
-        if (!manager.info) {
-            report.add(Severity::kUnknown, topology.place_of(manager.end),
-                       "it claims to have a subnet manager, but " + manager.failure,
-                       "Restart that subnet manager.");
-        } else if (manager.info->state == mad::ManagerState::kMaster) {
-            masters.push_back(manager.end);
-        }
-    }
-    if (masters.empty()) {
-        report.add(
-            Severity::kCritical, {}, "no subnet manager answers as master",
-            "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.");
-    } else if (masters.size() > 1) {
-        report.add(
-            Severity::kCritical, topology.place_of(masters.front()),
-            cat(masters.size(), " subnet managers are master: ",
-                join(masters, ", ", [&](End end) { return topology.name_of(end); })),
-            "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");
     }
 }
 

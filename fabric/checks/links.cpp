@@ -24,8 +24,25 @@ LinkKind kind_of(const Topology& topology, End end) {
 std::string text_of(uint8_t lanes) { return cat(lanes, 'X'); }
 std::string text_of(mad::Speed speed) { return std::string(name_of(speed)); }
 
+// The mode of each link that the plan has as it is cabled.
+std::map<End, mad::LinkMode> planned_modes(const Evidence& evidence) {
+    std::map<End, mad::LinkMode> modes;
+    if (!evidence.expected) return modes;
+    const Topology& plan = *evidence.expected;
+    const NodeIndex nodes(evidence.topology());
+    for (const End end : plan.linked_ports()) {
+        const std::optional<End> peer = plan.port(end).peer;
+        const std::optional<End> found = nodes.find(plan, end);
+        if (peer && found && evidence.topology().port(*found).peer == nodes.find(plan, *peer))
+            modes[*found] = plan.mode_of(end).value_or(mad::LinkMode{});
+    }
+    return modes;
+}
+
 template <class Value>
-void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*part, Report& report) {
+void check_mode(const Evidence& evidence, std::optional<Value> mad::LinkMode::*part, Report& report) {
+    const Topology& topology = evidence.topology();
+    std::map<End, mad::LinkMode> planned = planned_modes(evidence);
     std::vector<End> links = topology.links();
     std::erase_if(links, [&](End end) { return !topology.port(end).peer || !topology.mode_of(end); });
     const auto active = [&](End end) { return *topology.mode_of(end).*part; };
@@ -37,6 +54,7 @@ void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*p
             report.add(severity, topology.place_of(end), message,
                        "Reseat or replace the cable, and check what it and both ports allow.");
         };
+        if (!planned.empty() && active(end) && planned[end].*part == active(end)) continue;
         const Port& near = topology.port(end);
         const Port& far = topology.port(*near.peer);
         const std::optional<Value> enabled =
@@ -45,12 +63,16 @@ void check_mode(const Topology& topology, std::optional<Value> mad::LinkMode::*p
         const auto& [usual, count] =
             *std::ranges::max_element(counts[kind_of(topology, end)], {},
                                       [](const auto& entry) { return std::pair(entry.second, entry.first); });
+        // Where both ends allow no more, many such links are a design, and one in a hundred a slip.
+        constexpr size_t kLoneAmong = 100;
+        const bool is_lone = count > 1 && counts[kind_of(topology, end)][active(end)] <=
+                                              std::max<size_t>(1, count / kLoneAmong);
         if (!active(end)) {
             add(Severity::kUnknown, "its port gives a code that rdmastat does not know");
         } else if (active(end) < enabled) {
             add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", but both ends have ",
                                         text_of(*enabled), " enabled"));
-        } else if (active(end) < usual) {
+        } else if (active(end) < usual && is_lone) {
             add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", against ", text_of(*usual),
                                         " for ", plural(count, "link"), " between the same models"));
         }
@@ -83,21 +105,12 @@ void check_link_states(const Evidence& evidence, Report& report) {
     }
 }
 
-void check_lost_links(const Evidence& evidence, Report& report) {
-    if (!evidence.before) return;
-    const Topology& then = *evidence.before->topology;
-    for (const End end : lost_links(then, *evidence.later)) {
-        report.add(Severity::kCritical, then.place_of(end), "the link was up, and is gone",
-                   "Check the cable and the nodes at both ends.");
-    }
-}
-
 void check_link_widths(const Evidence& evidence, Report& report) {
-    check_mode(evidence.topology(), &mad::LinkMode::lanes, report);
+    check_mode(evidence, &mad::LinkMode::lanes, report);
 }
 
 void check_link_speeds(const Evidence& evidence, Report& report) {
-    check_mode(evidence.topology(), &mad::LinkMode::speed, report);
+    check_mode(evidence, &mad::LinkMode::speed, report);
 }
 
 }  // namespace rdmastat::fabric

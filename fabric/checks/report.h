@@ -12,11 +12,21 @@ using CheckNames = std::set<std::string_view>;
 // The check that gaps are reported under.
 inline constexpr std::string_view kUnresponsive = "unresponsive";
 
+// Its findings stand whatever was chosen, as gaps do.
+inline constexpr std::string_view kLocalPort = "local-port";
+
+// For silence at a LID. causes.cpp knows such findings by it.
+inline constexpr std::string_view kCheckTheWay =
+    "Check again. If it stays, follow the way to its LID with 'rdmastat fabric trace'.";
+
 // Where one check puts its findings. Those of a check that was not chosen are dropped.
 class Report {
 public:
     Report(std::string_view check, const CheckNames& chosen, Findings& findings)
-        : check_(check), is_chosen_(chosen.contains(check)), chosen_(chosen), findings_(findings) {}
+        : check_(check),
+          is_chosen_(chosen.contains(check) || check == kLocalPort),
+          chosen_(chosen),
+          findings_(findings) {}
 
     // For a function that serves several checks.
     Report of(std::string_view check) const { return {check, chosen_, findings_}; }

@@ -28,13 +28,14 @@ public:
 
     void report_faults(Report report) const {
         for (const auto& [key, fault] : faults_) {
-            report.add(fault.hits_hosts ? Severity::kCritical : Severity::kWarning,
-                       topology_.place_of(key.first),
+            report.add(fault.severity, topology_.place_of(key.first),
                        cat("its forwarding table ", key.second, " for LID ", fault.lid, " of ",
-                           topology_.node(fault.destination).name(),
+                           topology_.node(fault.destination).label(),
                            fault.count > 1 ? cat(" and ", fault.count - 1, " more") : "", fault.detail),
-                       "Make the subnet manager route again, and read its log. 'rdmastat fabric trace' shows "
-                       "the way.");
+                       fault.severity == Severity::kNote
+                           ? "Hosts' traffic does not go there, and up-down routing often leaves no way."
+                           : "Make the subnet manager route again, and read its log. 'rdmastat fabric trace' "
+                             "shows the way.");
         }
     }
 
@@ -55,13 +56,20 @@ private:
         End destination;
         std::string detail;
         size_t count = 0;
-        bool hits_hosts = false;
+        Severity severity = Severity::kNote;
     };
 
     bool has_hosts(uint32_t node) const {
         return std::ranges::any_of(topology_.nodes[node].ports, [&](const Port& port) {
             return port.peer && topology_.node(*port.peer).is_host();
         });
+    }
+
+    bool is_beside(uint32_t node, End host) const {
+        const std::optional<End> leaf = topology_.port(host).peer;
+        return leaf && std::ranges::any_of(topology_.nodes[node].ports, [&](const Port& port) {
+                   return port.peer && port.peer->node == leaf->node;
+               });
     }
 
     End out_of(uint32_t node, uint16_t lid) const { return {node, tables_[node]->port_for(lid)}; }
@@ -75,7 +83,13 @@ private:
         const End place{out.node, out.port < topology_.node(out).ports.size() ? out.port : uint8_t{0}};
         Fault& fault = faults_.try_emplace({place, what}, Fault{lid, destination, ""}).first->second;
         ++fault.count;
-        fault.hits_hosts |= from_hosts;
+        // Up-down routing leaves no way to some switches and their aggregation nodes, which hosts never
+        // address.
+        const bool to_host = topology_.node(destination).is_host();
+        const Severity severity = from_hosts && to_host ? Severity::kCritical
+                                  : out.port == kNoPort ? Severity::kNote
+                                                        : Severity::kWarning;
+        if (severity > fault.severity) fault = {lid, destination, fault.detail, fault.count, severity};
         return fault;
     }
 
@@ -96,9 +110,11 @@ private:
             const End out = out_of(node, lid);
             const Step step = step_from(topology_, out, destination);
             if (step.outcome != Step::kGoesOn) {
-                // Fat-tree and up-down routing rightly leave no way from one spine to another.
-                if (step.outcome != Step::kArrives && step.outcome != Step::kUnseen &&
-                    (from_hosts || to_host))
+                // Nor does it leave one from a spine to another, or to a leaf that it has no cable to.
+                const bool is_by_design =
+                    !from_hosts &&
+                    (!to_host || (step.outcome == Step::kNoEntry && !is_beside(node, destination)));
+                if (step.outcome != Step::kArrives && step.outcome != Step::kUnseen && !is_by_design)
                     note(out, describe(step.outcome), lid, destination, from_hosts);
                 return;
             }

@@ -110,10 +110,15 @@ private:
     void compare_mode(End expected, End found) {
         const mad::LinkMode wanted = expected_.mode_of(expected).value_or(mad::LinkMode{});
         const std::optional<mad::LinkMode> mode = found_.mode_of(found);
-        // Only a vendor's attribute tells FDR10 from QDR.
-        const std::optional<mad::Speed> speed =
-            wanted.speed == mad::Speed::kFdr10 ? mad::Speed::kQdr : wanted.speed;
-        if (mode && ((wanted.lanes && wanted.lanes != mode->lanes) || (speed && speed != mode->speed)))
+        // Only Mellanox's attribute tells FDR10 from QDR, so a file may have either for it.
+        const auto is_as_planned = [&](std::optional<mad::Speed> speed) {
+            if (speed == mad::Speed::kFdr10 && wanted.speed == mad::Speed::kQdr) return true;
+            const bool may_be_fdr10 =
+                speed == mad::Speed::kQdr && found_.node(found).info.vendor != mad::kMellanox;
+            return !wanted.speed || speed == wanted.speed ||
+                   (may_be_fdr10 && wanted.speed == mad::Speed::kFdr10);
+        };
+        if (mode && ((wanted.lanes && wanted.lanes != mode->lanes) || !is_as_planned(mode->speed)))
             add(Severity::kWarning, found_.place_of(found),
                 cat("it runs at ", mode->text(), ", and the file says ", wanted.text()));
     }

@@ -21,9 +21,8 @@ using fabric::Topology;
 constexpr std::string_view kNotRead = "not read";
 
 std::string heading_of(const Topology& topology, fabric::End end) {
-    const std::optional<mad::LinkMode> mode = topology.mode_of(end);
     return cat(printable(topology.place_of(end).text()), ", LID ", lid_text(topology, end), ", ",
-               mode ? mode->text() : "down");
+               mode_text(topology, end));
 }
 
 std::string value_text(const Reading& reading) {
@@ -44,6 +43,8 @@ std::optional<Difference> peer_difference(const FabricChanges& changes, fabric::
     const PortCounters* port = peer && changes.by_link ? changes.sweep.find(*peer) : nullptr;
     return port != nullptr ? changes.baseline->difference_of(*port) : std::nullopt;
 }
+
+}  // namespace
 
 std::string wait_text(const std::optional<Difference>& difference) {
     return difference ? rate_text(*difference, total_of(*difference, Role::kTransmitWait))
@@ -67,7 +68,13 @@ std::string errors_text(const std::optional<Difference>& difference) {
     return errors.empty() ? "none" : join(errors, " ");
 }
 
-}  // namespace
+Row load_cells(const Topology& topology, fabric::End end, const Difference& difference) {
+    const std::optional<double> used = utilisation(difference, topology.gbps_of(end));
+    return {topology.name_of(end), peer_text(topology, end),
+            rate_text(difference, total_of(difference, Role::kTxBytes), gbps_text),
+            rate_text(difference, total_of(difference, Role::kRxBytes), gbps_text),
+            decimal_text(used ? std::optional(*used * 100) : used, 1)};
+}
 
 Json fabric_counters_json(const Topology& topology, const PortCounters& port) {
     const Readings readings = port.readings();
@@ -157,12 +164,8 @@ void write_fabric_changes(Stream& stream, const FabricChanges& changes, const Fa
             if (at_peer) stream.write("and at the peer\n" + movement_text(*at_peer));
             continue;
         }
-        const std::optional<double> used = utilisation(difference, topology.gbps_of(port->end));
-        Row row({topology.name_of(port->end), peer_text(topology, port->end),
-                 rate_text(difference, total_of(difference, Role::kTxBytes), gbps_text),
-                 rate_text(difference, total_of(difference, Role::kRxBytes), gbps_text),
-                 decimal_text(used ? std::optional(*used * 100) : used, 1), wait_text(compared),
-                 errors_text(compared)});
+        Row row = load_cells(topology, port->end, difference);
+        row.insert(row.end(), {wait_text(compared), errors_text(compared)});
         if (changes.by_link) row.insert(row.end(), {wait_text(at_peer), errors_text(at_peer)});
         summary.add(std::move(row));
     }

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "fabric/comparison.h"
 #include "output/stream.h"
+#include "output/table.h"
 
 // The counters of ports in the fabric, and what moved.
 namespace rdmastat::output {
@@ -21,6 +22,13 @@ Json fabric_change_json(const FabricChanges& changes, const fabric::PortCounters
 
 // "symbol_error=17 link_downed=255+" for those that are not 0, or "none", or why they are not known.
 std::string errors_text(const fabric::PortCounters& port);
+
+// The same for what rose, and the rate of waiting.
+std::string errors_text(const std::optional<Difference>& difference);
+std::string wait_text(const std::optional<Difference>& difference);
+
+// The port, its peer, Gb/s out and in, and the percentage of the line rate.
+Row load_cells(const fabric::Topology& topology, fabric::End end, const Difference& difference);
 
 using FabricPorts = std::vector<const fabric::PortCounters*>;
 

@@ -54,14 +54,16 @@ Json route_json(const Topology& topology, const RouteEntry& entry) {
         .set_or_null("guid", owner.guid)
         .set_or_null("port", entry.out.port != fabric::kNoPort ? std::optional(entry.out.port) : std::nullopt)
         .set_or_null("peer", way.peer)
-        .set_or_null("peer_port", way.peer_port);
+        .set_or_null("peer_port", way.peer_port)
+        .set_or_null("name", owner.names ? std::optional(owner.names->name) : std::nullopt)
+        .set_or_null("peer_name", way.peer_names ? std::optional(way.peer_names->name) : std::nullopt);
     return json;
 }
 
 std::string routes_text(const Topology& topology, const std::vector<RouteEntry>& entries) {
     Table table({{"LID", Align::kRight}, {"DESTINATION"}, {"PORT", Align::kRight}, {"NEXT"}});
     for (const auto& [lid, owner, out] : entries) {
-        table.add({cat(lid), owner ? topology.node(*owner).name() : std::string(kAbsent),
+        table.add({cat(lid), owner ? topology.node(*owner).label() : std::string(kAbsent),
                    out.port != fabric::kNoPort ? cat(out.port) : "none",
                    way_of(topology, out).peer ? peer_text(topology, out) : std::string(kAbsent)});
     }
@@ -73,10 +75,11 @@ Json hop_json(const Topology& topology, const fabric::Hop& hop, const std::vecto
     const Place place = topology.place_of(end);
     Json json = Json::object();
     json.set("node", place.node)
-        .set("guid", place.guid)
+        .set_or_null("guid", place.guid)
         .set_or_null("lid", topology.lid_of(end))
         .set_or_null("in_port", hop.in)
-        .set_or_null("out_port", hop.out);
+        .set_or_null("out_port", hop.out)
+        .set("name", topology.node(end).name());
     for (const auto& [key, port] : {std::pair{"in", hop.in}, std::pair{"out", hop.out}}) {
         if (port) json.set(key, fabric_counters_json(topology, counters_at(ports, {hop.node, *port})));
     }
@@ -90,9 +93,8 @@ std::string trace_text(const Topology& topology, const std::vector<fabric::Hop>&
         for (const auto& [way, port] : {std::pair{"in", hops[i].in}, std::pair{"out", hops[i].out}}) {
             if (!port) continue;
             const End end{hops[i].node, *port};
-            const std::optional<mad::LinkMode> mode = topology.mode_of(end);
-            table.add({cat(i), way, topology.name_of(end), lid_text(topology, end),
-                       mode ? mode->text() : "down", errors_text(counters_at(ports, end))});
+            table.add({cat(i), way, topology.name_of(end), lid_text(topology, end), mode_text(topology, end),
+                       errors_text(counters_at(ports, end))});
         }
     }
     return table.take_all();

@@ -11,6 +11,9 @@
 // Forwarding tables, traces and round trips.
 namespace rdmastat::output {
 
+inline constexpr std::string_view kStaticRoutesOnly =
+    "These are the static routes. With adaptive routing, packets may go other ways.\n";
+
 struct RouteEntry {
     uint16_t lid;
     std::optional<fabric::End> owner;

@@ -1,8 +1,10 @@
 #include "output/fabric/topology.h"
 
+#include <algorithm>
+
 #include "base/printable.h"
 #include "base/text.h"
-#include "fabric/addresses.h"
+#include "fabric/targets.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
@@ -13,14 +15,21 @@ using fabric::End;
 using fabric::Topology;
 using OptionalText = std::optional<std::string>;
 
-// A link is only as far as its lesser end.
 OptionalText state_of(const Topology& topology, End end) {
-    std::optional<mad::PortState> state;
-    for (const End side : {end, topology.port(end).peer.value_or(end)}) {
-        if (const auto& info = topology.port(side).info)
-            state = std::min(state.value_or(info->state), info->state);
-    }
+    const std::optional<mad::PortState> state = topology.state_of(end);
     return state ? OptionalText(name_of(*state)) : std::nullopt;
+}
+
+OptionalText physical_state_of(const Topology& topology, End end) {
+    const fabric::Port& port = topology.port(end);
+    const std::optional<std::string_view> name =
+        port.info.value_or(port.unseen.value_or(mad::PortInfo{})).physical_state_name();
+    return name ? OptionalText(*name) : std::nullopt;
+}
+
+bool is_in_other_subnet(const Topology& topology, End end) {
+    const std::optional<mad::PortInfo>& unseen = topology.port(end).unseen;
+    return unseen && unseen->is_linked();
 }
 
 OptionalText width_of(const mad::LinkMode& mode) {
@@ -49,19 +58,28 @@ Json end_json(const Topology& topology, End end) {
     const std::optional<End> peer = topology.port(end).peer;
     Json json = Json::object();
     json.set("node", place.node)
-        .set("guid", place.guid)
+        .set_or_null("guid", place.guid)
         .set_or_null("lid", topology.lid_of(end))
         .set("port", end.port)
         .set_or_null("peer", place.peer)
-        .set_or_null("peer_guid", peer ? topology.place_of(*peer).guid : std::nullopt)
+        .set_or_null("peer_guid", peer ? mad::known_guid_text(topology.node(*peer).info.guid) : std::nullopt)
         .set_or_null("peer_lid", peer ? topology.lid_of(*peer) : std::nullopt)
-        .set_or_null("peer_port", place.peer_port);
+        .set_or_null("peer_port", place.peer_port)
+        .set("name", topology.node(end).name())
+        .set_or_null("peer_name", peer ? OptionalText(topology.node(*peer).name()) : std::nullopt);
     return json;
 }
 
 std::string peer_text(const Topology& topology, End end) {
     const std::optional<End> peer = topology.port(end).peer;
     return peer ? topology.name_of(*peer) : std::string(kAbsent);
+}
+
+std::string mode_text(const Topology& topology, End end) {
+    if (const std::optional<mad::LinkMode> mode = topology.mode_of(end)) return mode->text();
+    return is_in_other_subnet(topology, end) ? "in another subnet"
+           : topology.state_of(end)          ? "down"
+                                             : "state unknown";
 }
 
 std::string lid_text(const Topology& topology, End end) {
@@ -76,32 +94,43 @@ Json node_json(const Topology& topology, uint32_t index) {
         const std::optional<mad::PortInfo>& info = topology.port(end).info;
         addresses.add(Json::object()
                           .set("port", end.port)
-                          .set("guid", mad::guid_text(topology.port(end).guid))
+                          .set_or_null("guid", mad::known_guid_text(topology.port(end).guid))
                           .set_or_null("lid", topology.lid_of(end))
                           .set_or_null("lmc", info ? std::optional(info->lmc) : std::nullopt));
     }
     Json json = Json::object();
-    json.set("node", node.name())
-        .set("guid", mad::guid_text(node.info.guid))
+    json.set("node", node.description_or_guid())
+        .set_or_null("guid", mad::known_guid_text(node.info.guid))
         .set_or_null("lid", topology.lid_of(address_of(topology, {index, std::nullopt})))
         .set("type", name_of(node.info.type))
         .set("ports", node.info.ports)
         .set("links", topology.linked_ports(index).size())
         .set("vendor_id", node.info.vendor)
         .set("device_id", node.info.device)
-        .set("system_guid", mad::guid_text(node.info.system_guid))
-        .set("addresses", std::move(addresses));
+        .set_or_null("system_guid", mad::known_guid_text(node.info.system_guid))
+        .set("addresses", std::move(addresses))
+        .set("name", node.name());
     return json;
 }
 
 std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& nodes) {
-    Table table({{"TYPE"}, {"GUID"}, {"LID", Align::kRight}, {"LINKS", Align::kRight}, {"NODE"}});
+    const auto has_other_name = [&](uint32_t index) {
+        return topology.nodes[index].name() != trim(topology.nodes[index].description_or_guid());
+    };
+    const bool shows_names = std::ranges::any_of(nodes, has_other_name);
+    Table table({{"TYPE"},
+                 {"GUID"},
+                 {"LID", Align::kRight},
+                 {"LINKS", Align::kRight},
+                 {"NODE"},
+                 {shows_names ? "NAME" : ""}});
     for (const uint32_t index : nodes) {
         const fabric::Node& node = topology.nodes[index];
         table.add(
             {std::string(name_of(node.info.type)), mad::guid_text(node.info.guid),
              join(topology.addressed_ports(index), ",", [&](End end) { return lid_text(topology, end); }),
-             cat(topology.linked_ports(index).size(), '/', node.info.ports), node.name()});
+             cat(topology.linked_ports(index).size(), '/', node.info.ports), node.description_or_guid(),
+             shows_names ? node.name() : ""});
     }
     return table.take_all();
 }
@@ -112,24 +141,29 @@ Json link_json(const Topology& topology, End end) {
     json.set_or_null("state", state_of(topology, end))
         .set_or_null("width", width_of(mode))
         .set_or_null("speed", speed_of(mode))
-        .set_or_null("rate_gbps", mode.gbps());
+        .set_or_null("rate_gbps", mode.gbps())
+        .set_or_null("phys_state", physical_state_of(topology, end));
+    if (is_in_other_subnet(topology, end)) json.set("other_subnet", true);
     return json;
 }
 
-std::string links_text(const Topology& topology) {
+std::string links_text(const Topology& topology, const std::vector<End>& ends) {
     Table table({{"PORT"},
                  {"LID", Align::kRight},
                  {"PEER"},
                  {"LID", Align::kRight},
                  {"STATE"},
                  {"WIDTH"},
-                 {"SPEED"}});
-    for (const End end : topology.links()) {
+                 {"SPEED"},
+                 {"PHYSICAL"}});
+    for (const End end : ends) {
         const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
         const std::optional<End> peer = topology.port(end).peer;
-        table.add({topology.name_of(end), lid_text(topology, end), peer_text(topology, end),
+        table.add({topology.name_of(end), lid_text(topology, end),
+                   is_in_other_subnet(topology, end) ? "(another subnet)" : peer_text(topology, end),
                    peer ? lid_text(topology, *peer) : std::string(kAbsent),
-                   or_absent(state_of(topology, end)), or_absent(width_of(mode)), or_absent(speed_of(mode))});
+                   or_absent(state_of(topology, end)), or_absent(width_of(mode)), or_absent(speed_of(mode)),
+                   or_absent(physical_state_of(topology, end))});
     }
     return table.take_all();
 }

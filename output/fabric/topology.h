@@ -14,13 +14,20 @@ Json end_json(const fabric::Topology& topology, fabric::End end);
 
 // "leaf0/3", or "-" if there is none.
 std::string peer_text(const fabric::Topology& topology, fabric::End end);
+
+// "4xHDR", "down", or why neither can be said.
+std::string mode_text(const fabric::Topology& topology, fabric::End end);
 std::string lid_text(const fabric::Topology& topology, fabric::End end);
 
 Json node_json(const fabric::Topology& topology, uint32_t index);
 std::string nodes_text(const fabric::Topology& topology, const std::vector<uint32_t>& nodes);
 
 Json link_json(const fabric::Topology& topology, fabric::End end);
-std::string links_text(const fabric::Topology& topology);
+std::string links_text(const fabric::Topology& topology, const std::vector<fabric::End>& ends);
+
+// One port, as ibportstate shows it.
+Json fabric_port_json(const fabric::Topology& topology, fabric::End end);
+std::string fabric_port_text(const fabric::Topology& topology, fabric::End end);
 
 Json manager_json(const fabric::Topology& topology, const fabric::Manager& manager);
 std::string managers_text(const fabric::Topology& topology, const std::vector<fabric::Manager>& managers);

@@ -26,11 +26,12 @@ std::string settings_of(const std::vector<std::string>& words) {
         {"timeout", compact(in_seconds(settings.timeout))},
         {"processes", settings.processes ? cat(settings.most_processes) : ""},
         {"fabric", settings.fabric ? compact(in_seconds(settings.refresh)) : ""},
-        {"via", text(settings.via)},
-        {"pacing", settings.fabric ? cat(settings.pacing.window, '/', settings.pacing.node_window, '/',
-                                         settings.pacing.smp_window, '/', settings.pacing.retries, '/',
-                                         compact(in_seconds(settings.pacing.timeout)))
-                                   : ""},
+        {"via", text(settings.access.via)},
+        {"pacing", settings.fabric
+                       ? cat(settings.access.pacing.window, '/', settings.access.pacing.node_window, '/',
+                             settings.access.pacing.smp_window, '/', settings.access.pacing.retries, '/',
+                             compact(in_seconds(settings.access.pacing.timeout)))
+                       : ""},
         {"help", settings.help ? "yes" : ""},
         {"version", settings.version ? "yes" : ""}};
     std::string meaning = "exporter";
@@ -58,12 +59,14 @@ std::string meaning_of(const cli::Invocation& invocation) {
         {options.batch.has_value(), "batch=" + options.batch.value_or("")},
         {options.sysfs.has_value(), "sysfs=" + options.sysfs.value_or("")},
         {options.jobs.has_value(), cat("jobs=", options.jobs.value_or(0))},
-        {options.pacing.window != usual.window, cat("window=", options.pacing.window)},
-        {options.pacing.node_window != usual.node_window, cat("node-window=", options.pacing.node_window)},
-        {options.pacing.smp_window != usual.smp_window, cat("smp-window=", options.pacing.smp_window)},
-        {options.pacing.retries != usual.retries, cat("retries=", options.pacing.retries)},
-        {options.pacing.timeout != usual.timeout,
-         "mad-timeout=" + compact(in_seconds(options.pacing.timeout))}};
+        {options.access.pacing.window != usual.window, cat("window=", options.access.pacing.window)},
+        {options.access.pacing.node_window != usual.node_window,
+         cat("node-window=", options.access.pacing.node_window)},
+        {options.access.pacing.smp_window != usual.smp_window,
+         cat("smp-window=", options.access.pacing.smp_window)},
+        {options.access.pacing.retries != usual.retries, cat("retries=", options.access.pacing.retries)},
+        {options.access.pacing.timeout != usual.timeout,
+         "mad-timeout=" + compact(in_seconds(options.access.pacing.timeout))}};
     for (const auto& [is_set, name] : flags) append(meaning, is_set ? " --" + name : "");
     return meaning;
 }

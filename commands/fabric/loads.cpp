@@ -1,0 +1,183 @@
+#include "output/fabric/loads.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "commands/fabric/session.h"
+#include "commands/families.h"
+#include "fabric/shared_links.h"
+#include "output/fabric/paths.h"
+
+namespace rdmastat::commands {
+namespace {
+
+using fabric::End;
+using fabric::LinkLoad;
+using output::LinkEvent;
+
+constexpr Parameter<uint32_t> kTop{{.keyword = "busiest",
+                                    .value = "N",
+                                    .summary = "Show the N fullest links, and the N that wait most (5)."},
+                                   cli::parse_number<0>};
+constexpr Parameter<std::string> kJobHosts{{.value = "HOSTS", .summary = "A list such as gpu[01-16]."},
+                                           parse_target};
+
+// One end knows the traffic of both directions, which spares the other a query.
+fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
+    return {.groups_at = [&session](End end) {
+        return session.topology().port(end).peer.value_or(end) < end ? unsigned{mad::kErrors}
+                                                                     : mad::kBasicGroups;
+    }};
+}
+
+std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric::Sweep& now, size_t top) {
+    const fabric::Baseline baseline(before, now);
+    std::map<End, LinkEvent> events;
+    const auto note = [&](const LinkLoad& load, std::string_view reason) {
+        events.try_emplace(load.end, LinkEvent{load, {}, std::nullopt})
+            .first->second.reasons.push_back(reason);
+    };
+    for (const auto& [end, former] : link_changes(*before.topology, *now.topology)) {
+        note(load_of(now, baseline, end), "state");
+        events.at(end).former = former;
+    }
+    // Only the ranks are kept, since the differences of a whole fabric are large.
+    std::vector<std::pair<double, End>> fullest;
+    std::vector<std::pair<double, End>> slowest;
+    for (const End end : now.topology->links()) {
+        const LinkLoad load = load_of(now, baseline, end);
+        if (load.has_errors) note(load, "errors");
+        if (load.utilisation > 0) fullest.emplace_back(-load.utilisation, end);
+        if (load.waiting > 0) slowest.emplace_back(-load.waiting, end);
+    }
+    for (const auto& [ranking, reason] : {std::pair{&fullest, "full"}, {&slowest, "wait"}}) {
+        std::ranges::sort(*ranking);
+        for (size_t i = 0; i < std::min(top, ranking->size()); ++i)
+            note(load_of(now, baseline, (*ranking)[i].second), reason);
+    }
+    std::vector<LinkEvent> sorted;
+    sorted.reserve(events.size());
+    for (auto& [end, event] : events) sorted.push_back(std::move(event));
+    std::ranges::stable_sort(sorted, std::greater{}, [](const LinkEvent& event) {
+        return std::tuple(event.former.has_value(), event.load.has_errors, event.load.utilisation);
+    });
+    return sorted;
+}
+
+void watch_fabric(Context& context, const Arguments& arguments) {
+    constexpr uint32_t kDefaultTop = 5;
+    constexpr std::chrono::seconds kDefaultPause(10);
+    FabricSession session(context, arguments);
+    const auto find_all = [&] { return session.discover().linked_ports(); };
+    Ticker ticker(context.machine.clock(), arguments.get(kInterval).value_or(kDefaultPause));
+    fabric::Sweep before = session.sweep(find_all(), plan_for_links(session));
+    output::FabricWatchPrinter printer(context.out, context.format());
+    std::set<std::string> known_problems;
+    const auto say_new_problems = [&](const fabric::Sweep& sweep) {
+        session.report(sweep.topology->gaps);
+        session.report(gaps_in(*sweep.topology, sweep.ports));
+        const std::vector<std::string> problems = context.take_problems();
+        for (const std::string& problem : problems) {
+            if (!known_problems.contains(problem)) context.notify(problem);
+            context.set_status(1);
+        }
+        known_problems = {problems.begin(), problems.end()};
+    };
+    say_new_problems(before);
+    for (std::optional<uint32_t> left = arguments.get(kCount);
+         (!left || (*left)-- > 0) && context.machine.clock().sleep_until(ticker.next());) {
+        // One end of each link, and the ports where one may come up.
+        const fabric::Topology& topology = session.topology();
+        std::vector<End> polled = topology.counting_ports();
+        std::erase_if(polled, [&](End end) { return topology.port(end).peer.value_or(end) < end; });
+        fabric::Sweep now = session.sweep_again(before, plan_for_links(session), polled, find_all);
+        printer.write(*before.topology, now,
+                      events_between(before, now, arguments.get(kTop).value_or(kDefaultTop)));
+        say_new_problems(now);
+        session.window().take_repeated();
+        before = std::move(now);
+    }
+}
+
+std::vector<End> ports_of_hosts(const fabric::Topology& topology, const std::string& list) {
+    std::vector<End> ports;
+    for (const fabric::Target& target : find_targets(topology, list)) {
+        if (topology.nodes[target.node].is_switch())
+            throw Error(topology.nodes[target.node].label() + " is a switch, and no host");
+        std::ranges::copy(
+            target.port ? std::vector{End{target.node, *target.port}} : topology.linked_ports(target.node),
+            std::back_inserter(ports));
+    }
+    return ports;
+}
+
+void show_paths(Context& context, const Arguments& arguments) {
+    constexpr size_t kMostRows = 20;
+    FabricSession session(context, arguments);
+    fabric::SharedLinks shared;
+    const auto find = [&] {
+        const fabric::Topology& topology = session.discover();
+        shared = find_shared_links(session.window(), topology,
+                                   ports_of_hosts(topology, *arguments.get(kJobHosts)));
+        if (shared.all_routes == 0 && shared.broken.empty())
+            throw Error("paths need two hosts or more; write a list such as gpu[01-16]");
+        std::set<End> ends;
+        for (const auto& [end, routes] : shared.routes)
+            ends.insert({end, topology.port(end).peer.value_or(end)});
+        return std::vector(ends.begin(), ends.end());
+    };
+    const fabric::Sweep before = session.sweep(find(), plan_for_links(session));
+    context.machine.clock().sleep_until(before.uptime + arguments.get(kInterval).value_or(kDefaultInterval));
+    const fabric::Sweep now = session.sweep_again(before, plan_for_links(session), {}, find);
+    session.report(shared.broken);
+    session.report(gaps_in(*now.topology, now.ports));
+
+    const fabric::Baseline baseline(before, now);
+    std::vector<LinkLoad> loads;
+    for (const auto& [end, routes] : shared.routes) loads.push_back(load_of(now, baseline, end));
+    std::ranges::stable_sort(loads, std::greater{}, [&](const LinkLoad& load) {
+        const bool joins_switches =
+            now.topology->node(now.topology->port(load.end).peer.value_or(load.end)).is_switch();
+        return std::tuple(load.has_errors, joins_switches, shared.routes.at(load.end), load.utilisation);
+    });
+    if (context.format().json)
+        return context.print_json(loads, [&](const LinkLoad& load) {
+            return output::shared_link_json(now, load, shared.routes.at(load.end));
+        });
+
+    const size_t links = loads.size();
+    if (!context.format().details)
+        loads.resize(std::min(links, std::max(kMostRows, static_cast<size_t>(std::ranges::count(
+                                                             loads, true, &LinkLoad::has_errors)))));
+    context.out.write(cat(output::shared_links_text(*now.topology, loads, shared.routes),
+                          plural(shared.all_routes, "route"), " cross ", plural(links, "link"),
+                          loads.size() < links ? "; -d lists them all" : "", ".\n",
+                          output::kStaticRoutesOnly));
+}
+
+constexpr Slot kFabricWatchSlots[] = {
+    {&kInterval, Use::kOptional, "The time between sweeps (10 s).", cli::starts_like_a_number},
+    kBareCountSlot,
+    {&kTop},
+    {&kVia}};
+constexpr Slot kPathSlots[] = {{&kJobHosts, Use::kRequired},
+                               {&kInterval, Use::kOptional, "Measure the load for so long (1 s)."},
+                               {&kVia}};
+
+constexpr Command kFabricLoadsCommands[] = {
+    {{"fabric watch", kFabricWatchSlots, &kFabric,
+      "At every interval, show the links whose errors rose or whose state changed, and the busiest.",
+      "fabric watch 30", kEntersFabric | kTakesCsv},
+     watch_fabric},
+    {{"fabric paths", kPathSlots, &kFabric,
+      "Show the links that the routes between some hosts share, with their load and errors.",
+      "fabric paths gpu[01-16]", kEntersFabric},
+     show_paths},
+};
+
+}  // namespace
+
+std::span<const Command> fabric_loads_commands() { return kFabricLoadsCommands; }
+
+}  // namespace rdmastat::commands

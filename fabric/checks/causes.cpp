@@ -1,0 +1,225 @@
+#include "fabric/checks/causes.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/host_list.h"
+#include "base/text.h"
+#include "fabric/checks/report.h"
+#include "fabric/comparison.h"
+#include "fabric/names.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+using SharedCause = std::shared_ptr<const Cause>;
+
+// A node or a port, whichever topology a finding has it from. Port 0 stands for the whole node.
+using Spot = std::pair<std::string, uint32_t>;
+
+Spot spot_of(const Topology& topology, End end) {
+    return {topology.place_of(end).names.value_or(Place::Names{}).key, end.port};
+}
+
+std::vector<Spot> spots_of(const Place& place) {
+    std::vector<Spot> spots;
+    if (place.names) spots.emplace_back(place.names->key, place.port.value_or(0));
+    if (place.peer_names) spots.emplace_back(place.peer_names->key, place.peer_port.value_or(0));
+    return spots;
+}
+
+// The parts of an earlier or planned topology that were not found, each with the ports that led to it.
+class Absences {
+public:
+    Absences(const Topology& reference, const Topology& now)
+        : reference_(reference), now_(now), nodes_now_(now) {
+        for (const Node& node : reference.nodes)
+            is_left_.push_back(!nodes_now_.find(node) && !nodes_now_.find_described(node.description));
+    }
+
+    // Returns that of the first switch which is gone.
+    SharedCause claim(std::map<Spot, SharedCause>& causes) {
+        SharedCause first;
+        for (const uint32_t node : reference_.switches()) {
+            if (!is_left_[node]) continue;
+            const Part part = take_part(node);
+            const SharedCause cause =
+                mark(part, text_of(part),
+                     "Check its power and its cables. If it was taken out on purpose, save the fabric anew.",
+                     causes);
+            if (!first) first = cause;
+        }
+        Part hosts;
+        for (uint32_t node = 0; node < is_left_.size(); ++node) {
+            if (is_left_[node]) add_to(hosts, node);
+        }
+        if (hosts.adapters.size() > 1) {
+            mark(hosts,
+                 cat(plural(hosts.adapters.size(), "adapter"), " of ", hosts_text(reference_, hosts.adapters),
+                     hosts.is_mute ? " do not answer" : " are gone"),
+                 "See whether they are switched off or rebooting, and check their cables.", causes);
+        }
+        return first;
+    }
+
+private:
+    struct Part {
+        std::vector<uint32_t> switches;
+        std::vector<uint32_t> adapters;
+        std::vector<End> entrances;  // Ports of nodes that were found.
+        bool is_mute = false;        // One of those still has its link.
+    };
+
+    void add_to(Part& part, uint32_t node) {
+        is_left_[node] = false;
+        (reference_.nodes[node].is_switch() ? part.switches : part.adapters).push_back(node);
+        for (const Port& port : reference_.nodes[node].ports) {
+            const std::optional<End> there =
+                port.peer ? nodes_now_.find(reference_, *port.peer) : std::nullopt;
+            if (!there) continue;
+            part.entrances.push_back(*there);
+            part.is_mute = part.is_mute || (now_.port(*there).is_linked() && !now_.port(*there).peer);
+        }
+    }
+
+    Part take_part(uint32_t start) {
+        Part part;
+        add_to(part, start);
+        for (size_t next = 0; next < part.switches.size(); ++next) {
+            for (const Port& port : reference_.nodes[part.switches[next]].ports) {
+                if (port.peer && is_left_[port.peer->node]) add_to(part, port.peer->node);
+            }
+        }
+        return part;
+    }
+
+    std::string text_of(const Part& part) const {
+        std::vector<std::string> names;
+        for (const uint32_t node : part.switches) names.push_back(reference_.nodes[node].label());
+        std::vector<uint32_t> hosts = part.adapters;
+        std::erase_if(hosts, [&](uint32_t node) { return !reference_.nodes[node].is_host(); });
+        const bool is_one = names.size() == 1;
+        const std::string subject =
+            cat(is_one ? names.front() : cat(names.size(), " switches, ", host_list_text(names), ','),
+                part.is_mute ? (is_one ? " does not answer" : " do not answer")
+                             : (is_one ? " is gone" : " are gone"));
+        if (hosts.empty())
+            return cat(subject, ": ", plural(part.entrances.size(), "link"),
+                       part.entrances.size() == 1 ? " leads" : " lead", " nowhere");
+        const std::string list = hosts_text(reference_, hosts);
+        return cat(subject, ": ", list, list.starts_with("1 ") ? " is" : " are",
+                   part.is_mute ? " out of sight" : " cut off");
+    }
+
+    SharedCause mark(const Part& part, std::string text, std::string advice,
+                     std::map<Spot, SharedCause>& causes) const {
+        auto cause = std::make_shared<const Cause>(Cause{std::move(text), std::move(advice)});
+        for (const std::vector<uint32_t>* nodes : {&part.switches, &part.adapters}) {
+            for (const uint32_t node : *nodes) causes.emplace(spot_of(reference_, {node, 0}), cause);
+        }
+        for (const End end : part.entrances) {
+            if (!now_.port(end).peer) causes.emplace(spot_of(now_, end), cause);
+        }
+        return cause;
+    }
+
+    const Topology& reference_;
+    const Topology& now_;
+    NodeIndex nodes_now_;
+    std::vector<bool> is_left_;
+};
+
+// Until the subnet manager has routed around a gap, packets for LIDs beyond it go in and are lost.
+bool follows_from_stale_routes(const Finding& finding) {
+    return finding.check == "expect" || (finding.check == kUnresponsive && finding.advice == kCheckTheWay);
+}
+
+void blame_absences(const Evidence& evidence, Findings& findings) {
+    std::map<Spot, SharedCause> causes;
+    SharedCause first;
+    for (const Topology* reference : {evidence.before ? evidence.before->topology.get() : nullptr,
+                                      evidence.expected ? &*evidence.expected : nullptr}) {
+        if (reference == nullptr || reference == &evidence.topology()) continue;
+        const SharedCause cause = Absences(*reference, evidence.topology()).claim(causes);
+        if (!first) first = cause;
+    }
+    for (Finding& finding : findings) {
+        for (const Spot& spot : spots_of(finding.place)) {
+            for (const Spot& key : {spot, Spot{spot.first, 0}}) {
+                if (const auto found = causes.find(key); found != causes.end() && !finding.cause)
+                    finding.cause = found->second;
+            }
+        }
+        if (!finding.cause && follows_from_stale_routes(finding)) finding.cause = first;
+    }
+}
+
+void blame_missing_manager(Findings& findings) {
+    const auto root = std::ranges::find_if(findings, [](const Finding& finding) {
+        return finding.check == "subnet-manager" && finding.severity == Severity::kCritical &&
+               !finding.place.node;
+    });
+    if (root == findings.end()) return;
+    const auto cause = std::make_shared<const Cause>(Cause{root->message, root->advice});
+    for (Finding& finding : findings) {
+        const bool is_unconfigured = finding.message.find("it has no LID") != std::string::npos ||
+                                     finding.message.starts_with("the link is in ");
+        if (!finding.cause && (&finding == &*root || finding.check == kLocalPort || is_unconfigured))
+            finding.cause = cause;
+    }
+}
+
+// Several findings on the two ends of one link.
+void blame_links(const Evidence& evidence, Findings& findings) {
+    std::map<Spot, Spot> other_ends;
+    for (const Finding& finding : findings) {
+        if (const std::vector<Spot> spots = spots_of(finding.place); spots.size() == 2) {
+            other_ends.emplace(spots[0], spots[1]);
+            other_ends.emplace(spots[1], spots[0]);
+        }
+    }
+    std::map<Spot, std::vector<Finding*>> by_link;
+    for (Finding& finding : findings) {
+        if (finding.cause || !finding.place.port || finding.severity == Severity::kNote) continue;
+        const Spot spot = spots_of(finding.place).front();
+        by_link[other_ends.contains(spot) ? std::min(spot, other_ends[spot]) : spot].push_back(&finding);
+    }
+    SharedCause first_lost;
+    for (auto& [link, group] : by_link) {
+        const bool is_lost = std::ranges::any_of(group, [&](const Finding* finding) {
+            return finding->severity == Severity::kCritical &&
+                   (finding->check == "link-state" || finding->check == "topology") &&
+                   evidence.topology().gaps.empty();
+        });
+        if (group.size() < 2 && !is_lost) continue;
+        std::ranges::stable_sort(group, std::greater{}, &Finding::severity);
+        const Finding* with_peer = *std::ranges::max_element(
+            group, {}, [](const Finding* finding) { return finding->place.peer.has_value(); });
+        std::vector<std::string> symptoms;
+        for (const Finding* finding : group) {
+            const bool is_there = spots_of(finding->place).front() == spots_of(with_peer->place).front();
+            symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
+        }
+        constexpr size_t kMostSymptoms = 4;
+        symptoms.resize(std::min(symptoms.size(), kMostSymptoms));
+        const auto cause = std::make_shared<const Cause>(
+            Cause{cat(with_peer->place.text(), ": ", join(symptoms, "; ")), group.front()->advice});
+        for (Finding* finding : group) finding->cause = cause;
+        if (is_lost && !first_lost) first_lost = cause;
+    }
+    for (Finding& finding : findings) {
+        if (!finding.cause && follows_from_stale_routes(finding)) finding.cause = first_lost;
+    }
+}
+
+}  // namespace
+
+void assign_causes(const Evidence& evidence, Findings& findings) {
+    if (findings.empty()) return;
+    blame_absences(evidence, findings);
+    blame_missing_manager(findings);
+    blame_links(evidence, findings);
+}
+
+}  // namespace rdmastat::fabric

@@ -1,0 +1,67 @@
+#include "base/text.h"
+#include "fabric/checks/checks.h"
+
+// Whether the fabric can be managed, and asked.
+namespace rdmastat::fabric {
+
+void check_local_port(const Evidence& evidence, Report& report) {
+    if (const std::optional<LocalFault>& fault = evidence.local_fault)
+        report.add(Severity::kUnknown, {}, fault->message, fault->advice);
+}
+
+void check_responses(const Evidence& evidence, Report& report) {
+    report.add_gaps(Severity::kCritical, evidence.topology(), evidence.topology().gaps);
+}
+
+void check_managers(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
+    const Managers& managers = evidence.managers;
+    for (const Manager& manager : managers.seen) {
+        if (!manager.info && !managers.unseen_master)
+            report.add(Severity::kUnknown, topology.place_of(manager.end),
+                       "it claims to have a subnet manager, but " + manager.failure,
+                       "Read that subnet manager's log.");
+    }
+    const std::vector<End> masters = managers.masters();
+    if (masters.size() > 1) {
+        report.add(
+            Severity::kCritical, topology.place_of(masters.front()),
+            cat(masters.size(), " subnet managers are master: ",
+                join(masters, ", ", [&](End end) { return topology.name_of(end); })),
+            "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");
+    }
+    if (!masters.empty() || managers.unseen_master) return;
+    // A second manager, started beside one that merely went unseen, would do harm.
+    if (!topology.gaps.empty()) {
+        return report.add(Severity::kUnknown, {},
+                          "no master subnet manager was seen, but it may be where the fabric does not answer",
+                          "Look at the node that should run it.");
+    }
+    report.add(
+        Severity::kCritical, {}, "no subnet manager answers as master",
+        "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.");
+}
+
+void check_repeats(const Evidence& evidence, Report& report) {
+    const Topology& topology = evidence.topology();
+    const Repeats& repeats = evidence.repeats;
+    for (const auto& [end, lost, sent] : repeats.links) {
+        report.add(Severity::kWarning, topology.place_of(end),
+                   cat("queries through this link needed retries: it lost ", lost, " of ", sent,
+                       " that were sent one at a time"),
+                   "Read the error counters at both ends, and reseat or replace the cable.");
+    }
+    for (const auto& [end, count] : repeats.agents) {
+        report.add(Severity::kWarning, topology.place_of(end),
+                   cat(count, count == 1 ? " query" : " queries", " for its counters needed retries"),
+                   kCheckTheWay);
+    }
+    if (repeats.unexplained_smps > 0) {
+        report.add(Severity::kNote, {},
+                   cat(plural(repeats.unexplained_smps, "SMP"),
+                       " needed retries, but no link loses those that are sent alone"),
+                   "The switches may be short of room for them. --smp-window 2 is gentler from the start.");
+    }
+}
+
+}  // namespace rdmastat::fabric

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "fabric/comparison.h"
+
+namespace rdmastat::fabric {
+
+// What moved on a link, which either end may know.
+struct LinkLoad {
+    End end;
+    std::optional<Difference> here;
+    std::optional<Difference> at_peer;
+    double utilisation = 0;   // From 0 to 1. As the next, for ranking only: 0 where it is not known.
+    double waiting = 0;       // Ticks a second, at the end that waits more.
+    bool has_errors = false;  // They rose at an end, or were reset there.
+};
+
+LinkLoad load_of(const Sweep& sweep, const Baseline& baseline, End end);
+
+}  // namespace rdmastat::fabric

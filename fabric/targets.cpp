@@ -1,0 +1,166 @@
+#include "fabric/targets.h"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "base/error.h"
+#include "base/host_list.h"
+#include "base/text.h"
+#include "fabric/addresses.h"
+
+namespace rdmastat::fabric {
+namespace {
+
+using Targets = std::vector<Target>;
+
+[[noreturn]] void throw_ambiguous(const Topology& topology, std::string_view text, const Targets& matches) {
+    constexpr size_t kMostShown = 8;
+    std::vector<std::string> names;
+    for (const Target& match : matches) {
+        const Node& node = topology.nodes[match.node];
+        names.push_back(cat(quote(node.description), " (", mad::guid_text(node.info.guid), ", LID ",
+                            topology.lid_of(address_of(topology, match)).value_or(0), ')'));
+    }
+    throw Error(cat(quote(text), " is ambiguous, since it names ", matches.size(),
+                    " nodes: ", some_of(names, kMostShown)));
+}
+
+class TargetFinder {
+public:
+    explicit TargetFinder(const Topology& topology) : topology_(topology), addresses_(topology) {
+        for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
+            const Node& node = topology.nodes[index];
+            const std::string name = lower_case(node.name());
+            const std::string description = lower_case(trim(node.description));
+            add(kExactly, index, {node.description, node.name(), node.label()});
+            add(kInAnyCase, index, {description, name});
+            add(kByFirstWord, index,
+                {description.substr(0, description.find(' ')), name.substr(0, name.find(' '))});
+            add(kWithoutDomain, index, {name.substr(0, name.find_first_of(" ."))});
+        }
+    }
+
+    // Empty if it names nothing.
+    Targets find(std::string_view text) const {
+        Targets matches = find_whole(text);
+        const std::string_view node = without_port(text);
+        if (!matches.empty() || node == text) return matches;
+        const std::optional<uint8_t> port = to_number<uint8_t>(text.substr(node.size() + 1));
+        matches = find_whole(node);
+        for (Target& match : matches) match.port = port;
+        std::erase_if(matches,
+                      [&](const Target& match) { return port >= topology_.nodes[match.node].ports.size(); });
+        return matches;
+    }
+
+private:
+    // The first that fits any node decides.
+    enum Closeness : size_t { kExactly, kInAnyCase, kByFirstWord, kWithoutDomain, kClosenessCount };
+
+    void add(Closeness closeness, uint32_t node, const std::set<std::string>& keys) {
+        for (const std::string& key : keys) by_text_[closeness][key].push_back(node);
+    }
+
+    void add_numbered(std::string_view text, std::map<uint32_t, std::optional<uint8_t>>& matches) const {
+        const auto add_end = [&](End end) {
+            matches.emplace(end.node, end.port != 0 ? std::optional(end.port) : std::nullopt);
+        };
+        if (const std::optional<uint16_t> lid = lid_in(text))
+            std::ranges::for_each(addresses_.owners_of(*lid), add_end);
+        const std::optional<Guid> guid = guid_in(text);
+        for (const End end : guid ? topology_.addressed_ports() : std::vector<End>{}) {
+            if (topology_.node(end).info.guid == guid) add_end({end.node, 0});
+            if (topology_.port(end).guid == guid) add_end(end);
+        }
+    }
+
+    Targets find_whole(std::string_view text) const {
+        std::map<uint32_t, std::optional<uint8_t>> matches;
+        add_numbered(text, matches);
+        const bool is_number = !matches.empty();
+        for (size_t closeness = 0; closeness < kClosenessCount && (closeness == kExactly || matches.empty());
+             ++closeness) {
+            const auto found = by_text_[closeness].find(closeness == kExactly ? cat(text) : lower_case(text));
+            if (found == by_text_[closeness].end()) continue;
+            for (const uint32_t node : found->second) matches.emplace(node, std::nullopt);
+        }
+        Targets targets;
+        for (const auto& [node, port] : matches) targets.push_back({node, port});
+        const auto is_of_that_host = [&](const Target& target) {
+            const std::optional<std::string> host = topology_.nodes[target.node].host_name();
+            return host && host == topology_.nodes[targets.front().node].host_name();
+        };
+        if (targets.size() > 1 && (is_number || text.find(' ') != std::string_view::npos ||
+                                   !std::ranges::all_of(targets, is_of_that_host)))
+            throw_ambiguous(topology_, text, targets);
+        return targets;
+    }
+
+    const Topology& topology_;
+    Addresses addresses_;
+    std::array<std::unordered_map<std::string, std::vector<uint32_t>>, kClosenessCount> by_text_;
+};
+
+}  // namespace
+
+std::optional<uint16_t> lid_in(std::string_view text) {
+    constexpr size_t kLongest = std::size("0xbfff") - 1;
+    const uint16_t lid = text.size() <= kLongest ? to_decimal_or_hex<uint16_t>(text).value_or(0) : 0;
+    return lid != 0 && lid <= mad::kHighestUnicastLid ? std::optional(lid) : std::nullopt;
+}
+
+std::optional<Guid> guid_in(std::string_view text) {
+    std::string digits = lower_case(text);
+    std::erase(digits, ':');
+    if (digits.size() == 18 && digits[1] == '-') digits.erase(0, 2);
+    if (digits.starts_with("0x")) return to_number<Guid>(digits.substr(2), 16);
+    return digits.size() == 16 ? to_number<Guid>(digits, 16) : std::nullopt;
+}
+
+std::string_view without_port(std::string_view text) {
+    const size_t slash = text.rfind('/');
+    return slash != std::string_view::npos && to_number<uint8_t>(text.substr(slash + 1))
+               ? text.substr(0, slash)
+               : text;
+}
+
+std::vector<Target> find_targets(const Topology& topology, std::string_view text) {
+    const TargetFinder finder(topology);
+    Targets targets = finder.find(text);
+    if (!targets.empty()) return targets;
+
+    std::vector<std::string> unknown;
+    for (const std::string& name : expand_host_list(text, mad::kHighestUnicastLid)) {
+        const Targets found = finder.find(name);
+        if (found.empty()) unknown.push_back(name);
+        targets.insert(targets.end(), found.begin(), found.end());
+    }
+    if (!unknown.empty() || targets.empty()) {
+        throw Error(cat("no node has the LID, GUID or name ",
+                        quote(unknown.size() > 1 ? host_list_text(unknown)
+                              : unknown.empty()  ? cat(text)
+                                                 : unknown.front()),
+                        topology.gaps.empty() ? "; 'rdmastat fabric nodes' lists them"
+                                              : ", but parts of the fabric do not answer"));
+    }
+    std::ranges::sort(targets, {}, [](const Target& target) { return std::pair(target.node, target.port); });
+    targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
+    return targets;
+}
+
+Target find_target(const Topology& topology, std::string_view text) {
+    const Targets targets = find_targets(topology, text);
+    if (targets.size() > 1) throw_ambiguous(topology, text, targets);
+    return targets.front();
+}
+
+End address_of(const Topology& topology, const Target& target) {
+    if (target.port) return topology.addressed({target.node, *target.port});
+    const std::vector<End> ends = topology.addressed_ports(target.node);
+    return ends.empty() ? End{target.node, topology.nodes[target.node].info.entry_port} : ends.front();
+}
+
+}  // namespace rdmastat::fabric

@@ -1,0 +1,183 @@
+#include "output/fabric/loads.h"
+
+#include "base/text.h"
+#include "counters/totals.h"
+#include "output/change.h"
+#include "output/fabric/counters.h"
+#include "output/fabric/topology.h"
+#include "output/numbers.h"
+
+namespace rdmastat::output {
+namespace {
+
+using fabric::End;
+using fabric::LinkLoad;
+using fabric::Topology;
+
+std::vector<Column> with_load_columns(Column first, Column last) {
+    return {first,
+            {"PORT"},
+            {"PEER"},
+            {"TX Gb/s", Align::kRight},
+            {"RX Gb/s", Align::kRight},
+            {"UTIL%", Align::kRight},
+            {"WAIT/s", Align::kRight},
+            last};
+}
+
+Row row_of(std::string first, const Topology& topology, const LinkLoad& load) {
+    Row row = load_cells(topology, load.end, load.here.value_or(Difference{}));
+    row.insert(row.begin(), std::move(first));
+    const bool peer_waits_more =
+        load.at_peer && load.waiting > 0 && rate_of(*load.at_peer, Role::kTransmitWait) == load.waiting;
+    row.push_back(wait_text(peer_waits_more ? load.at_peer : load.here));
+    return row;
+}
+
+// Empty if there are none at either end.
+std::string errors_at_both_ends(const Topology& topology, const LinkLoad& load) {
+    std::vector<std::string> parts;
+    if (const std::string text = errors_text(load.here); text != "none") parts.push_back(text);
+    if (const std::string text = errors_text(load.at_peer); text != "none" && topology.port(load.end).peer)
+        parts.push_back("peer: " + text);
+    return join(parts, "; ");
+}
+
+Json load_json(const fabric::Sweep& sweep, const LinkLoad& load) {
+    Json json = link_json(*sweep.topology, load.end);
+    json.set("time", sweep.origin.time);
+    if (load.here)
+        json.set("seconds", load.here->seconds)
+            .set("utilisation", utilisation(*load.here, sweep.topology->gbps_of(load.end)));
+    add_difference(json, load.here.value_or(Difference{}));
+    if (load.at_peer) {
+        Json peer = Json::object();
+        add_difference(peer.set("seconds", load.at_peer->seconds), *load.at_peer);
+        json.set("at_peer", std::move(peer));
+    }
+    return json;
+}
+
+std::string state_name(const Topology& topology, End end) {
+    return cat(name_of(topology.state_of(end).value_or(mad::PortState::kDown)));
+}
+
+std::string state_text(const Topology& topology, End end, bool with_peer) {
+    if (!topology.port(end).is_linked()) return "DOWN";
+    const std::optional<End> peer = topology.port(end).peer;
+    return cat(state_name(topology, end), ' ', mode_text(topology, end),
+               !peer       ? " with no answer"
+               : with_peer ? " to " + topology.name_of(*peer)
+                           : "");
+}
+
+std::string what_happened(const Topology& before, const Topology& now, const LinkEvent& event) {
+    std::vector<std::string> parts;
+    for (const std::string_view reason : event.reasons) {
+        if (reason == "state") {
+            const End former = event.former.value_or(End{});
+            const bool has_other_peer = peer_text(before, former) != peer_text(now, event.load.end);
+            parts.push_back(cat(state_text(now, event.load.end, false), ", was ",
+                                state_text(before, former, has_other_peer)));
+        } else {
+            parts.push_back(reason == "errors" ? errors_at_both_ends(now, event.load)
+                            : reason == "full" ? "busiest"
+                                               : "waits");
+        }
+    }
+    return join(parts, "; ");
+}
+
+Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent& event) {
+    const Topology& topology = *sweep.topology;
+    const LinkLoad& load = event.load;
+    const Difference here = load.here.value_or(Difference{});
+    const Difference there = load.at_peer.value_or(Difference{});
+    const auto number = [](std::optional<double> value, double factor = 1) {
+        return value ? compact(*value * factor) : "";
+    };
+    const auto errors = [](const Difference& side) {
+        const std::optional<Amount> total = total_errors(side);
+        return total && total->is_exact() ? cat(total->delta) : "";
+    };
+    const std::optional<End> peer = topology.port(load.end).peer;
+    return {fixed(sweep.origin.time, 3),
+            load.here ? compact(here.seconds) : "",
+            topology.node(load.end).name(),
+            mad::guid_text(topology.node(load.end).info.guid),
+            cat(load.end.port),
+            peer ? topology.node(*peer).name() : "",
+            peer ? cat(peer->port) : "",
+            join(event.reasons, " "),
+            state_name(topology, load.end),
+            event.former ? state_name(before, *event.former) : "",
+            number(topology.gbps_of(load.end)),
+            number(rate_of(here, Role::kTxBytes), in_gbps(1)),
+            number(rate_of(here, Role::kRxBytes), in_gbps(1)),
+            number(utilisation(here, topology.gbps_of(load.end)), 100),
+            number(rate_of(here, Role::kTransmitWait)),
+            number(rate_of(there, Role::kTransmitWait)),
+            errors(here),
+            errors(there),
+            load.has_errors ? errors_at_both_ends(topology, load) : ""};
+}
+
+}  // namespace
+
+FabricWatchPrinter::FabricWatchPrinter(Stream& stream, const Format& format)
+    : stream_(stream), format_(format), table_(with_load_columns({"TIME"}, {"WHAT"})) {
+    if (format_.csv)
+        stream_.write(
+            "time,seconds,name,guid,port,peer_name,peer_port,reasons,state,previous_state,rate_gbps,tx_gbps,"
+            "rx_gbps,utilisation_percent,wait_per_second,peer_wait_per_second,errors,peer_errors,risen\n");
+    stream_.flush();
+}
+
+void FabricWatchPrinter::write(const Topology& before, const fabric::Sweep& now,
+                               const std::vector<LinkEvent>& events) {
+    for (const LinkEvent& event : events) {
+        if (format_.json) {
+            Json json = load_json(now, event.load);
+            json.set("reasons", event.reasons);
+            if (event.former) {
+                const std::optional<End> peer = before.port(*event.former).peer;
+                json.set("previous_state", state_name(before, *event.former))
+                    .set_or_null("previous_rate_gbps", before.gbps_of(*event.former))
+                    .set_or_null("previous_peer_name",
+                                 peer ? std::optional(before.node(*peer).name()) : std::nullopt);
+            }
+            stream_.write(json.text() + '\n');
+        } else if (format_.csv) {
+            stream_.write(csv_line(csv_row(before, now, event)));
+        } else {
+            Row row = row_of(clock_text(now.origin.time), *now.topology, event.load);
+            row.push_back(what_happened(before, *now.topology, event));
+            table_.add(std::move(row));
+        }
+    }
+    if (!format_.json && !format_.csv) {
+        if (events.empty()) table_.add({clock_text(now.origin.time), "(nothing moved)"});
+        if (std::string titles = table_.titles(); titles != titles_)
+            stream_.write(titles_ = std::move(titles));
+        stream_.write(table_.take_rows());
+    }
+    stream_.flush();
+}
+
+Json shared_link_json(const fabric::Sweep& sweep, const LinkLoad& load, size_t routes) {
+    return std::move(load_json(sweep, load).set("routes", routes));
+}
+
+std::string shared_links_text(const Topology& topology, const std::vector<LinkLoad>& loads,
+                              const std::map<End, size_t>& routes) {
+    Table table(with_load_columns({"ROUTES", Align::kRight}, {"ERRORS"}));
+    for (const LinkLoad& load : loads) {
+        Row row = row_of(cat(routes.at(load.end)), topology, load);
+        const std::string errors = errors_at_both_ends(topology, load);
+        row.push_back(errors.empty() ? "none" : errors);
+        table.add(std::move(row));
+    }
+    return table.take_all();
+}
+
+}  // namespace rdmastat::output
