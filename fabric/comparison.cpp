@@ -87,6 +87,16 @@ bool Baseline::raises_doubt(const PortCounters& port) const {
     return false;
 }
 
+bool Baseline::hints_at_change(const PortCounters& port) const {
+    const PortCounters* before = earlier(port.end);
+    if (before == nullptr || before->fields() != port.fields()) return before != nullptr && port.empty();
+    for (size_t i = 0; i < port.values().size(); ++i) {
+        if (mad::counter_fields()[port.fields()[i]].key.role() == Role::kFlaps)
+            return port.values()[i] > before->values()[i];
+    }
+    return false;
+}
+
 std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || port.empty()) return std::nullopt;

@@ -43,10 +43,9 @@ public:
     // Whether its LID may have gone to another port: an error counter has another value, or any has fallen.
     bool raises_doubt(const PortCounters& port) const;
 
-    // Whether it failed now, and not then.
-    bool has_new_failure(const PortCounters& port) const {
-        return !port.failure.empty() && earlier(port.end) != nullptr;
-    }
+    // Whether the topology may be out of date: the port has fallen silent, or its link has gone down
+    // meanwhile.
+    bool hints_at_change(const PortCounters& port) const;
 
     // Why a port that answers now cannot be compared, in the counters that matter.
     using Matters = bool (*)(const mad::CounterField&);

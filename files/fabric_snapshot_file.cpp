@@ -167,6 +167,8 @@ private:
             info.state = named(*state, mad::PortState::kDown, mad::PortState::kActive);
             info.active = mad::LinkMode::parse(input.at("mode").text());
         }
+        if (const std::optional<JsonInput> guid = input.find("guid"))
+            topology_.port(end).guid = guid_in(*guid);
         if (const std::optional<JsonInput> lid = input.find("lid")) {
             std::optional<mad::PortInfo>& info = topology_.port(end).info;
             if (!info && end.port == 0) info.emplace();

@@ -7,11 +7,21 @@ near="env LD_PRELOAD=$preload"
 far="env LD_PRELOAD=$checkout/build/libround_trip.so:$preload"
 read -ra attached <<<"$near"
 
+# watch_round LABEL TARGET PREFIX: what ten more rounds add, against one run of ibqueryerrors.
+watch_round() {
+    local watch="$3 rdmastat fabric watch 0.001" one eleven other
+    hyperfine --shell=none --style none --runs 3 --export-json times.json "$watch 1" "$watch 11" "$3 $theirs" 2>hyperfine.log
+    read -r one eleven other < <(jq -r '[.results[].median * 1000] | @tsv' times.json)
+    judge_times "$1" "$(jq -n "($eleven - $one) / 10")" "$other" "$2"
+}
+
 measure_tree() {
     simulate < <(fat_tree "${@:2}" | wire)
     route_once
     compare "$1 hosts, 200 us round trip" 0.2 1 "$far $ours" "$far $theirs"
     compare "$1 hosts" 0.67 3 "$near $ours" "$near $theirs"
+    watch_round "$1 hosts, a round of watch" 0.33 "$near"
+    watch_round "$1 hosts, the same at 200 us" 0.08 "$far"
     ms_a_port=$(jq -n "$last_ms / $(fabric -j counters | jq length)")
 }
 measure_tree 1,024 32 32 16

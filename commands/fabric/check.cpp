@@ -19,7 +19,8 @@ template <class Predicate>
 CheckNames checks_that(Predicate fits) {
     CheckNames names;
     for (const Check& check : fabric::all_checks()) {
-        if (fits(check)) names.insert(check.name);
+        // That one is neither chosen nor skipped.
+        if (check.name != fabric::kLocalPort && fits(check)) names.insert(check.name);
     }
     return names;
 }
@@ -103,8 +104,7 @@ CheckNames checks_of(const Arguments& arguments, const Options& options) {
 
     if (!arguments.has(kOnly)) {
         checks = checks_that([&](const Check& check) {
-            return check.name != fabric::kLocalPort &&
-                   (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
+            return (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
                    !obstacle_for(check.name, arguments);
         });
     }

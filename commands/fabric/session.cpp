@@ -186,7 +186,7 @@ fabric::Sweep FabricSession::sweep_again(const fabric::Sweep& earlier, fabric::S
         plan.is_doubtful = [&](const fabric::PortCounters& port) { return baseline.raises_doubt(port); };
         fabric::Sweep later = sweep(ports, plan);
         const auto shows_change = [&](const fabric::PortCounters& port) {
-            return port.is_misaddressed || (port.empty() && baseline.has_new_failure(port));
+            return port.is_misaddressed || baseline.hints_at_change(port);
         };
         if (std::ranges::none_of(later.ports, shows_change) || window_.was_cut_off()) return later;
         plan.is_doubtful = nullptr;

@@ -194,8 +194,10 @@ std::string graphviz_text(const Topology& topology) {
     std::string text = "graph fabric {\n";
     for (size_t index = 0; index < topology.nodes.size(); ++index) {
         const fabric::Node& node = topology.nodes[index];
-        append(text, "  n", index, " [label=\"", graphviz_label(node.name()), "\", tooltip=\"",
-               mad::guid_text(node.info.guid), '"', node.is_switch() ? ", shape=box" : "", "];\n");
+        append(text, "  n", index, " [label=\"",
+               graphviz_label(node.mapped_name.empty() ? node.description_or_guid() : node.mapped_name),
+               "\", tooltip=\"", mad::guid_text(node.info.guid), '"', node.is_switch() ? ", shape=box" : "",
+               "];\n");
     }
     for (const End end : topology.links()) {
         const std::optional<End> peer = topology.port(end).peer;

@@ -112,6 +112,7 @@ bool ScriptedFabric::fill(Exchange& exchange, uint8_t entry) const {
             {0x11,
              {{2, 1, self.is_switch ? 2 : 1},
               {3, 1, self.peers.size() - 1},
+              {4, 8, self.guid},
               {12, 8, self.guid},
               {20, 8, self.guid},
               {36, 1, entry}}},

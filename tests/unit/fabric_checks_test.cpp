@@ -28,12 +28,12 @@ protected:
         fabric.tamper = [this](Exchange& exchange) { plant_faults(exchange); };
     }
 
-    void plant_faults(Exchange& exchange) const {
+    void plant_faults(Exchange& exchange) {
         if (exchange.is_lost || exchange.is_performance) return;
         const std::string& name = fabric.nodes[exchange.node].description;
         const bool is_switch = fabric.nodes[exchange.node].is_switch;
         mad::Datagram& bytes = exchange.reply.bytes;
-        exchange.is_lost = name == "hsilent";
+        exchange.is_lost = name == "hsilent" || (name == "hr5" && ++tries % 2 == 0);
         if (exchange.attribute == 0x11) put(bytes, 64 + 28, 2, 1);
         if (exchange.attribute == 0x12) put(bytes, 64 + 14, 2, 1);
         if (exchange.attribute == 0x16) {
@@ -55,8 +55,10 @@ protected:
     std::string found_by(const std::string& words) {
         is_later = false;
         fabric.node("h1").counters[0x12] = {};
+        fabric.node("hr4").lid = 40;
         clock.meanwhile = {[&] {
             is_later = true;
+            fabric.node("hr4").lid = 41;
             fabric.node("h1").counters[0x12] = {{4, 2, 900}, {7, 1, 1}};
         }};
         const std::string names = column(run("-j fabric check " + words).out, "/findings", "check");
@@ -67,16 +69,20 @@ protected:
 
     std::string plan;
     bool is_later = false;
+    int tries = 0;
 };
 
 TEST_F(FabricChecks, EveryRowRunsWhenItIsChosen) {
-    const std::string by_default = found_by("topology " + plan);
-    const std::string by_all = found_by("all topology " + plan);
+    const std::string by_default = found_by("expect nodes 99 topology " + plan);
+    const std::string by_all = found_by("all expect nodes 99 topology " + plan);
     for (const fabric::Check& check : fabric::all_checks()) {
+        // It hides the others, and so has a test of its own.
+        if (check.name == fabric::kLocalPort) continue;
         SCOPED_TRACE(check.name);
         const auto is_found = HasSubstr(cat(' ', check.name, ' '));
         const bool needs_plan = (check.needs & fabric::kExpectedTopology) != 0;
-        const std::string alone = found_by(cat("only ", check.name, needs_plan ? " topology " + plan : ""));
+        const std::string alone = found_by(cat("only ", check.name, needs_plan ? " topology " + plan : "",
+                                               check.name == "expect" ? " expect nodes 99" : ""));
         EXPECT_THAT(alone, is_found) << "plant a fault for it";
         EXPECT_THAT(split(trim(alone), ' '),
                     testing::Each(testing::AnyOf(check.name, fabric::kUnresponsive)));
@@ -88,11 +94,11 @@ TEST_F(FabricChecks, EveryRowRunsWhenItIsChosen) {
 }
 
 TEST_F(FabricChecks, FindingsKeepTheirOrder) {
-    EXPECT_EQ(
-        found_by("all topology " + plan),
-        " subnet-manager unresponsive duplicate-guid duplicate-lid invalid-lid counter link-state routing "
-        "unresponsive duplicate-description link-state link-width link-speed ber counter saturated topology "
-        "credit-loop partition ");
+    EXPECT_EQ(found_by("all topology " + plan),
+              " unresponsive duplicate-guid duplicate-lid invalid-lid counter link-state routing "
+              "subnet-manager unresponsive "
+              "duplicate-description link-state link-width link-speed ber counter saturated retries change "
+              "topology credit-loop partition ");
 }
 
 TEST_F(FabricChecks, AKeyThatTheSwitchLacksIsCriticalWhereItIsEnforced) {

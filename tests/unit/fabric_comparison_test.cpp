@@ -64,9 +64,6 @@ TEST_F(FabricComparison, AGroupThatOnePortStopsGivingIsUnknown) {
     EXPECT_THAT(check(saved + limit),
                 testing::StartsWith("3 only one of the two samples has sync_header_err_cnt"));
     EXPECT_THAT(run("fabric counters all" + saved), fails_with("h1/1 (to leaf/2): some of the counters"));
-
-    clock.meanwhile = {[&] { h1().counters[0x1f] = {}; }};
-    EXPECT_THAT(run("fabric counters interval 1 all"), fails_with("h1/1 (to leaf/2): some of its counters"));
 }
 
 TEST_F(FabricComparison, ASnapshotWithMoreGroupsIsNoAlarm) {

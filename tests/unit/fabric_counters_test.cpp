@@ -135,9 +135,9 @@ TEST_F(FabricCounters, OnlyResetWrites) {
 
 TEST(Attributes, OneThatIsAddedForReadingCannotBeCleared) {
     mad::Attribute details{"PortRcvErrorDetails", 0x15, mad::kPerformanceAgent, mad::kSelectsPort};
-    mad::Query query{.attribute = &details, .lid = 1};
+    mad::Query query{.attribute = &details, .route = mad::Route(1)};
     EXPECT_EQ(query.datagram(1)[3], 1);
-    mad::make_clearing(query, 0);
+    mad::make_clearing(query, 0, mad::Clearing::kEverything);
     EXPECT_THROW(query.datagram(1), Error);
     details.traits |= mad::kClearable;
     EXPECT_EQ(query.datagram(1)[3], 2);
@@ -145,7 +145,7 @@ TEST(Attributes, OneThatIsAddedForReadingCannotBeCleared) {
 
 TEST(Attributes, TheRowGivesClassAndQueuePair) {
     const mad::Attribute vendors{"GeneralInfo", 0x17, {0x0a, mad::QueuePair::kGeneral}};
-    const mad::Query query{.attribute = &vendors, .lid = 7, .port = 3};
+    const mad::Query query{.attribute = &vendors, .route = mad::Route(7), .port = 3};
     const mad::Datagram bytes = query.datagram(1);
     EXPECT_EQ(bytes[1], 0x0a);
     EXPECT_EQ(get(bytes, 16, 2), 0x17);
@@ -178,7 +178,7 @@ TEST_F(FabricCounters, CountersOfAnotherWidthAreNotSubtracted) {
 
 TEST_F(FabricCounters, TheShippedSnapshotOfVersion1StillOpens) {
     const Result checked =
-        run("fabric check only topology topology " RDMASTAT_SOURCE_DIR "/examples/fabric.json");
+        run("-d fabric check only topology topology " RDMASTAT_SOURCE_DIR "/examples/fabric.json");
     EXPECT_THAT(checked.out, HasSubstr("h3 mlx5_0/1 (to leaf1/2): this node is missing"));
 }
 

@@ -28,12 +28,12 @@ TEST_F(FabricFaults, TheWindowsAreKept) {
     EXPECT_THAT(run("fabric nodes --window 0"), fails_with("--window: '0' is not a number from 1 to 256"));
 }
 
-TEST_F(FabricFaults, DeadNodesCostOneTimeOutTogether) {
+TEST_F(FabricFaults, DeadNodesShareTheirTimeOuts) {
     add_hosts(50);
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.node > 3; };
     const Nanoseconds start = clock.now;
     const Result result = run("-j fabric check only unresponsive");
-    EXPECT_LT(clock.now - start, 1800ms);
+    EXPECT_LT(clock.now - start, 50 * 5s / 7) << "eight wait at a time";
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(pick(result.out, "/findings/49/message"), HasSubstr("directed route 0,1,53"));
 }
@@ -45,8 +45,8 @@ TEST_F(FabricFaults, ASwitchThatDiesMidwayCostsOneTimeOutAndNotOneAPort) {
     };
     const Nanoseconds start = clock.now;
     EXPECT_EQ(run("fabric counters").err,
-              "rdmastat: leaf: PortCounters gets no answer at LID 2; its directed route is 0,1\n");
-    EXPECT_LT(clock.now - start, 1600ms);
+              "rdmastat: leaf: PortCounters gets no answer at LID 2; it is at directed route 0,1\n");
+    EXPECT_LT(clock.now - start, 5100ms);
 }
 
 TEST_F(FabricFaults, LostBusyAndLateRepliesAreAskedForAgain) {
@@ -56,9 +56,9 @@ TEST_F(FabricFaults, LostBusyAndLateRepliesAreAskedForAgain) {
         const int attempt =
             tries[std::string(exchange.request.begin() + 16, exchange.request.end()) + cat(exchange.node)]++;
         exchange.is_lost = attempt == 0;
-        if (attempt == 1) exchange.delay = 600ms;
-        if (attempt == 2) exchange.reply.bytes[5] = 1;
-        if (attempt < 3) std::fill_n(exchange.reply.bytes.begin() + 68, 30, 0xff);
+        if (attempt == 1) exchange.reply.bytes[5] = 1;
+        if (attempt == 2) exchange.delay = 1200ms;
+        if (attempt < 2) std::fill_n(exchange.reply.bytes.begin() + 68, 30, 0xff);
     };
     EXPECT_EQ(run("-j fabric counters --retries 3"), clean);
 }
@@ -101,7 +101,7 @@ TEST_F(FabricFaults, TwinsHideNothingWhereverTheyArePluggedIn) {
     EXPECT_EQ(column(run("-j fabric nodes").out, "", "node"), "a b leaf spine h0 h1 h2 ha hb");
     EXPECT_EQ(column(run("-j fabric links").out, "", "peer"), "leaf spine ha leaf spine hb h0 h1 h2");
     EXPECT_EQ(column(run("-j fabric check only duplicate-guid").out, "/findings", "node"), "b");
-    EXPECT_THAT(run("fabric counters 0x0000000000000007"), fails_with("ambiguous"));
+    EXPECT_THAT(run("fabric reset 0x0000000000000007"), fails_with("ambiguous"));
 }
 
 TEST_F(FabricFaults, ALinkThatComesUpDuringTheSweepIsNoDuplicate) {

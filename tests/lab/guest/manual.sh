@@ -3,7 +3,7 @@
 # Runs the examples of a manual page, and holds their output to what the page shows.
 
 # masked TEXT: leaves it in $masked with N for each number, and one space for each run of them.
-masked() { masked=$(sed -E 's/\b(0x[0-9a-f]+|[0-9]+(\.[0-9]+)?[kMGT]?)\b/N/g; s/ +/ /g; s/ $//' <<<"$1"); }
+masked() { masked=$(sed -E 's/<?\b(0x[0-9a-f]+|[0-9]+(\.[0-9]+)?[kMGT]?)\b/N/g; s/ +/ /g; s/ $//' <<<"$1"); }
 
 # example_holds LINE SHOWN PREPARE
 example_holds() {

@@ -24,7 +24,7 @@ metrics() {
     grep ^rdma_fabric_ <<<"$out" | grep -Ev "${traffic}_total|_seconds"
 }
 
-check='check all interval 0 threshold symbol_error=10' reset='reset all --yes'
+check='check all interval 0 threshold symbol_error=10 skip retries' reset='reset all --yes'
 readers=(nodes links counters 'trace h5 h9' "$check")
 declare -A expected
 # Before the manager starts, which would not survive this: see README.md.
@@ -49,6 +49,20 @@ for percent in 0 1; do
     equal 'some were lost' "$percent" $(($(figure lost "$(wire total)") > 0))
     lacks 'the reset has reached the nodes' '"symbol_error":17' "$(view direct counters)"
 done
+
+# The kernel hands on a late answer only while it still waits for one.
+wire clear
+wire delay 700 node=h7 attr=0x11
+prints_json length 17 fabric -j nodes
+wire clear
+succeeds fabric counters h9 --sl 3
+contains 'counters go on that service level' 'class=0x04*sl=3' "$(wire log)"
+
+wire plant 02 at=32 class=1 attr=0x15 node=h0
+await grep -q INIT /sys/class/infiniband/wire0/ports/1/state
+run fabric -j check interval 0
+equal 'a local port in INIT is said first, and blamed on nobody' 'local-port 0' \
+    "$(jq -r '"\(.findings[0].check) \([.findings[] | select(.check == "unresponsive")] | length)"' <<<"$out")"
 
 fails 'wire0/1*root for /dev/infiniband/umad' unprivileged rdmastat fabric nodes
 fails 'wire0/1*root for /dev/infiniband/umad' unprivileged rdmastat-exporter --once --fabric
