@@ -245,10 +245,13 @@ bool have_links_changed(mad::Window& window, const Topology& topology, const std
         if (!topology.port(end).info) continue;
         window.submit(topology.query(end, mad::kPortInfo, end.port), [&, end](const mad::Reply& reply) {
             const std::optional<mad::PortInfo>& zero = topology.port({end.node, 0}).info;
-            const std::optional<mad::PortInfo> now = mad::port_info_in(reply, zero ? &*zero : nullptr);
+            const std::optional<mad::PortInfo> now =
+                mad::port_info_in(reply, end.port != 0 && zero ? &*zero : nullptr);
             const mad::PortInfo& then = *topology.port(end).info;
             // By rate, since this attribute alone takes FDR10 for QDR.
-            if (now && now->state == then.state && now->active.gbps() == then.active.gbps()) return;
+            if (now && now->state == then.state && now->lid == then.lid &&
+                now->active.gbps() == then.active.gbps())
+                return;
             has_changed = true;
             window.cancel();
         });

@@ -18,7 +18,8 @@ Topology discover(mad::Window& window);
 std::variant<Topology, mad::Route> search(mad::Window& window,
                                           const std::function<bool(const Node&)>& is_sought);
 
-// Whether the links at these ports are no longer as the topology has them. It stops at the first that is not.
+// Whether the links or LIDs of these ports are no longer as the topology has them. It stops at the first that
+// is not.
 bool have_links_changed(mad::Window& window, const Topology& topology, const std::vector<End>& ends);
 
 }  // namespace rdmastat::fabric

@@ -128,7 +128,8 @@ void take_samples(FabricSession& session, const Arguments& arguments, unsigned n
                   fabric::Evidence& evidence) {
     const unsigned needed = fabric::groups_for(needs, evidence.rules, !has_one_sample(arguments));
     const unsigned groups = arguments.has(kReportFolder) ? needed | mad::kBasicGroups : needed;
-    const Nanoseconds pause = arguments.get(kPause).value_or(needed != 0 ? kDefaultInterval : Nanoseconds{});
+    const Nanoseconds pause = arguments.get(kPause).value_or(
+        needed != 0 || (needs & fabric::kTwoSamples) != 0 ? kDefaultInterval : Nanoseconds{});
     const auto find_all = [&] { return session.discover().counting_ports(); };
     evidence.sweep = session.sweep(find_all(), {groups});
     if (evidence.before || pause.count() == 0) return;
@@ -140,6 +141,7 @@ void take_samples(FabricSession& session, const Arguments& arguments, unsigned n
     std::erase_if(polled, [&](fabric::End end) {
         return groups != 0 && !topology.node(topology.port(end).peer.value_or(end)).is_switch();
     });
+    if (groups == 0) std::ranges::copy(topology.addressed_ports(), std::back_inserter(polled));
     evidence.before = std::move(evidence.sweep);
     session.window().clock().sleep_until(evidence.before->uptime + pause);
     evidence.sweep = session.sweep_again(*evidence.before, {groups}, polled, find_all);
@@ -175,19 +177,22 @@ void check_fabric(Context& context, const Arguments& arguments) {
 }
 
 constexpr auto kFabricCheckSlots =
-    with_judging_slots({{&kOnly, Use::kRepeatable}, {&kSkip, Use::kRepeatable}, {&kAll}}, {{&kRouting},
-                                                                                           {&kCreditLoop},
-                                                                                           {&kPartition},
-                                                                                           {&kTopology},
-                                                                                           {&kReportFolder},
-                                                                                           {&kVia},
-                                                                                           {&kExpectNodes},
-                                                                                           {&kExpectSwitches},
-                                                                                           {&kExpectLinks}});
+    with_judging_slots({{&kOnly, Use::kRepeatable},
+                        {&kSkip, Use::kRepeatable},
+                        {&kAll, Use::kOptional, "Add routing, credit-loop and partition."}},
+                       {{&kRouting},
+                        {&kCreditLoop},
+                        {&kPartition},
+                        {&kTopology},
+                        {&kReportFolder},
+                        {&kVia},
+                        {&kExpectNodes},
+                        {&kExpectSwitches},
+                        {&kExpectLinks}});
 
 constexpr Command kFabricCheckCommands[] = {
     {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",
-      "fabric check all since monday.json", kEntersFabric},
+      "fabric check all since monday.json", kEntersFabric, "rdmastat-fabric-check(8)"},
      check_fabric,
      Answer::kVerdict},
 };

@@ -76,8 +76,8 @@ public:
     // With no groups nothing is asked.
     fabric::Sweep sweep(const std::vector<fabric::End>& ports, const fabric::Sweeper::Plan& plan);
 
-    // The same ports once more. If a LID has gone to another node, a port has fallen silent or a link at one
-    // of `polled` has changed, it discovers anew, and find_again() gives the ports in that topology.
+    // The same ports once more. If a LID has gone to another node, a port has flapped or fallen silent, or
+    // one of `polled` has changed, find_again() discovers anew and gives the ports in that topology.
     fabric::Sweep sweep_again(const fabric::Sweep& earlier, fabric::Sweeper::Plan plan,
                               const std::vector<fabric::End>& polled,
                               const std::function<std::vector<fabric::End>()>& find_again);

@@ -193,7 +193,10 @@ void blame_links(const Evidence& evidence, Findings& findings) {
                    evidence.topology().gaps.empty();
         });
         if (group.size() < 2 && !is_lost) continue;
-        std::ranges::stable_sort(group, std::greater{}, &Finding::severity);
+        // What was counted goes before what is estimated from it.
+        std::ranges::stable_sort(group, std::greater{}, [](const Finding* finding) {
+            return std::pair(finding->severity, finding->check != "ber");
+        });
         const Finding* with_peer = *std::ranges::max_element(
             group, {}, [](const Finding* finding) { return finding->place.peer.has_value(); });
         std::vector<std::string> symptoms;

@@ -55,10 +55,10 @@ protected:
     std::string found_by(const std::string& words) {
         is_later = false;
         fabric.node("h1").counters[0x12] = {};
-        fabric.node("hr4").lid = 40;
+        fabric.node("hslow").lid = 40;
         clock.meanwhile = {[&] {
             is_later = true;
-            fabric.node("hr4").lid = 41;
+            fabric.node("hslow").lid = 41;
             fabric.node("h1").counters[0x12] = {{4, 2, 900}, {7, 1, 1}};
         }};
         const std::string names = column(run("-j fabric check " + words).out, "/findings", "check");
