@@ -56,6 +56,7 @@ finds '3 unresponsive leaf0 3' only link-width
 finds '3 unresponsive leaf0 3; topology h2 1 leaf0' only topology topology healthy.net
 
 tree
+fabric snapshot before.json
 console 'Unlink "leaf0"[4]'
 finds '2 link-state leaf0 4 h3' since before.json only link-state
 finds '2 topology h3 1 leaf0' only topology topology healthy.net

@@ -35,7 +35,7 @@ succeeds fabric trace h2 h107
 contains "each hop's errors" 'out  leaf5/18 *symbol_error=17' "$out"
 
 prints_json '[.sent, .received, (.times_ms | length)]' '[2,2,2]' fabric -j ping h9 count 2 interval 0.01
-fails 'no port has a subnet manager' fabric sm
+fails 'no port that was seen has a subnet manager' fabric sm
 start_manager
 prints_json 'map([.node, .state])' '[["h0 mlx5_0","master"]]' fabric -j sm
 
