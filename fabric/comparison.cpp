@@ -87,6 +87,18 @@ bool Baseline::raises_doubt(const PortCounters& port) const {
     return false;
 }
 
+double Baseline::plain_rate(const PortCounters& port, Role role) const {
+    const PortCounters* before = earlier(port.end);
+    if (before == nullptr || before->fields() != port.fields()) return 0;
+    const double seconds = in_seconds(port.uptime + clock_shift_ - before->uptime);
+    for (size_t i = 0; i < port.values().size() && seconds > 0; ++i) {
+        if (mad::counter_fields()[port.fields()[i]].key.role() == role &&
+            port.values()[i] > before->values()[i])
+            return static_cast<double>(port.values()[i] - before->values()[i]) / seconds;
+    }
+    return 0;
+}
+
 bool Baseline::hints_at_change(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || before->fields() != port.fields()) return before != nullptr && port.empty();

@@ -43,6 +43,10 @@ public:
     // Whether its LID may have gone to another port: an error counter has another value, or any has fallen.
     bool raises_doubt(const PortCounters& port) const;
 
+    // What its counter of that role has counted in a second, or 0. It is for ranking ports that raise no
+    // doubt, and far cheaper than their differences.
+    double plain_rate(const PortCounters& port, Role role) const;
+
     // Whether the topology may be out of date: the port has fallen silent, or its link has gone down
     // meanwhile.
     bool hints_at_change(const PortCounters& port) const;

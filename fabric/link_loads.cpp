@@ -23,4 +23,19 @@ LinkLoad load_of(const Sweep& sweep, const Baseline& baseline, End end) {
     return load;
 }
 
+LinkLoad rank_of(const Sweep& sweep, const Baseline& baseline, End end) {
+    constexpr double kBytesPerWord = 4;
+    LinkLoad load{end, std::nullopt, std::nullopt};
+    const std::optional<double> gbps = sweep.topology->gbps_of(end);
+    for (const End side : {end, sweep.topology->port(end).peer.value_or(end)}) {
+        const PortCounters* port = sweep.find(side);
+        if (port == nullptr || baseline.raises_doubt(*port) || !gbps) return load_of(sweep, baseline, end);
+        const double words =
+            std::max(baseline.plain_rate(*port, Role::kTxBytes), baseline.plain_rate(*port, Role::kRxBytes));
+        load.utilisation = std::max(load.utilisation, in_gbps(words * kBytesPerWord) / *gbps);
+        load.waiting = std::max(load.waiting, baseline.plain_rate(*port, Role::kTransmitWait));
+    }
+    return load;
+}
+
 }  // namespace rdmastat::fabric

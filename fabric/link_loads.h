@@ -19,4 +19,7 @@ struct LinkLoad {
 
 LinkLoad load_of(const Sweep& sweep, const Baseline& baseline, End end);
 
+// The same without the differences where nothing but traffic and waiting has moved, as on nearly all links.
+LinkLoad rank_of(const Sweep& sweep, const Baseline& baseline, End end);
+
 }  // namespace rdmastat::fabric

@@ -9,7 +9,7 @@ read -ra attached <<<"$near"
 
 # watch_round LABEL TARGET PREFIX: what ten more rounds add, against one run of ibqueryerrors.
 watch_round() {
-    local watch="$3 rdmastat fabric watch 0.001" one eleven other
+    local watch="$3 rdmastat fabric watch 0.01" one eleven other
     hyperfine --shell=none --style none --runs 3 --export-json times.json "$watch 1" "$watch 11" "$3 $theirs" 2>hyperfine.log
     read -r one eleven other < <(jq -r '[.results[].median * 1000] | @tsv' times.json)
     judge_times "$1" "$(jq -n "($eleven - $one) / 10")" "$other" "$2"

@@ -42,11 +42,10 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
         note(load_of(now, baseline, end), "state");
         events.at(end).former = former;
     }
-    // Only the ranks are kept, since the differences of a whole fabric are large.
     std::vector<std::pair<double, End>> fullest;
     std::vector<std::pair<double, End>> slowest;
     for (const End end : now.topology->links()) {
-        const LinkLoad load = load_of(now, baseline, end);
+        const LinkLoad load = rank_of(now, baseline, end);
         if (load.has_errors) note(load, "errors");
         if (load.utilisation > 0) fullest.emplace_back(-load.utilisation, end);
         if (load.waiting > 0) slowest.emplace_back(-load.waiting, end);

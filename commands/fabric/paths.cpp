@@ -55,7 +55,8 @@ void routes(Context& context, const Arguments& arguments) {
     if (scout != nullptr) {
         std::vector<uint16_t> lids;
         std::set<End> ways;
-        for (uint16_t lid = 1; lid < table->ports.size(); ++lid) {
+        const auto past = static_cast<uint16_t>(table->ports.size());
+        for (uint16_t lid = 1; lid < past; ++lid) {
             if (table->port_for(lid) >= topology.node(end).ports.size()) continue;
             lids.push_back(lid);
             ways.insert({end.node, table->port_for(lid)});

@@ -57,8 +57,8 @@ void show_fabric_port(Context& context, const Arguments& arguments) {
     std::vector<fabric::End> ends =
         session.find_ports(arguments, FabricSession::Ports::kCounting, FabricSession::Search::kWithPeers);
     const fabric::Topology& topology = session.topology();
-    std::vector<fabric::End> peers;
-    for (const fabric::End end : ends) peers.push_back(topology.port(end).peer.value_or(end));
+    std::vector<fabric::End> peers = ends;
+    for (fabric::End& end : peers) end = topology.port(end).peer.value_or(end);
     session.read_ports(peers);
     session.report(session.gaps_for_target());
     std::erase_if(ends, [&](fabric::End end) {
