@@ -173,15 +173,17 @@ std::vector<LinkChange> link_changes(const Topology& then, const Topology& now) 
         const std::optional<End> same = nodes_then.find(now, end);
         const std::optional<End> peer = now.port(end).peer;
         if (!same || told.contains(*same)) continue;
-        const std::optional<End> same_peer = peer ? nodes_then.find(now, *peer) : std::nullopt;
+        // Port 0 has no cable, and so stands for no peer, or one that is new.
+        const End same_peer = peer ? nodes_then.find(now, *peer).value_or(End{}) : End{};
+        const End former_peer = then.port(*same).peer.value_or(End{});
         const auto state = [](const Topology& topology, End port) {
             return topology.state_of(port).value_or(mad::PortState::kDown);
         };
         if (state(then, *same) == state(now, end) && then.gbps_of(*same) == now.gbps_of(end) &&
-            then.port(*same).peer == same_peer)
+            former_peer == same_peer)
             continue;
         changes.push_back({end, *same});
-        told.insert(same_peer.value_or(then.port(*same).peer.value_or(*same)));
+        told.insert(peer ? same_peer : former_peer);
     }
     return changes;
 }

@@ -76,6 +76,9 @@ Repeats trace_repeats(mad::Window& window, const Topology& topology) {
         if (link) repeats.links.push_back(*link);
         if (!link) repeats.unexplained_smps += entry.second;
     }
+    // Every query passes our own link, so no agent is to blame beside it.
+    if (std::ranges::count(repeats.links, topology.local, &Repeats::LossyLink::end) > 0)
+        repeats.agents.clear();
     return repeats;
 }
 

@@ -34,6 +34,13 @@ Reply Window::ask(Query query) {
     return answer;
 }
 
+void Window::reconsider_local_port() {
+    if (local_.is_active && !was_cut_off_) return;
+    const std::optional<PortInfo> port = port_info_in(ask({.attribute = &kPortInfo}));
+    local_.is_active = port && port->state == PortState::kActive;
+    was_cut_off_ = !port || port->has_no_signal();
+}
+
 void Window::make_ready(SharedTask task) {
     const bool is_smp = task->query.is_smp();
     Queue queue = is_smp ? kFirstSmps : kFirstOthers;
@@ -195,7 +202,7 @@ void Window::expire(uint64_t id, Nanoseconds now) {
 // When all is silent the fault may be here, and then every node would be waited for in vain.
 void Window::probe_local_link(Nanoseconds now) {
     if (now < next_probe_) return;
-    next_probe_ = now + 10 * pacing_.timeout;
+    next_probe_ = now + pacing_.timeout;
     ++open_;
     ++nodes_[kUnknownNode].admitted;
     ready_[kFirstSmps].push_front(std::make_shared<Task>(

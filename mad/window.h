@@ -44,6 +44,9 @@ public:
     // Whether the local link was found down at some time, and the queries of then abandoned.
     bool was_cut_off() const { return was_cut_off_; }
 
+    // For a command that goes on for long: a local port that was down or not active may be well again.
+    void reconsider_local_port();
+
     // The queries that were answered only after a try had been lost, since the last call.
     std::vector<Query> take_repeated() { return std::exchange(repeated_, {}); }
 

@@ -74,6 +74,7 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     output::FabricWatchPrinter printer(context.out, context.format());
     std::set<std::string> known_problems;
     const auto say_new_problems = [&](const fabric::Sweep& sweep) {
+        if (sweep.topology->links().empty()) context.report("the local port has no link");
         session.report(sweep.topology->gaps);
         session.report(gaps_in(*sweep.topology, sweep.ports));
         const std::vector<std::string> problems = context.take_problems();
@@ -90,6 +91,8 @@ void watch_fabric(Context& context, const Arguments& arguments) {
         const fabric::Topology& topology = session.topology();
         std::vector<End> polled = topology.counting_ports();
         std::erase_if(polled, [&](End end) { return topology.port(end).peer.value_or(end) < end; });
+        if (polled.empty() && topology.local) polled.push_back(*topology.local);
+        session.window().reconsider_local_port();
         fabric::Sweep now = session.sweep_again(before, plan_for_links(session), polled, find_all);
         printer.write(*before.topology, now,
                       events_between(before, now, arguments.get(kTop).value_or(kDefaultTop)));

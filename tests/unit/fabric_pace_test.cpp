@@ -99,6 +99,27 @@ TEST_F(FabricPace, ALocalLinkThatDropsIsSaidOnceAndSoon) {
     EXPECT_EQ(split(trim(run("fabric counters").err), '\n').size(), 1U);
 }
 
+TEST_F(FabricPace, WatchOutlivesTheLocalLink) {
+    const auto healthy = fabric.tamper;
+    clock.meanwhile.emplace_back([&] {
+        fabric.tamper = [](Exchange& exchange) {
+            exchange.is_lost = exchange.node != 0 || exchange.is_performance;
+            if (exchange.attribute == 0x15) put(exchange.reply.bytes, 64 + 32, 2, 0x0120);
+        };
+    });
+    clock.meanwhile.emplace_back([&] { fabric.tamper = healthy; });
+    clock.meanwhile.emplace_back([&] { fabric.node("h7").counters[0x12] = {{4, 2, 3}}; });
+    const Result result = run("fabric watch 60 3");
+    EXPECT_THAT(result, fails_with("the local port"));
+    EXPECT_THAT(result.out, HasSubstr("symbol_error=3"));
+}
+
+TEST_F(FabricPace, ALossyLocalLinkIsBlamedAlone) {
+    size_t sent = 0;
+    fabric.tamper = [&](Exchange& exchange) { exchange.is_lost = exchange.node != 0 && ++sent % 7 == 0; };
+    EXPECT_EQ(column(run("-j fabric check interval 0 skip subnet-manager").out, "/findings", "node"), "h0");
+}
+
 TEST_F(FabricPace, TheSitesSettingsAreHonouredAndItsKeyStaysOutOfSight) {
     LinkPatterns via;
     fabric_connector = [&](const LinkPatterns& wanted) { return fabric.connector()(via = wanted); };

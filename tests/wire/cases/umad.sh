@@ -58,6 +58,13 @@ wire clear
 succeeds fabric counters h9 --sl 3
 contains 'counters go on that service level' 'class=0x04*sl=3' "$(wire log)"
 
+wire plant 7fff class=1 attr=0x16
+await grep -q 0x7fff /sys/class/infiniband/wire0/ports/1/pkeys/0
+run fabric -j check interval 0
+contains 'a limited P_Key is said once' '3 local-port *limited member*;' \
+    "$status $(jq -j '.findings[] | "\(.check) \(.message);"' <<<"$out")"
+equal 'and alone' 1 "$(jq '.findings | length' <<<"$out")"
+
 wire plant 02 at=32 class=1 attr=0x15 node=h0
 await grep -q INIT /sys/class/infiniband/wire0/ports/1/state
 run fabric -j check interval 0
