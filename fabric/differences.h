@@ -1,5 +1,6 @@
 #pragma once
 
+#include "counters/difference.h"
 #include "fabric/dump.h"
 
 // What has changed between two files.
