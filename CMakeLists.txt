@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(rdmastat VERSION 1.0.0 DESCRIPTION "Counters, rates and health of InfiniBand and RoCE networks" LANGUAGES CXX)
+project(rdmastat VERSION 1.1.0 DESCRIPTION "Counters, rates and health of InfiniBand and RoCE networks" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the unit tests, if GoogleTest and RapidCheck are installed" ON)
 option(RDMASTAT_STATIC_RUNTIME "Link the C++ runtime statically, which halves start-up time" ON)

@@ -1,7 +1,7 @@
 file(GLOB manuals CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/man/*.8")
 install(FILES ${manuals} DESTINATION "${CMAKE_INSTALL_MANDIR}/man8")
 install(FILES bash-completion/rdmastat DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
-install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES README.md CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 # systemd and udev look in lib, never in lib64.

@@ -24,7 +24,7 @@ spec:
         - operator: Exists
       containers:
         - name: exporter
-          image: rdmastat:1.0.0
+          image: rdmastat:1.1.0
           args: ["--listen=$(POD_IP):9879"]
           env:
             - name: POD_IP

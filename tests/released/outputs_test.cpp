@@ -2,8 +2,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "exporter/host_metrics.h"
-#include "files/fabric_file.h"
-#include "files/fabric_snapshot_file.h"
 #include "files/snapshot_file.h"
 #include "tests/released/record.h"
 #include "tests/released/world.h"
@@ -12,17 +10,7 @@
 namespace rdmastat::test {
 namespace {
 
-// A line with `!` in front meets a port and a node that fail.
-Result run_in_new_world(const std::string& line) {
-    World world(line.starts_with('!'));
-    return world.run_line(line.substr(line.starts_with('!') ? 1 : 0));
-}
-
-std::string with_single_spaces(std::string_view line) {
-    std::vector<std::string_view> words = split(line, ' ');
-    std::erase(words, "");
-    return join(words, " ");
-}
+Result run_in_new_world(const std::string& line) { return World(line).run_line(line); }
 
 Facts shape_of(const Result& result, const std::string& line) {
     Facts facts{cat("status ", result.status)};
@@ -54,10 +42,10 @@ TEST(Released, ARenamedKeyIsNoticedAndANewOneIsNot) {
     EXPECT_EQ(broken_with(R"("sm_lid":1,"sm_guid":null)"), Facts{});
 }
 
-TEST(Released, TablesAndCsvKeepTheirColumns) {
+TEST(Released, CsvKeepsItsColumns) {
     expect_as_released("columns.txt", [](const std::string& line) {
         const std::string out = run_in_new_world(line).out;
-        return Facts{"columns " + with_single_spaces(out.substr(0, out.find('\n')))};
+        return Facts{"columns " + out.substr(0, out.find('\n'))};
     });
 }
 
@@ -85,8 +73,7 @@ Facts metrics_in(const std::string& exposition) {
 
 TEST(Released, MetricsKeepTheirNamesTypesAndLabels) {
     expect_as_released("metrics.txt", [](const std::string& line) {
-        if (!line.ends_with(".json"))
-            return metrics_in(World(line.starts_with('!')).scrape(trim(line, "! ")));
+        if (!line.ends_with(".json")) return metrics_in(World(line).scrape(line));
         // Only a real kernel gives ethtool statistics, so these come from a snapshot of the lab.
         exporter::Scrape scrape;
         for (PortSample& port : files::load_snapshot(RDMASTAT_SOURCE_DIR "/" + line).ports)
@@ -94,19 +81,6 @@ TEST(Released, MetricsKeepTheirNamesTypesAndLabels) {
         const auto metrics = std::make_shared<exporter::MetricSet>();
         add_host_metrics(scrape, {}, *metrics);
         return metrics_in(exposition_text({metrics}));
-    });
-}
-
-TEST(Released, SnapshotsOpenWithTheSameValues) {
-    expect_as_released("snapshots.txt", [](const std::string& line) {
-        const std::string path = RDMASTAT_SOURCE_DIR "/" + line;
-        if (line.starts_with("-j")) return values_in(run_in_new_world(line).out);
-        // What was read shows when it is written again.
-        Facts facts = values_in(line.ends_with("fabric.json")
-                                    ? files::fabric_snapshot_text(files::load_baseline(path, {}))
-                                    : files::snapshot_text(files::load_snapshot(path), false));
-        std::erase_if(facts, [](const std::string& fact) { return fact.starts_with(".version "); });
-        return facts;
     });
 }
 

@@ -32,6 +32,10 @@ std::string settings_of(const std::vector<std::string>& words) {
                              settings.access.pacing.smp_window, '/', settings.access.pacing.retries, '/',
                              compact(in_seconds(settings.access.pacing.timeout)))
                        : ""},
+        {"all", settings.selection.breadth == Breadth::kEverything ? "yes" : ""},
+        {"all-netns", settings.selection.in_all_namespaces ? "yes" : ""},
+        {"sparse", settings.sparse ? "yes" : ""},
+        {"cables", settings.cables ? compact(in_seconds(settings.cable_refresh)) : ""},
         {"help", settings.help ? "yes" : ""},
         {"version", settings.version ? "yes" : ""}};
     std::string meaning = "exporter";
@@ -54,6 +58,10 @@ std::string meaning_of(const cli::Invocation& invocation) {
         {options.format.csv, "csv"},
         {options.force, "force"},
         {options.yes, "yes"},
+        {options.all, "all"},
+        {options.all_netns, "all-netns"},
+        {options.timeout.has_value(),
+         "timeout=" + compact(in_seconds(options.timeout.value_or(Nanoseconds{})))},
         {options.help, "help"},
         {options.version, "version"},
         {options.batch.has_value(), "batch=" + options.batch.value_or("")},

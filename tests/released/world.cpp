@@ -18,12 +18,16 @@ std::string qp_entry(uint32_t number, uint32_t pid) {
                          u32(RDMA_NLDEV_ATTR_RES_PID, pid));
 }
 
+std::string_view marks_of(std::string_view line) { return line.substr(0, line.find_first_not_of("!+")); }
+std::string_view without_marks(std::string_view line) { return line.substr(marks_of(line).size()); }
+
 }  // namespace
 
-World::World(bool has_failures) : has_failures_(has_failures) {
+World::World(std::string_view line) : has_failures_(marks_of(line).starts_with('!')) {
     build_host();
     script_kernel();
     build_fabric();
+    if (marks_of(line).ends_with('+')) add_hardware();
     step();
     clock.meanwhile.emplace_back([this] { step(); });
 }
@@ -119,6 +123,27 @@ void World::build_fabric() {
     };
 }
 
+void World::add_hardware() {
+    for (const auto& [file, text] :
+         {std::pair{"uevent", "DRIVER=mlx5_core\nPCI_ID=15B3:101B\nPCI_SLOT_NAME=0000:18:00.0"},
+          {"numa_node", "1"},
+          {"driver/module/version", "24.10"},
+          {"current_link_speed", "16.0 GT/s PCIe"},
+          {"current_link_width", "16"},
+          {"max_link_speed", "16.0 GT/s PCIe"},
+          {"max_link_width", "16"},
+          {"aer_dev_correctable", "TOTAL_ERR_COR 2"},
+          {"hwmon/hwmon0/temp1_input", "58000"},
+          {"hwmon/hwmon0/temp1_crit", "105000"}})
+        set_file("ib0", cat("../../device/", file), text);
+    fabric_.cable("leaf", "spine");
+    chips_.emplace(fabric_);
+    chips_->plant("leaf/2", ScriptedMellanox::kBits, 1056, 64, 7'200'000);
+    chips_->plant("leaf/2", ScriptedMellanox::kHistogram, 192, 64, 9);
+    chips_->plant("leaf/2", ScriptedMellanox::kLastDown, 92, 4, 2);
+    chips_->plant("leaf/2", ScriptedMellanox::kLastDown, 120, 8, 20);
+}
+
 void World::step() {
     ++steps_;
     set_counters("ib0", {{"port_xmit_data", 250'000'000 * steps_},
@@ -130,9 +155,9 @@ void World::step() {
     fabric_.node("h0").counters[0x12] = {{8, 2, steps_}};
 }
 
-Result World::run_line(const std::string& line) {
+Result World::run_line(std::string_view line) {
     std::string expanded;
-    for (const char c : line)
+    for (const char c : without_marks(line))
         expanded += c == '@' ? RDMASTAT_SOURCE_DIR : c == '%' ? files.root() : std::string(1, c);
     if (line.find("%/") != std::string::npos) {
         run("snapshot " + files.path("start.json"));
@@ -145,7 +170,7 @@ Result World::run_line(const std::string& line) {
 std::string World::scrape(std::string_view options) {
     // The fabric's thread moves the scripted clock, so the exporter gets one of its own.
     Clock real_clock;
-    exporter::Settings settings = exporter::parse_settings(split_words(options));
+    exporter::Settings settings = exporter::parse_settings(split_words(without_marks(options)));
     exporter::Service service(
         std::make_shared<host::Machine>(connector, real_clock, files.path("sys"), files.path("proc")),
         settings, [](const std::string&) {}, fabric_connector);

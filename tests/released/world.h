@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "tests/support/scripted_fabric.h"
+#include "tests/support/scripted_mellanox.h"
 #include "tests/support/sysfs.h"
 
 namespace rdmastat::test {
@@ -11,11 +12,13 @@ namespace rdmastat::test {
 // fabric. Traffic and errors rise during the first sleep. What it answers must never change.
 class World final : public SysfsTest {
 public:
-    explicit World(bool has_failures);
+    // Marks in front of a line choose its world. With `!` a port and a node fail. With `+` the adapter has a
+    // PCI function, and the fabric a spine and Mellanox's registers, of which one tells of a bad cable.
+    explicit World(std::string_view line);
 
     // In the line, @ stands for the checkout and % for a scratch folder, which holds the snapshots start.json
     // and fabric.json.
-    Result run_line(const std::string& line);
+    Result run_line(std::string_view line);
 
     // The exporter's answer with these options.
     std::string scrape(std::string_view options);
@@ -25,10 +28,12 @@ private:
     void build_host();
     void script_kernel();
     void build_fabric();
+    void add_hardware();
     Datagrams statistics(const SentRequest& request) const;
     void step();
 
     ScriptedFabric fabric_{clock};
+    std::optional<ScriptedMellanox> chips_;
     bool has_failures_;
     uint64_t steps_ = 0;
 };
