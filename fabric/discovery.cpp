@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "fabric/addresses.h"
+#include "fabric/local_fault.h"
 #include "fabric/port_queries.h"
 
 namespace rdmastat::fabric {
@@ -25,6 +26,9 @@ public:
     std::variant<Topology, mad::Route> explore() {
         const Reply reply = window_.ask({.attribute = &mad::kNodeInfo});
         const std::optional<mad::NodeInfo> local = mad::node_info_in(reply);
+        if (!local &&
+            (reply.result == mad::Result::kSilent || window_.cutoff() == mad::Window::Cutoff::kSilence))
+            throw Error(cat("cannot ask the local port: its adapter does not answer. ", kKeyAdvice));
         if (!local) throw Error("cannot ask the local port: " + mad::failure_of(mad::kNodeInfo, reply));
         const End start = add_node(*local, {});
         fabric_.local = fabric_.addressed(start);

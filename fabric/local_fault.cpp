@@ -10,7 +10,11 @@ std::optional<LocalFault> find_local_fault(mad::Window& window) {
     const mad::LocalPort& local = window.local_port();
     const std::string port =
         local.link.device.empty() ? "the local port" : "the local port " + local.link.name();
-    const std::optional<mad::PortInfo> now = mad::port_info_in(window.ask({.attribute = &mad::kPortInfo}));
+    const mad::Reply reply = window.ask({.attribute = &mad::kPortInfo});
+    const std::optional<mad::PortInfo> now = mad::port_info_in(reply);
+    if (reply.result == mad::Result::kSilent || window.cutoff() == mad::Window::Cutoff::kSilence)
+        return {{true, port + " stopped answering, so the fabric cannot be judged from here",
+                 std::string(kKeyAdvice)}};
     if (window.was_cut_off() || (now && now->has_no_signal()))
         return {{true, port + " lost its link meanwhile, so the fabric cannot be judged from here",
                  "Check this node's own cable, or ask from another node or port."}};

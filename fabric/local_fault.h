@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "mad/window.h"
 
@@ -13,6 +14,10 @@ struct LocalFault {
     std::string message;
     std::string advice;
 };
+
+// At protection level 2 an adapter drops a query without its key, even one from its own host.
+inline constexpr std::string_view kKeyAdvice =
+    "The likely cause is a missing or wrong M_Key; give the subnet's key with --m-key-file.";
 
 // To be asked once something has gone unanswered.
 std::optional<LocalFault> find_local_fault(mad::Window& window);

@@ -153,7 +153,7 @@ LinkSignal read_local_signal(mad::Window& window, unsigned topics) {
         window.local_port().is_active ? Scout(window, topology).visit({}) : std::nullopt;
     if (!local) {
         signal.unread.emplace_back(window.local_port().is_active
-                                       ? "the adapter does not answer"
+                                       ? "the adapter does not answer, as under a missing or wrong M_Key"
                                        : "an InfiniBand adapter can be asked only while its port is active");
         return signal;
     }

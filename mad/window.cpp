@@ -35,10 +35,10 @@ Reply Window::ask(Query query) {
 }
 
 void Window::reconsider_local_port() {
-    if (local_.is_active && !was_cut_off_) return;
+    if (local_.is_active && !was_cut_off()) return;
     const std::optional<PortInfo> port = port_info_in(ask({.attribute = &kPortInfo}));
     local_.is_active = port && port->state == PortState::kActive;
-    was_cut_off_ = !port || port->has_no_signal();
+    cutoff_ = !port ? Cutoff::kSilence : port->has_no_signal() ? Cutoff::kNoLink : Cutoff::kNone;
 }
 
 void Window::make_ready(SharedTask task) {
@@ -187,6 +187,7 @@ void Window::take(const Transport::Arrival& arrival, Nanoseconds now) {
     if (task.query.is_smp()) smps_.note_answered(id, round_trip);
     slowest_ = std::max(slowest_, round_trip);
     last_answer_ = now;
+    silent_probes_ = 0;
     if (task.has_ended) return;
     ++nodes_[task.query.node].answers;
 
@@ -205,7 +206,8 @@ void Window::expire(uint64_t id, Nanoseconds now) {
     if (attempt.task->has_ended) return;
     if (attempt.task->first_silent_try == 0) attempt.task->first_silent_try = id;
     if (now >= deadline_ || is_cut_off_) return finish(attempt.task, {Result::kAbandoned});
-    if (now - last_answer_ >= pacing_.timeout) probe_local_link(now);
+    // A lost probe starts no other, or a silent adapter would be asked for ever.
+    if (!attempt.task->is_probe && now - last_answer_ >= pacing_.timeout) probe_local_link(now);
     retry_or_finish(attempt.task, {Result::kSilent});
 }
 
@@ -215,11 +217,21 @@ void Window::probe_local_link(Nanoseconds now) {
     next_probe_ = now + pacing_.timeout;
     ++open_;
     ++nodes_[kUnknownNode].admitted;
-    ready_[kFirstSmps].push_front(std::make_shared<Task>(
-        Task{{.attribute = &kPortInfo, .may_retry = false}, [this](const Reply& reply) {
-                 const std::optional<PortInfo> port = port_info_in(reply);
-                 if (port && port->has_no_signal()) is_cut_off_ = was_cut_off_ = true;
-             }}));
+    ready_[kFirstSmps].push_front(
+        std::make_shared<Task>(Task{.query = {.attribute = &kPortInfo, .may_retry = false},
+                                    .handler = std::bind_front(&Window::take_probe, this),
+                                    .is_probe = true}));
+}
+
+void Window::take_probe(const Reply& reply) {
+    // Probes are a time-out apart or more, so the adapter gets at least the patience that any node does.
+    constexpr int64_t kFewestProbes = 10;
+    const bool is_silent = reply.result == Result::kSilent && ++silent_probes_ >= kFewestProbes &&
+                           silent_probes_ * pacing_.timeout >= patience_for({.attribute = &kPortInfo});
+    const std::optional<PortInfo> port = port_info_in(reply);
+    if (!is_silent && !(port && port->has_no_signal())) return;
+    is_cut_off_ = true;
+    cutoff_ = is_silent ? Cutoff::kSilence : Cutoff::kNoLink;
 }
 
 void Window::retry_or_finish(const SharedTask& task, const Reply& reply) {

@@ -41,8 +41,11 @@ public:
     // What has not ended by then ends as abandoned.
     void set_deadline(Nanoseconds uptime) { deadline_ = uptime; }
 
-    // Whether the local link was found down at some time, and the queries of then abandoned.
-    bool was_cut_off() const { return was_cut_off_; }
+    // Whether the local link was found down at some time, or its adapter silent, and the queries of then
+    // abandoned.
+    enum class Cutoff : uint8_t { kNone, kNoLink, kSilence };
+    Cutoff cutoff() const { return cutoff_; }
+    bool was_cut_off() const { return cutoff_ != Cutoff::kNone; }
 
     // For a command that goes on for long: a local port that was down or not active may be well again.
     void reconsider_local_port();
@@ -65,6 +68,7 @@ private:
         size_t answers_before = 0;  // Of its node, when it was first sent.
         bool has_bounced = false;
         bool has_ended = false;
+        bool is_probe = false;
     };
     using SharedTask = std::shared_ptr<Task>;
 
@@ -98,6 +102,7 @@ private:
     void take(const Transport::Arrival& arrival, Nanoseconds now);
     void expire(uint64_t id, Nanoseconds now);
     void probe_local_link(Nanoseconds now);
+    void take_probe(const Reply& reply);
     void retry_or_finish(const SharedTask& task, const Reply& reply);
     void finish(const SharedTask& task, const Reply& reply);
     void come_to_rest();
@@ -121,12 +126,13 @@ private:
     Nanoseconds slowest_{};
     Nanoseconds last_answer_{};
     Nanoseconds next_probe_{};
+    int64_t silent_probes_ = 0;  // Since the last answer of any node.
     uint64_t sent_ = 0;
     size_t open_ = 0;
     size_t ended_ = 0;
     bool is_cancelled_ = false;
     bool is_cut_off_ = false;
-    bool was_cut_off_ = false;
+    Cutoff cutoff_ = Cutoff::kNone;
 };
 
 }  // namespace rdmastat::mad

@@ -28,6 +28,31 @@ TEST_F(FabricFaults, TheWindowsAreKept) {
     EXPECT_THAT(run("fabric nodes --window 0"), fails_with("--window: '0' is not a number from 1 to 256"));
 }
 
+TEST_F(FabricFaults, ASilentLocalAdapterEndsEveryCommand) {
+    fabric.tamper = [](Exchange& exchange) { exchange.is_lost = true; };
+    for (const char* words : {"check", "nodes", "links", "topology", "sm", "port 3", "counters",
+                              "counters 3 1", "snapshot -", "routes 2", "trace 1 3", "ping 3", "watch",
+                              "paths h1,h2", "cables", "inventory", "reset h1", "nodes --retries 0"}) {
+        const Nanoseconds start = clock.now;
+        const Result result = run(cat("fabric ", words));
+        EXPECT_NE(result.status, 0) << words;
+        EXPECT_THAT(result.out + result.err, HasSubstr("M_Key")) << words;
+        EXPECT_LT(clock.now - start, 20s) << words;
+    }
+}
+
+TEST_F(FabricFaults, AnAdapterThatFallsSilentIsNotBlamedOnTheNodes) {
+    add_hosts(200);
+    fabric.tamper = [is_silent = false](Exchange& exchange) mutable {
+        exchange.is_lost = is_silent = is_silent || exchange.is_performance;
+    };
+    const Nanoseconds start = clock.now;
+    const Result result = run("-j fabric check interval 0");
+    EXPECT_EQ(column(result.out, "/findings", "check"), "local-port");
+    EXPECT_THAT(result.out, HasSubstr("M_Key"));
+    EXPECT_LT(clock.now - start, 30s);
+}
+
 TEST_F(FabricFaults, DeadNodesShareTheirTimeOuts) {
     add_hosts(50);
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.node > 3; };
