@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/inputs.h"
 #include "base/text.h"
 
 namespace rdmastat {
@@ -20,6 +21,7 @@ InputFile::InputFile(const std::string& path)
       descriptor_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (!descriptor_) throw SystemError("cannot open " + name_, errno);
+    if (struct stat status{}; fstat(descriptor_.get(), &status) == 0) Inputs::note(status, name_);
 }
 
 bool InputFile::read_more(std::string& text) {

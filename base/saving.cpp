@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/inputs.h"
 #include "base/signals.h"
 #include "base/text.h"
 
@@ -42,6 +43,7 @@ struct Target {
             throw_unwritable(name, errno);
         }
         if (old && S_ISDIR(old->st_mode)) throw_unwritable(name, EISDIR);
+        require_unread(name);
         follow_links();
         // Not any other of our descriptors: the caller may hold the file open only to lock it.
         for (const int number : {linked_descriptor.value_or(-1), STDOUT_FILENO, STDERR_FILENO}) {
@@ -181,6 +183,14 @@ void save_file(const std::string& path, const TextInPieces& text) {
         if (error.code() == EFBIG) signals.discard_waiting();
         throw;
     }
+}
+
+void require_unread(const std::string& path) {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0) return;
+    if (const std::optional<std::string> input = Inputs::name_of(status))
+        throw Error(cat("will not write over ", path, ", which this command reads",
+                        input == path ? "" : " as " + *input));
 }
 
 void require_savable(const std::string& path) {

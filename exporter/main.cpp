@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/inputs.h"
 #include "base/last_words.h"
 #include "base/printable.h"
 #include "base/saving.h"
@@ -72,6 +73,7 @@ int serve(const Settings& settings) {
 
 int run(const std::vector<std::string>& words) {
     try {
+        Inputs inputs;
         const Settings settings = parse_settings(words);
         if (!settings.help && !settings.version)
             return settings.once ? scrape_once(settings) : serve(settings);

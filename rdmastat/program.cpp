@@ -1,5 +1,6 @@
 #include "rdmastat/program.h"
 
+#include "base/inputs.h"
 #include "base/last_words.h"
 #include "base/text.h"
 #include "cli/help.h"
@@ -63,6 +64,7 @@ int run_command(cli::Parser& parser, Environment& environment, std::string_view 
     fail_instead_of_aborting("rdmastat", failure_status);
 
     const Options options = commands::options_of(parser.so_far().options);
+    Inputs inputs;
     Context context(environment, options);
     const std::optional<std::string> mistake = failure_of([&] { parser.finish(); });
     const std::optional<std::string> failure =
@@ -107,6 +109,7 @@ int run_batch(const cli::Parser& parser, Environment& environment) {
         const Options options = commands::options_of(invocation.options);
         cli::Arguments inherited = invocation.options;
         inherited.remove(commands::kBatch);
+        Inputs inputs;
         BatchFile file(options.batch.value());
         while (status == 0 || options.force) {
             const std::optional<std::string> line = file.next_command();

@@ -12,6 +12,7 @@
 #include "files/db_csv_file.h"
 #include "files/fabric_snapshot_file.h"
 #include "files/ibdiagnet_files.h"
+#include "files/output_folder.h"
 #include "files/topology_file.h"
 #include "output/fabric/plain_tables.h"
 #include "output/fabric/topology.h"
@@ -40,16 +41,6 @@ bool has_distinct_guids(const fabric::Topology& topology) {
                                [&](const fabric::Node& node) { return guids.insert(node.info.guid).second; });
 }
 
-// It holds more than ours, and may be the very file that is being judged.
-bool has_foreign_database(const std::string& folder) {
-    const std::string path = cat(folder, '/', kIbdiagnetStem, "db_csv");
-    struct stat status {};
-    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0) return false;
-    std::string head;
-    InputFile(path).read_more(head);
-    return !head.starts_with(files::kOwnDbCsvHead);
-}
-
 template <class Tables>
 ReportFile file_of_tables(std::string name, const fabric::Topology& topology, const Tables& tables,
                           void (*write_tables)(const fabric::Topology&, const Tables&,
@@ -65,7 +56,8 @@ ReportFile file_of_tables(std::string name, const fabric::Topology& topology, co
     return file;
 }
 
-std::vector<ReportFile> ibdiagnet_reports(const std::string& folder, const fabric::Evidence& evidence) {
+std::vector<ReportFile> ibdiagnet_reports(const files::OutputFolder& folder,
+                                          const fabric::Evidence& evidence) {
     const fabric::Topology& topology = evidence.topology();
     const bool has_manager = std::ranges::any_of(
         evidence.managers.seen, [](const fabric::Manager& manager) { return manager.info.has_value(); });
@@ -87,7 +79,7 @@ std::vector<ReportFile> ibdiagnet_reports(const std::string& folder, const fabri
         file_of_tables("slvl", topology, evidence.lanes, files::write_slvl),
     };
     const std::string_view obstacle =
-        has_foreign_database(folder)    ? "the folder holds the files of ibdiagnet itself"
+        folder.has_foreign_database()   ? "the folder holds the files of ibdiagnet itself"
         : !has_distinct_guids(topology) ? "each node must have a GUID of its own"
                                         : "";
     for (ReportFile& report : reports) {
@@ -116,7 +108,7 @@ std::vector<ReportFile> own_reports(const Verdict& verdict, const fabric::Eviden
     };
 }
 
-void notify_of_omissions(Context& context, const std::string& folder,
+void notify_of_omissions(Context& context, const files::OutputFolder& folder,
                          const std::vector<ReportFile>& reports) {
     std::set<std::string_view> said{""};
     for (const ReportFile& report : reports) {
@@ -127,19 +119,31 @@ void notify_of_omissions(Context& context, const std::string& folder,
         for (const ReportFile& other : reports) {
             if (other.obstacle == report.obstacle)
                 names.push_back(other.name +
-                                (exists(cat(folder, '/', other.name)) ? " (an older one stays)" : ""));
+                                (exists(folder.path_of(other.name)) ? " (an older one stays)" : ""));
         }
         context.notify(cat("skipped ", join(names, ", "), ": ", report.obstacle));
     }
 }
 
+void claim_all(files::OutputFolder& folder, const std::vector<ReportFile>& reports) {
+    std::vector<std::string> names;
+    for (const ReportFile& report : reports) {
+        if (report.obstacle.empty()) names.push_back(report.name);
+    }
+    try {
+        folder.claim(names);
+    } catch (const Error& error) {
+        throw Error(cat(error.what(), "; nothing was saved, so choose another folder"));
+    }
+}
+
 // Tries each, and names all that failed, since an earlier run's file may still stand in their place.
-void save_all(const std::string& folder, const std::vector<ReportFile>& reports) {
+void save_all(files::OutputFolder& folder, const std::vector<ReportFile>& reports) {
     std::string cause;
     std::vector<std::string_view> unsaved;
     for (const ReportFile& report : reports) {
         try {
-            if (report.obstacle.empty()) save_file(cat(folder, '/', report.name), report.text);
+            if (report.obstacle.empty()) folder.save(report.name, report.text);
         } catch (const std::exception& error) {
             if (unsaved.empty()) cause = message_of(error);
             unsaved.emplace_back(report.name);
@@ -150,7 +154,7 @@ void save_all(const std::string& folder, const std::vector<ReportFile>& reports)
 
 }  // namespace
 
-void deliver_and_save(Context& context, const Verdict& verdict, const std::string& folder,
+void deliver_and_save(Context& context, const Verdict& verdict, const std::string& path,
                       const fabric::Evidence& evidence) {
     const auto despite_failure = [&](auto action) {
         try {
@@ -167,10 +171,11 @@ void deliver_and_save(Context& context, const Verdict& verdict, const std::strin
         context.out.flush();
     });
     despite_failure([&] {
-        make_folder(folder);
+        files::OutputFolder folder(path);
         std::vector<ReportFile> reports = own_reports(verdict, evidence);
         despite_failure(
             [&] { std::ranges::move(ibdiagnet_reports(folder, evidence), std::back_inserter(reports)); });
+        claim_all(folder, reports);
         despite_failure([&] { save_all(folder, reports); });
         notify_of_omissions(context, folder, reports);
     });

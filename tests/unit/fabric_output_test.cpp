@@ -69,6 +69,65 @@ TEST_F(FabricOutput, TheFilesOfIbdiagnetItselfAreLeftAlone) {
     EXPECT_THAT(saved("nodes.txt"), HasSubstr("leaf"));
 }
 
+TEST_F(FabricOutput, NoInputIsWrittenOver) {
+    check("all");
+    const std::string plan = saved("topology.txt");
+    const std::string snapshot = saved("snapshot.json");
+    const std::string verdict = saved("check.txt");
+    std::filesystem::create_symlink(files.path("out/topology.txt"), files.path("link"));
+    std::filesystem::create_hard_link(files.path("out/topology.txt"), files.path("twin.html"));
+    fabric.cable("leaf", "h3");
+    for (const std::string& words :
+         {"topology " + files.path("link"), "topology " + files.path("twin.html"),
+          "from " + files.path("out/../out/snapshot.json"), "since " + files.path("out/snapshot.json")}) {
+        const Result result = check(words);
+        EXPECT_NE(result.status, 0);
+        EXPECT_THAT(result.err, AllOf(HasSubstr("which this command reads"), HasSubstr("nothing was saved")));
+    }
+    EXPECT_THAT(run(cat("fabric snapshot ", files.path("link"), " from ", files.path("twin.html"))),
+                fails_with("which this command reads as " + files.path("twin.html")));
+    EXPECT_THAT(run(cat("fabric report ", files.path("twin.html"), " topology ", files.path("link"))).err,
+                HasSubstr("which this command reads"));
+    EXPECT_EQ(saved("topology.txt"), plan);
+    EXPECT_EQ(saved("snapshot.json"), snapshot);
+    EXPECT_EQ(saved("check.txt"), verdict);
+}
+
+TEST_F(FabricOutput, ABatchMayRenewWhatAnEarlierLineReadButNotItself) {
+    const std::string file = files.path("now.json");
+    const std::string lines =
+        cat("fabric snapshot ", file, "\nfabric nodes from ", file, "\nfabric snapshot ", file, '\n');
+    EXPECT_EQ(run("-b " + files.write("batch", lines)).status, 0);
+    EXPECT_THAT(run("-b " + files.write("batch", "fabric snapshot " + files.path("batch"))),
+                fails_with("which this command reads"));
+}
+
+TEST_F(FabricOutput, OnlyItsOwnFilesAreReplaced) {
+    files.write("out/nodes.txt", "gpu01\n");
+    const Result refused = check("interval 0 skip subnet-manager");
+    EXPECT_EQ(refused.status, 3);
+    EXPECT_THAT(refused.err, HasSubstr("will not write over nodes.txt in "));
+    EXPECT_EQ(saved("nodes.txt"), "gpu01\n");
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(files.path("out")), {}), 1);
+
+    std::filesystem::remove(files.path("out/nodes.txt"));
+    for (const char* host : {"h3", "h4", "h5"}) {
+        fabric.cable("leaf", host);
+        EXPECT_EQ(check("interval 0 skip subnet-manager").status, 0);
+        EXPECT_THAT(saved("nodes.txt"), HasSubstr(host));
+    }
+    files.write("out/topology.txt", saved("topology.txt") + "# as it should be\n");
+    EXPECT_THAT(check("interval 0").err, HasSubstr("will not write over topology.txt in "));
+}
+
+TEST_F(FabricOutput, AFolderOfTheFirstVersionIsStillItsOwn) {
+    check("all");
+    std::filesystem::remove(files.path("out/.rdmastat-files"));
+    fabric.cable("leaf", "h3");
+    for (const char* words : {"only link-state", "only routing"}) EXPECT_EQ(check(words).status, 0) << words;
+    EXPECT_THAT(saved("nodes.txt"), HasSubstr("h3"));
+}
+
 TEST_F(FabricOutput, TwinsCannotStandInFilesThatGoByGuid) {
     fabric.node("h2").guid = fabric.node("h1").guid;
     EXPECT_THAT(check("only link-state interval 0").err, HasSubstr("each node must have a GUID of its own"));
