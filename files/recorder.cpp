@@ -1,14 +1,17 @@
 #include "files/recorder.h"
 
 #include <sys/file.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/error.h"
-#include "base/printable.h"
 #include "base/saving.h"
 #include "base/text.h"
+#include "files/expiry.h"
 #include "files/gzip.h"
 #include "files/snapshot_file.h"
 
@@ -25,6 +28,29 @@ Descriptor open_to_append(const std::string& path, int flags) {
 bool is_deleted(const Descriptor& file) {
     struct stat status {};
     return fstat(file.get(), &status) != 0 || status.st_nlink == 0;
+}
+
+// Only this host writes to its folder, so a name that only this host knows serves as well. The kernel frees
+// it when we end. Gives the error's number.
+int lock_on_this_host(const Descriptor& file, Descriptor& name) {
+    struct stat status {};
+    sockaddr_un address{.sun_family = AF_UNIX, .sun_path = {}};
+    name = Descriptor(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
+    if (!name || fstat(file.get(), &status) != 0) return errno;
+    cat("rdmastat-record/", status.st_dev, '/', status.st_ino)
+        .copy(address.sun_path + 1, sizeof address.sun_path - 1);
+    return bind(name.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 ? 0 : errno;
+}
+
+// A link may lead to a larger disk, but not to another host's history.
+void require_own(const std::string& folder, const std::string& host) {
+    std::error_code unknown;
+    if (!std::filesystem::is_symlink(folder, unknown)) return;
+    const std::vector<RecordingFile> files = recordings_in(folder);
+    const auto last = files.empty() ? std::nullopt : start_of(cat(folder, '/', files.back().samples_name()));
+    if (last && last->origin.host != host)
+        throw Error(
+            cat(folder, " is a link to the recordings of ", quote(last->origin.host), "; remove the link"));
 }
 
 std::string shape_of(const Snapshot& snapshot) {
@@ -54,26 +80,32 @@ Json jobs_json(const PortJobs& jobs) {
 
 }  // namespace
 
-Recorder::Recorder(const std::string& folder, const std::string& host, Settings settings)
-    : folder_(cat(folder, '/', host)), settings_(settings) {
-    if (host.empty() || host.starts_with('.') || host.find('/') != std::string::npos)
-        throw Error(cat("this host's name, ", quote(host), ", cannot be that of a folder"));
-    take_folder();
+Recorder::Recorder(std::string folder, const std::string& host, Settings settings)
+    : shared_(std::move(folder)), settings_(settings) {
+    take_folder(host);
 }
 
-void Recorder::take_folder() {
+void Recorder::take_folder(const std::string& host) {
+    if (host.empty() || host.starts_with('.') || host.find('/') != std::string::npos)
+        throw Error(cat("this host's name, ", quote(host), ", cannot be that of a folder"));
+    const std::string folder = cat(shared_, '/', host);
     // A thousand nodes may make the shared folder at once, and all but one find it there.
-    const std::string shared = folder_.substr(0, folder_.rfind('/'));
-    if (mkdir(shared.c_str(), 0777) != 0 && !exists(shared))
-        throw SystemError("cannot make " + shared, errno);
-    make_folder(folder_);
-    Descriptor lock = open_to_append(folder_ + "/lock", 0);
-    if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) {
-        lock_ = std::move(lock);
-        return;
-    }
-    if (errno == EWOULDBLOCK) throw Error(cat("another recorder is writing to ", folder_));
-    throw SystemError(cat("cannot lock ", folder_, "/lock"), errno);
+    if (mkdir(shared_.c_str(), 0777) != 0 && !exists(shared_))
+        throw SystemError("cannot make " + shared_, errno);
+    make_folder(folder);
+    require_own(folder, host);
+    const std::string path = cat(folder, '/', kLockName);
+    Descriptor lock = open_to_append(path, 0);
+    int failure = flock(lock.get(), LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+    if (failure == ENOSYS || failure == ENOLCK || failure == EOPNOTSUPP)
+        failure = lock_on_this_host(lock, stand_in_);
+    if (failure == EWOULDBLOCK || failure == EADDRINUSE)
+        throw Error("another recorder is writing to " + folder);
+    if (failure != 0) throw SystemError("cannot lock " + path, failure);
+    lock_ = std::move(lock);
+    file_ = Descriptor();
+    host_ = host;
+    folder_ = folder;
 }
 
 // Times never jump within a file, so its name tells what it covers.
@@ -81,35 +113,23 @@ bool Recorder::needs_new_file(double time, Nanoseconds uptime) const {
     constexpr size_t kLargestFile = 16 << 20;
     const double shift = time - in_seconds(uptime) - boot_time_;
     return is_deleted(file_) || size_ > kLargestFile || shift > 1 || shift < -1 ||
-           time - static_cast<double>(name_.start) >= std::min(kLongestRecording, settings_.keep / 4);
+           time - static_cast<double>(name_.start) >= std::min(kLongestRecording, keep_ / 4);
 }
 
-void Recorder::open_file(double time, Nanoseconds uptime) {
+void Recorder::open_file(const Origin& origin, Nanoseconds uptime) {
     const std::vector<RecordingFile> files = recordings_in(folder_);
     file_ = Descriptor();
     written_.reset();
+    has_index_ = false;
     indexed_jobs_.clear();
-    name_ = {static_cast<int64_t>(time), files.empty() ? 1 : files.back().number + 1};
+    name_ = {static_cast<int64_t>(origin.time), files.empty() ? 1 : files.back().number + 1};
     size_ = 0;
-    boot_time_ = time - in_seconds(uptime);
+    boot_time_ = origin.time - in_seconds(uptime);
     // First, since that may be what makes room.
-    expire(time, uptime);
+    const Uptime now{origin, in_seconds(uptime)};
+    keep_ = settle_keeping(folder_, settings_.keep, now);
+    expire(folder_, keep_, now);
     file_ = open_to_append(cat(folder_, '/', name_.samples_name()), O_EXCL);
-}
-
-// A clock that jumps ahead must not wipe the past.
-void Recorder::expire(double time, Nanoseconds uptime) {
-    if (!first_boot_time_) first_boot_time_ = boot_time_;
-    const double oldest = std::min(time, *first_boot_time_ + in_seconds(uptime)) - settings_.keep;
-    const std::vector<RecordingFile> files = recordings_in(folder_);
-    for (size_t i = 0; i < files.size(); ++i) {
-        double end = static_cast<double>(files[i].start) + kLongestRecording;
-        if (i + 1 < files.size() && files[i + 1].start >= files[i].start)
-            end = std::min(end, static_cast<double>(files[i + 1].start));
-        if (end + 1 >= oldest) continue;
-        unlink(cat(folder_, '/', files[i].jobs_name()).c_str());
-        unlink(cat(folder_, '/', files[i].samples_name()).c_str());
-    }
 }
 
 std::string Recorder::whole_line(const Snapshot& snapshot, Nanoseconds uptime, Written& next) const {
@@ -156,17 +176,28 @@ std::string Recorder::line_of_changes(const Snapshot& snapshot, Written& next) {
     return line + "]\n";
 }
 
-// So that a search for a job need not unpack two weeks of samples.
+// So that a search for a job need not unpack two weeks of samples. An empty index says that there was none.
 void Recorder::index_jobs(const PortJobs& jobs) {
+    std::set<std::string> fresh;
+    // A line that a full disk has cut off must not swallow the next.
+    std::string lines = "\n";
     for (const std::vector<std::string>& of_port : jobs) {
         for (const std::string& job : of_port) {
-            if (indexed_jobs_.contains(job)) continue;
-            const std::string path = cat(folder_, '/', name_.jobs_name());
-            // A line that a full disk has cut off must not swallow this one.
-            write_all(open_to_append(path, 0).get(), cat('\n', printable(job), '\n'), path);
-            indexed_jobs_.insert(job);
+            if (!indexed_jobs_.contains(job) && fresh.insert(job).second) rdmastat::append(lines, job, '\n');
         }
     }
+    if (fresh.empty() && has_index_) return;
+    const std::string path = cat(folder_, '/', name_.jobs_name());
+    try {
+        write_all(open_to_append(path, 0).get(), fresh.empty() ? "" : lines, path);
+    } catch (const Error&) {
+        // Without an index a reader looks at the samples, while one that lacks a job hides it.
+        unlink(path.c_str());
+        file_ = Descriptor();
+        throw;
+    }
+    indexed_jobs_.merge(fresh);
+    has_index_ = true;
 }
 
 void Recorder::write(std::string_view lines) {
@@ -185,8 +216,8 @@ void Recorder::write(std::string_view lines) {
 }
 
 void Recorder::append(const Snapshot& snapshot, const PortJobs& jobs, Nanoseconds uptime) {
-    if (is_deleted(lock_)) take_folder();
-    if (needs_new_file(snapshot.origin.time, uptime)) open_file(snapshot.origin.time, uptime);
+    if (snapshot.origin.host != host_ || is_deleted(lock_)) take_folder(snapshot.origin.host);
+    if (needs_new_file(snapshot.origin.time, uptime)) open_file(snapshot.origin, uptime);
     Written next = written_.value_or(Written{});
     std::string shape = shape_of(snapshot);
     const bool is_whole = shape != next.shape;

@@ -14,17 +14,16 @@ inline constexpr uint64_t kRecordingVersion = 1;
 class Recorder {
 public:
     struct Settings {
-        double interval;  // In seconds.
-        double keep;
-        bool syncs = true;  // Waits for each sample to be on the disk.
+        double interval;             // In seconds.
+        std::optional<double> keep;  // Without it, as the folder was kept so far.
+        bool syncs = true;           // Waits for each sample to be on the disk.
     };
 
     // Throws if another has the same host and folder.
-    Recorder(const std::string& folder, const std::string& host, Settings settings);
+    Recorder(std::string folder, const std::string& host, Settings settings);
 
-    const std::string& folder() const { return folder_; }
-
-    // If it throws, the files are as they were, and the next sample may succeed.
+    // If it throws, the files are as they were, and the next sample may succeed. A host that has got another
+    // name goes on in that name's folder.
     void append(const Snapshot& snapshot, const PortJobs& jobs, Nanoseconds uptime);
 
 private:
@@ -40,24 +39,27 @@ private:
         std::vector<Port> ports;
     };
 
-    void take_folder();
+    void take_folder(const std::string& host);
     bool needs_new_file(double time, Nanoseconds uptime) const;
-    void open_file(double time, Nanoseconds uptime);
-    void expire(double time, Nanoseconds uptime);
+    void open_file(const Origin& origin, Nanoseconds uptime);
     std::string whole_line(const Snapshot& snapshot, Nanoseconds uptime, Written& next) const;
     static std::string line_of_changes(const Snapshot& snapshot, Written& next);
     void index_jobs(const PortJobs& jobs);
     void write(std::string_view lines);
 
-    std::string folder_;
+    std::string shared_;
     Settings settings_;
+    std::string host_;
+    std::string folder_;
     Descriptor lock_;
-    std::optional<double> first_boot_time_;  // By the calendar, at the first sample.
+    Descriptor stand_in_;  // For the lock, where the file system has none.
+    double keep_ = 0;
 
     RecordingFile name_{};
     Descriptor file_;
     size_t size_ = 0;
-    double boot_time_ = 0;  // The same at the file's start.
+    double boot_time_ = 0;  // By the calendar, at the file's start.
+    bool has_index_ = false;
     std::set<std::string> indexed_jobs_;
     std::optional<Written> written_;
 };

@@ -86,10 +86,11 @@ private:
             const std::string name = entry.path().filename();
             std::error_code unknown;
             has_recordings = recording_named(name).has_value();
-            has_lock = has_lock || name == "lock";
+            has_lock = has_lock || name == kLockName;
             if (entry.is_directory(unknown)) {
                 if (!name.starts_with('.') && name != "lost+found") subfolders.push_back(entry.path());
-            } else if (!name.ends_with(".jobs") && name != "lock" && entry.is_regular_file(unknown)) {
+            } else if (!name.ends_with(".jobs") && name != kLockName && name != kKeepingName &&
+                       entry.is_regular_file(unknown)) {
                 files.push_back(entry.path());
             }
             return !has_recordings;

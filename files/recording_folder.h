@@ -12,6 +12,10 @@ namespace rdmastat::files {
 // No file's samples span more seconds.
 inline constexpr double kLongestRecording = 1800;
 
+// The recorder's other files in a host's folder.
+inline constexpr std::string_view kLockName = "lock";
+inline constexpr std::string_view kKeepingName = "keep";
+
 // 20261229T021000Z-000042.jsonl.gz, and the .jobs beside it.
 struct RecordingFile {
     int64_t start;    // The time of its first sample.

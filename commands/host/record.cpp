@@ -16,8 +16,13 @@ namespace {
 using namespace std::chrono_literals;
 
 double parse_keeping(std::string_view text) {
+    constexpr double kDay = 86400;
+    if (text.ends_with('M'))
+        throw Error(quote(text) + " may be minutes or months; write the unit out, as in 6min or 6months");
     const bool has_unit = !text.empty() && (text.back() < '0' || text.back() > '9');
-    const double seconds = has_unit ? cli::to_seconds(text).value_or(0) : 0;
+    const auto of_months =
+        cli::to_quantity(text, {{"month|months", 31 * kDay}, {"y|year|years", 366 * kDay}});
+    const double seconds = has_unit ? cli::to_seconds(text).value_or(of_months.value_or(0)) : 0;
     if (seconds < 1) throw Error(quote(text) + " is not a time with a unit, such as 14d or 12h");
     return seconds;
 }
@@ -27,9 +32,10 @@ constexpr Parameter<std::string> kRecordFolder{
      .offer = cli::kOfferFiles,
      .summary = "It gets a folder for this host, and may be shared."},
     cli::parse_file_name};
-constexpr Parameter<double> kKeep{
-    {.keyword = "keep", .value = "DURATION", .summary = "Delete this host's older files (14d)."},
-    parse_keeping};
+constexpr Parameter<double> kKeep{{.keyword = "keep",
+                                   .value = "DURATION",
+                                   .summary = "Delete this host's older files (as last said, at first 14d)."},
+                                  parse_keeping};
 
 std::vector<std::string> jobs_on(netlink::Client& rdma, const Link& link, const host::Sources& sources) {
     host::ProcessTable processes(sources);
@@ -81,13 +87,13 @@ private:
 };
 
 void record(Context& context, const Arguments& arguments) {
-    constexpr double kUsualKeeping = 14 * 86400;
     const Nanoseconds interval = arguments.get(kInterval).value_or(10s);
     Clock& clock = context.machine.clock();
     host::Sampler sampler =
-        sampler_for(context, arguments, {.info = host::Scope::Info::kHealth, .known_netdev_only = true});
+        sampler_for(context, arguments, {.info = host::Scope::Info::kHealth, .known_netdev_only = true},
+                    Breadth::kWithEchoes);
     files::Recorder recorder(*arguments.get(kRecordFolder), host::origin_of(context.machine).host,
-                             {in_seconds(interval), arguments.get(kKeep).value_or(kUsualKeeping)});
+                             {in_seconds(interval), arguments.get(kKeep)});
     HeldSignals signals;
     JobWatch jobs;
     Ticker ticker(clock, interval);

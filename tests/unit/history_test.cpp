@@ -403,6 +403,81 @@ TEST_F(History, TheRecorderKeepsToItsOwnFiles) {
     EXPECT_THAT(view(cat("record ", folder, " keep 14")), fails_with("with a unit"));
 }
 
+class Expiry : public History {
+protected:
+    static constexpr double kDay = 86400;
+
+    // One run of a recorder, so many days after the host's boot, with a clock that may be wrong by days.
+    void record(double days, std::optional<double> keep = std::nullopt, double wrong_by = 0) {
+        snapshot.origin.time = kStart + (days + wrong_by) * kDay;
+        const auto uptime = std::chrono::seconds(static_cast<int64_t>((days - booted) * kDay));
+        files::Recorder(folder, snapshot.origin.host, {10, keep, false}).append(snapshot, {}, uptime);
+    }
+    size_t files_of(const std::string& name = "a") {
+        return files::recordings_in(cat(folder, '/', name)).size();
+    }
+
+    Snapshot snapshot{{"a", "first", 0}, {}};
+    double booted = 0;
+};
+
+TEST_F(Expiry, AWrongClockDeletesNothingAndKeepsNothingForEver) {
+    for (const double days : {1, 5, 10}) record(days);
+    for (const double wrong_by : {365, 365, 6, -3650}) record(10.5, std::nullopt, wrong_by);
+    EXPECT_EQ(files_of(), 7);
+    snapshot.origin.boot_id = "second";
+    booted = 10.9;
+    record(11, std::nullopt, 400);
+    record(12, std::nullopt, 400);
+    EXPECT_EQ(files_of(), 9);
+    record(17);
+    EXPECT_EQ(files_of(), 9) << "the first is over 14 days old";
+    record(40, std::nullopt, -3650);
+    EXPECT_EQ(files_of(), 1);
+}
+
+TEST_F(Expiry, WithoutTheWordAFolderIsKeptAsBefore) {
+    for (const double days : {1, 10, 29}) record(days, 30 * kDay);
+    record(30);
+    EXPECT_EQ(files_of(), 4);
+    // As the first release left it.
+    std::filesystem::remove(folder + "/a/keep");
+    record(30.5);
+    EXPECT_EQ(files_of(), 5);
+    record(32);
+    EXPECT_EQ(files_of(), 5) << "it keeps the 30 days that it had";
+    record(33, 5 * kDay);
+    EXPECT_EQ(files_of(), 5);
+    EXPECT_THAT(view(cat("record ", folder, " keep 6M")), fails_with("may be minutes or months"));
+    add_device("a", {{"symbol_error", 0}});
+    ASSERT_EQ(view(cat("record ", folder, "/other count 1 keep 6months")), prints(""));
+    EXPECT_EQ(read_file(files::hosts_in({folder + "/other"}).front().folder + "/keep"), "16070400\n");
+}
+
+TEST_F(Expiry, AnotherHostsFilesStay) {
+    record(1);
+    std::filesystem::create_directory_symlink("a", folder + "/b");
+    snapshot.origin.host = "b";
+    EXPECT_THAT([&] { record(30); },
+                testing::ThrowsMessage<Error>(HasSubstr("a link to the recordings of 'a'")));
+    std::filesystem::remove(folder + "/b");
+    std::filesystem::rename(folder + "/a", folder + "/b");
+    record(30, kDay);
+    EXPECT_EQ(files_of("b"), 2);
+}
+
+TEST_F(Expiry, TheRecorderFollowsTheHostsName) {
+    files::Recorder recorder(folder, "localhost", {10, std::nullopt, false});
+    for (const char* name : {"localhost", "gpu07", "gpu07"}) {
+        snapshot.origin.host = name;
+        recorder.append(snapshot, {}, 1s);
+    }
+    EXPECT_EQ(samples_of("localhost"), 1);
+    EXPECT_EQ(samples_of("gpu07"), 2);
+    EXPECT_NO_THROW(files::Recorder(folder, "localhost", {10, std::nullopt}))
+        << "another node may have that name now";
+}
+
 TEST_F(History, CheckAndDiffNameASlowRail) {
     const auto load = [&](uint64_t words, uint64_t of_last) {
         for (const char* device : {"a", "b", "c", "d"})
