@@ -24,7 +24,8 @@ std::optional<std::string> LineReader::next() {
     if (start_ == pending_.size()) return std::nullopt;
 
     std::string line = pending_.substr(start_, end - start_);
-    after_carriage_return_ = end < pending_.size() && pending_[end] == '\r';
+    has_line_end_ = end < pending_.size();
+    after_carriage_return_ = has_line_end_ && pending_[end] == '\r';
     start_ = std::min(end + 1, pending_.size());
     if (line.find('\0') != std::string::npos) throw Error(cat(position(), ": ", kHoldsNulBytes));
     constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";

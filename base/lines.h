@@ -23,6 +23,9 @@ public:
 
     std::optional<std::string> next();
 
+    // Whether the last line that next() gave had its end.
+    bool ends_with_line_end() const { return has_line_end_; }
+
     // "FILE:LINE" of the line that next() gave last.
     std::string position() const;
 
@@ -33,6 +36,7 @@ private:
     size_t start_ = 0;
     size_t line_number_ = 0;
     bool after_carriage_return_ = false;
+    bool has_line_end_ = true;
     bool ended_ = false;
 };
 

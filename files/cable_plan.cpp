@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "base/csv_reader.h"
 #include "fabric/targets.h"
@@ -15,35 +16,46 @@ namespace {
 using fabric::End;
 using Cells = std::vector<std::string>;
 
-// Leaves the header in `titles`.
-std::optional<PlanColumns> find_header(LineReader& lines, char separator, Cells& titles) {
+constexpr std::string_view kPlanSeparators = ",;\t|";
+
+// Leaves the rows above the header in `rows`, and then the header.
+std::optional<PlanColumns> find_header(LineReader& lines, char separator, std::vector<Cells>& rows) {
     constexpr size_t kMostRowsAbove = 100;
-    for (size_t row = 0; row <= kMostRowsAbove; ++row) {
+    while (rows.size() <= kMostRowsAbove) {
         std::optional<Cells> cells = next_csv_row(lines, separator);
         if (!cells) break;
-        titles = std::move(*cells);
-        if (std::optional<PlanColumns> columns = plan_columns(titles)) return columns;
+        if (std::optional<PlanColumns> columns = plan_columns(rows.emplace_back(std::move(*cells))))
+            return columns;
     }
     return std::nullopt;
 }
 
-// "mlx5_3" or "HCA-2", as an adapter's description ends.
-bool is_adapter_name(std::string_view text) {
-    return std::ranges::any_of(std::array{"mlx", "hca", "hfi", "qib", "ibp"},
-                               [&](const char* start) { return abbreviates(start, text); });
+// "17", "17.0", "P17" or "port 17".
+std::string_view port_digits(std::string_view cell) {
+    for (const std::string_view start : {"port", "p"}) {
+        if (abbreviates(start, cell)) cell = trim(cell.substr(start.size()));
+    }
+    return without_zero_fraction(cell);
 }
 
-// "17", "17.0", "P17" or "port 17".
 uint8_t planned_port(std::string_view cell) {
-    std::string_view digits = cell;
-    for (const std::string_view start : {"port", "p"}) {
-        if (abbreviates(start, digits)) digits = trim(digits.substr(start.size()));
-    }
-    digits = without_zero_fraction(digits);
     // The label "1/17/2" on a switch means different ports on different models.
-    if (!to_number<uint32_t>(digits))
+    if (!to_number<uint32_t>(port_digits(cell)))
         throw Error(quote(cell) + " is no port; write its number, as 'rdmastat fabric links' shows it");
-    return port_number(digits, "a port");
+    return port_number(port_digits(cell), "a port");
+}
+
+bool is_port_cell(std::string_view cell) { return to_number<uint8_t>(port_digits(cell)).has_value(); }
+
+// Whether these could be the cells of a cable, which a heading such as "Rack 2, row B" could not.
+template <class Parts>
+bool has_port_and_more(const Parts& parts) {
+    const auto is_or_has_port = [](std::string_view part) {
+        part = trim(part, "\"' ");
+        return is_port_cell(part) || fabric::without_port(part) != part;
+    };
+    return std::ranges::count_if(parts, [](std::string_view part) { return !part.empty(); }) > 1 &&
+           std::ranges::any_of(parts, is_or_has_port);
 }
 
 template <class Enum>
@@ -56,18 +68,32 @@ std::optional<Enum> value_named(std::string_view text, std::initializer_list<Enu
 class CablePlanReader {
 public:
     fabric::Topology read(LineReader& lines, char separator, const std::string& name) {
-        Cells titles;
-        columns_ = find_header(lines, separator, titles).value_or(PlanColumns{});
+        std::vector<Cells> above;
+        columns_ = find_header(lines, separator, above).value_or(PlanColumns{});
+        const Cells titles = above.empty() ? Cells{} : above.back();
+        width_ = titles.size();
         if (columns_.doubt) throw Error(cat(lines.position(), ": ", *columns_.doubt));
+        for (Cells& row : above) {
+            cells_ = std::move(row);
+            if (is_whole_cable())
+                throw Error(cat(lines.position(), ": the cable ", quote(join(cells_, ",")),
+                                " stands above this header; move the header to the top"));
+        }
+        bool is_last_row_short = false;
         for (size_t rows = 1; std::optional<Cells> cells = next_csv_row(lines, separator); ++rows) {
             try {
                 if (rows > kMostPorts) throw Error("the plan is past the limit of 500,000 rows");
                 cells_ = std::move(*cells);
-                if (cells_ != titles) take_row();
+                const bool is_taken = cells_ != titles && take_row();
+                if (!is_taken && cells_ != titles) require_no_cable();
+                // `fabric links` writes the state, and every other cell too.
+                is_last_row_short = cells_.size() < width_ && (!is_taken || columns_.state);
             } catch (const Error& error) {
                 throw Error(cat(lines.position(), ": ", error.what()));
             }
         }
+        if (is_last_row_short && !lines.ends_with_line_end())
+            throw Error(name + " ends within a row; is it cut short?");
         if (topology_.nodes.empty()) throw Error(name + " has a header, but no cables");
         for (uint32_t node = 0; node < topology_.nodes.size(); ++node) finish(node);
         topology_.sort();
@@ -166,7 +192,40 @@ private:
         return {topology_.mode_of(end).value_or(mad::LinkMode{}), topology_.port(end).planned_gbps};
     }
 
-    void take_row() {
+    bool is_whole_cable() const {
+        const auto is_whole = [&](const PlanColumns::OfEnd& columns) {
+            const PlannedEnd end = end_in(columns);
+            return end.is_named() && !is_port_cell(end.name) && is_port_cell(end.port);
+        };
+        try {
+            return has_port_and_more(cells_) && std::ranges::all_of(columns_.ends, is_whole);
+        } catch (const Error&) {
+            return false;  // A title may hold anything.
+        }
+    }
+
+    // A row is passed over only if it cannot be a cable that has slipped into one cell, or out of its
+    // columns.
+    void require_no_cable() const {
+        const auto is_node = [&](std::string_view word) {
+            return nodes_.contains({0, lower_case(fabric::without_port(word))});
+        };
+        for (const std::string& text : cells_) {
+            const auto parts_a_cable = [&](char separator) {
+                return has_port_and_more(split(text, separator));
+            };
+            std::vector<std::string_view> words = split(text, ' ');
+            std::erase(words, "");
+            if (std::ranges::any_of(kPlanSeparators, parts_a_cable) ||
+                (words.size() > 1 && is_node(words[0]) && has_port_and_more(std::span(words).first(2))))
+                throw Error(cat(quote(text), " stands in one cell; part it as the header is"));
+        }
+        if (cells_.size() > width_ && !cells_.back().empty() && has_port_and_more(cells_))
+            throw Error("the row has more cells than the header, and no cable under it");
+    }
+
+    // False for one that is passed over.
+    bool take_row() {
         const std::array ends{end_in(columns_.ends[0]), end_in(columns_.ends[1])};
         for (const PlannedEnd& end : ends) {
             if (!end.is_named() && !end.port.empty())
@@ -178,13 +237,13 @@ private:
             value_named(cell(columns_.state), {kDown, kInit, kArmed, kActive});
         // Without a peer it is a spare port or a heading, unless `fabric links` gave it a state.
         const bool is_cable = ends[0].is_named() && ends[1].is_named();
-        if (!is_cable && (!state || !ends[0].is_named())) return;
+        if (!is_cable && (!state || !ends[0].is_named())) return false;
 
         PlannedMode mode = mode_so_far(ends[0]);
         for (const auto& [column, source] : columns_.modes) mode.add(cell(column), source);
         if (!is_cable) {
             add_end(ends[0], *state, mode);
-            return;
+            return true;
         }
         // A cable that is planned is wanted up.
         const mad::PortState linked = state.value_or(kDown) == kDown ? kActive : *state;
@@ -202,6 +261,7 @@ private:
         constexpr uint8_t kLinkUp = 5;
         for (const End end : {near, far})
             topology_.port(end).info->physical_state = state == linked ? kLinkUp : 0;
+        return true;
     }
 
     void finish(uint32_t index) {
@@ -218,6 +278,7 @@ private:
     }
 
     PlanColumns columns_;
+    size_t width_ = 0;  // Of the header.
     Cells cells_;
     fabric::Topology topology_;
     std::map<std::pair<mad::Guid, std::string>, uint32_t> nodes_;
@@ -228,11 +289,11 @@ private:
 }  // namespace
 
 std::optional<char> plan_separator(std::string_view head) {
-    for (const char separator : {',', ';', '\t', '|'}) {
+    for (const char separator : kPlanSeparators) {
         LineReader lines("", std::string(head));
-        Cells titles;
+        std::vector<Cells> rows;
         try {
-            if (find_header(lines, separator, titles)) return separator;
+            if (find_header(lines, separator, rows)) return separator;
         } catch (const Error&) {
             continue;  // With the wrong separator a quote may seem to stay open.
         }

@@ -116,6 +116,9 @@ public:
             if (!sections.contains(needed))
                 throw Error(cat(name, " has no section ", needed, "; is it cut short?"));
         }
+        if (text.find(kDbCsvOpening) != std::string_view::npos &&
+            text.rfind(kDbCsvClosing) == std::string_view::npos)
+            throw Error(name + " lacks its last line; is it cut short?");
         // Two such files have no clock in common but the calendar.
         sweep_.uptime = std::chrono::seconds(timestamp_in(text).value_or(0));
         sweep_.origin.time = in_seconds(sweep_.uptime);

@@ -182,7 +182,10 @@ std::map<std::string, Section> sections_in(std::string_view text, const std::str
     std::map<std::string, Section> sections;
     const char line_end = line_end_of(text);
     for (size_t line = 1; !text.empty(); ++line) {
-        const std::optional<std::string> name = marked_name(cut_line(text, line_end), "START_");
+        const std::string_view mark = cut_line(text, line_end);
+        if (const std::optional<std::string> ended = marked_name(mark, "END_"))
+            throw Error(cat(file, ':', line, ": the section ", quote(*ended), " has no start"));
+        const std::optional<std::string> name = marked_name(mark, "START_");
         if (!name) continue;
         const size_t start = line;
         const std::string_view lines = text;

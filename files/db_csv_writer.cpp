@@ -80,7 +80,7 @@ public:
     explicit DatabaseWriter(const fabric::Sweep& sweep) : sweep_(sweep), topology_(*sweep.topology) {}
 
     std::string text(const fabric::Sweep* before, const fabric::SwitchInfos& switches) {
-        text_ = cat(kOwnDbCsvHead, timestamp_comment(sweep_.origin.time));
+        text_ = cat(kOwnDbCsvHead, timestamp_comment(sweep_.origin.time), kDbCsvOpening, '\n');
         add_nodes();
         add_ports();
         add_switches(switches);
@@ -94,6 +94,7 @@ public:
             add_counters("PM_INFO", values_of);
             if (before != nullptr) add_rises(fabric::Baseline(*before, sweep_));
         }
+        append(text_, '\n', kDbCsvClosing, '\n');
         return std::move(text_);
     }
 

@@ -30,6 +30,7 @@ fabric::Dump parse_dump(std::string text, const std::string& name) {
     if (is_fabric_snapshot(text)) return parse_fabric_dump(text, name);
     if (is_db_csv(text)) return {name, parse_db_csv(text, name)};
     fabric::Topology topology = parse_topology(std::move(text), name);
+    if (topology.linked_ports().empty()) throw Error(name + " has no links; is it cut short?");
     topology.has_states = std::ranges::any_of(topology.linked_ports(), [&](fabric::End end) {
         return topology.port(end).info.value_or(mad::PortInfo{}).physical_state != 0;
     });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <string_view>
 
@@ -34,6 +36,12 @@ inline std::string_view without_zero_fraction(std::string_view number) {
     return mark != std::string_view::npos && (number[mark] == '.' || number[mark] == ',')
                ? number.substr(0, mark)
                : number;
+}
+
+// "mlx5_3" or "HCA-2", as an adapter's description ends.
+inline bool is_adapter_name(std::string_view text) {
+    return std::ranges::any_of(std::array{"mlx", "hca", "hfi", "qib", "ibp"},
+                               [&](const char* start) { return abbreviates(start, text); });
 }
 
 inline uint8_t port_number(std::optional<std::string_view> text, std::string_view what) {

@@ -8,6 +8,7 @@
 #include "files/limits.h"
 #include "files/line_parts.h"
 #include "files/planned_mode.h"
+#include "files/tool_complaints.h"
 
 namespace rdmastat::files {
 namespace {
@@ -89,6 +90,13 @@ mad::PortInfo link_info_in(std::string_view text) {
     return info;
 }
 
+bool describes_adapter(std::string_view description) {
+    return std::ranges::any_of(split(description, ' '), [](std::string_view word) {
+        return is_adapter_name(word) || abbreviates("connect", word) || abbreviates("bluefield", word) ||
+               equal_ignoring_case(word, "aggregation");
+    });
+}
+
 class PortListReader {
 public:
     fabric::Topology read(LineReader& lines, const std::string& name) {
@@ -97,6 +105,9 @@ public:
             if (lines_.empty()) throw Error("it has no ports");
             make_nodes();
             connect();
+            require_whole_end();
+            complaints_.add_gaps(topology_,
+                                 lists_adapters_ ? std::optional(lines_.back().end.node) : std::nullopt);
         } catch (const Error& error) {
             throw Error(cat(name, ": ", error.what()));
         }
@@ -110,7 +121,7 @@ private:
     }
 
     void take_line(std::string_view line) {
-        if (line.empty() || line.starts_with('#') || line.starts_with("ibwarn:")) return;
+        if (line.empty() || line.starts_with('#') || complaints_.take(line)) return;
         if (!is_port_list_line(line)) {
             // Such as the command, in a copy from a terminal.
             if (lines_.empty() && heading_.heading == 0) return;
@@ -173,6 +184,8 @@ private:
         line.info = link_info_in(text.substr(open, close - open).substr(std::size("==(") - 1));
 
         std::string_view far = trim(text.substr(close + std::size("==>") - 1));
+        if (!far.ends_with(')') && !equal_ignoring_case(far, "\"Port not available\""))
+            throw Error("the line has no end; is the file cut short?");
         if (far.starts_with('[') || far.starts_with('"')) return;
         line.far.emplace();
         if (starts_with_guid(far)) line.far->guid = take_guid(far);
@@ -276,6 +289,42 @@ private:
         }
     }
 
+    // These lists do not say how many ports a switch has. They end with the node that asked, or with its
+    // switch if they have no adapters, so one that ends with a switch needs a sign that no more was to come.
+    bool is_whole_switch(const PortLine& last) const {
+        constexpr uint8_t kSizesOfProducts[] = {8,  12, 18, 24, 36,  37,  40,  41,
+                                                64, 65, 80, 81, 128, 129, 144, 145};
+        const fabric::Node& node = topology_.node(last.end);
+        // `ibnetdiscover -p` counts down.
+        if (last.type && last.heading == 0)
+            return std::ranges::all_of(node.ports,
+                                       [](const fabric::Port& port) { return port.info.has_value(); });
+        std::set<uint8_t> others;
+        for (const uint32_t other : topology_.switches()) {
+            if (other != last.end.node) others.insert(topology_.nodes[other].info.ports);
+        }
+        // The ports of switches that were cut off would pass for adapters.
+        if (others.empty() &&
+            !std::ranges::all_of(unlisted_, [](const auto& peer) { return describes_adapter(peer.first); }))
+            return false;
+        return others.contains(node.info.ports) ||
+               std::ranges::count(kSizesOfProducts, node.info.ports) > 0 ||
+               (!lists_adapters_ && !last.info.is_linked() &&
+                (others.empty() || *others.begin() < node.info.ports));
+    }
+
+    void require_whole_end() const {
+        const PortLine& last = lines_.back();
+        if (last.heading != heading_.heading)
+            throw Error(
+                cat("it ends before the ports of ", quote(heading_.near.description), "; is it cut short?"));
+        if (topology_.node(last.end).is_switch() && !is_whole_switch(last))
+            throw Error(
+                cat("it ends at ", topology_.name_of(last.end),
+                    ", as if cut short; if it is whole, save the output of plain ibnetdiscover instead"));
+    }
+
+    ToolComplaints complaints_;
     std::set<std::string> descriptions_;
     std::deque<PortLine> lines_;
     PortLine heading_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -11,6 +12,7 @@
 #include "files/line_parts.h"
 #include "files/planned_mode.h"
 #include "files/port_list.h"
+#include "files/tool_complaints.h"
 #include "files/topology_file.h"
 
 namespace rdmastat::files {
@@ -66,6 +68,13 @@ std::optional<mad::Guid> guid_in_id(std::string_view id) {
     return id.size() == 18 && id[1] == '-' ? to_number<mad::Guid>(id.substr(2), 16) : std::nullopt;
 }
 
+// With the peer's description, LID and mode: "leaf0" lid 2 4xHDR.
+bool ends_as_dumped(std::string_view line) {
+    line.remove_prefix(line.rfind('"') + 1);
+    return equal_ignoring_case(take_word(line), "lid") && !take_word(line).empty() &&
+           take_word(line).size() > std::string_view("4x").size();
+}
+
 std::optional<NodeType> node_type_named(std::string_view text) {
     const std::string word = lower_case(text);
     if (word == "switch") return NodeType::kSwitch;
@@ -83,6 +92,12 @@ public:
         if (topology_.nodes.empty())
             throw Error(name + " has no nodes; 'rdmastat fabric topology' writes such a file");
         for (const Cable& cable : cables_) connect(cable, name);
+        try {
+            require_whole_end();
+            complaints_.add_gaps(topology_, asker());
+        } catch (const Error& error) {
+            throw Error(cat(name, ": ", error.what()));
+        }
         topology_.sort();
         return std::move(topology_);
     }
@@ -92,10 +107,13 @@ private:
         End from;
         std::string peer_id;
         uint8_t peer_port;
+        bool is_as_dumped;  // Its comment ends as ibnetdiscover's do, which a plan's need not.
     };
 
     void take_line(std::string_view line) {
-        if (line.empty() || line.starts_with('#')) return;
+        constexpr std::string_view kAsker = "# Initiated from node ";
+        if (line.starts_with(kAsker)) asker_ = to_number<mad::Guid>(line.substr(kAsker.size(), 16), 16);
+        if (line.empty() || line.starts_with('#') || complaints_.take(line)) return;
         if (line.starts_with('[')) return take_cable(line);
         std::string_view rest = line;
         const std::string word = lower_case(take_word(rest));
@@ -162,8 +180,9 @@ private:
         if (has_address) port.guid = guid_in_brackets(line);
         const std::optional<std::string_view> peer = take_between(line, '"', '"');
         if (!peer) throw Error("expected the peer's name in quotes");
-        cables_.push_back(
-            {from, std::string(*peer), port_number(take_between(line, '[', ']'), "the peer's [port]")});
+        cables_.push_back({from, std::string(*peer),
+                           port_number(take_between(line, '[', ']'), "the peer's [port]"),
+                           guid_in_id(*peer) && ends_as_dumped(line)});
         mad::PortInfo& info = port.info.emplace();
         info.state = mad::PortState::kActive;
         if (has_address) read_address(comment_of(line), info);
@@ -196,7 +215,33 @@ private:
         if (!far->active.speed) far->active.speed = mode.speed;
     }
 
+    // A cut further up leaves a cable to a node that is missing. A dump has each cable from both ends, so one
+    // in the last node leaves a cable without its way back.
+    void require_whole_end() const {
+        const auto last = static_cast<uint32_t>(topology_.nodes.size() - 1);
+        std::set<End> listed;
+        for (const Cable& cable : cables_) {
+            if (cable.from.node == last && (cable.is_as_dumped || lines_.ends_with_line_end()))
+                listed.insert(cable.from);
+        }
+        for (const Cable& cable : cables_) {
+            const End peer = *topology_.port(cable.from).peer;
+            if (cable.is_as_dumped && peer.node == last && !listed.contains(peer))
+                throw Error(
+                    cat("it ends without the whole line of ", topology_.name_of(peer), "; is it cut short?"));
+        }
+    }
+
+    // As a rule it stands last.
+    uint32_t asker() const {
+        const auto named = std::ranges::find(
+            topology_.nodes, asker_, [](const fabric::Node& node) { return std::optional(node.info.guid); });
+        return static_cast<uint32_t>(std::min(named, topology_.nodes.end() - 1) - topology_.nodes.begin());
+    }
+
     LineReader& lines_;
+    ToolComplaints complaints_;
+    std::optional<mad::Guid> asker_;
     fabric::Topology topology_;
     std::unordered_map<std::string, size_t> by_id_;
     std::vector<Cable> cables_;

@@ -37,6 +37,8 @@ TEST_F(CablePlan, IsReadAsSpreadsheetsSaveIt) {
              "h1\xC2\xA0\tleaf\n3\t1\tz\t03\t\"a\t\"\"b\"\th2\tleaf\n",
              "End A|End B|Speed\nleaf/1|h0/1|HDR\nh1/1|leaf/2|200\nleaf/2|h1/1|4X\nleaf/3|h2|-\n",
              "Switch,Port,Host,Port,Lanes\nleaf,1,h0,1,4\nleaf,2,h1,1,\nleaf,3,h2,1,x4\n",
+             "Version,3,Author,Kim\nSwitch,Port,Host,Port\n\"Rack 2, row B\"\nleaf,1,h0,1\nleaf in rack "
+             "2\nleaf,2,h1,1\nleaf,4\nleaf,3,h2,1\nleaf,5\n",
              "Host Port,Switch Port,Hostname,Switch Name\n1,1,h0,leaf\n1,2,h1,leaf\n1,3,h2,leaf\n",
          })
         EXPECT_EQ(compare(text), as_planned) << text;
@@ -76,6 +78,13 @@ TEST_F(CablePlan, MistakesAreNamed) {
         {"from,to,guid\nleaf/1,h0,2.0E+17\n", "is not a GUID"},
         {"from,to,speed\nleaf/1,h0,fast\n", "'fast' is no width or speed"},
         {"from,to,speed\nleaf/1,h0,HDR\nh0,leaf/1,NDR\n", "a second width or speed"},
+        {"from,to\nleaf/1,h0\n\"leaf/2,h1\"\n", "plan.csv:3: 'leaf/2,h1' stands in one cell"},
+        {"Id,Switch,Port,Host\n1,leaf,1,h0\n2;leaf;2;h1,,,\n", "stands in one cell"},
+        {"Switch,Port,Host\nleaf,1,h0\nleaf,2\th1\n", "stands in one cell"},
+        {"Switch,Port,Host\nleaf,1,h0\nleaf  2  h1\n", "stands in one cell"},
+        {"Switch,Port,Host\nleaf,1,h0\n,,,leaf,2,h1\n", "more cells than the header"},
+        {"Switch,Port,Host\nleaf,1,h0\nleaf,2", "ends within a row"},
+        {"leaf,2,h1\nSwitch,Port,Host\nleaf,1,h0\n", "'leaf,2,h1' stands above this header"},
         {"from,to\n" + std::string(500'001, '\n'), "limit of 500,000 rows"},
     };
     for (const auto& [text, cause] : cases) EXPECT_THAT(compare(text), fails_with(cause, 3));

@@ -146,6 +146,45 @@ TEST(PortList, PeersThatCannotBeToldApartAreRefused) {
     EXPECT_THAT([&] { ports_in(pair + pair); }, testing::ThrowsMessage<Error>(HasSubstr("cannot be told")));
 }
 
+TEST_F(TopologyFile, NoPartOfADumpPasses) {
+    for (const std::string& text : {run("fabric topology").out, port_list_sample("ports"),
+                                    port_list_sample("iblinkinfo"), port_list_sample("iblinkinfo_lines")}) {
+        const auto links_in = [&](size_t size) {
+            return run("fabric links all from " + files.write("dump", text.substr(0, size)));
+        };
+        const Result whole = links_in(text.size());
+        ASSERT_EQ(whole.status, 0) << whole.err;
+        for (size_t size = 0; size < text.size(); ++size) {
+            if (text[size] != '\n' && size % 29 != 0) continue;
+            const Result part = links_in(size);
+            ASSERT_TRUE(part.status != 0 || part == whole) << text.substr(0, size);
+        }
+    }
+}
+
+TEST_F(TopologyFile, ADatabaseThatLacksWholeSectionsIsRefused) {
+    run("fabric check output " + files.path("out"));
+    const std::string text = read_file(files.path("out/ibdiagnet2.db_csv"));
+    EXPECT_THAT(compare(text.substr(0, text.find("START_PM_INFO"))), fails_with("cut short", 3));
+    EXPECT_THAT(compare(std::regex_replace(text, std::regex("START_PM_INFO"), "")),
+                fails_with("has no start", 3));
+}
+
+TEST_F(TopologyFile, WhatTheToolCouldNotReachIsAHole) {
+    const auto check = [&](std::string_view query) {
+        const std::string complaint = cat("src/query_smp.c:186; umad (DR path slid 0; dlid 0; ", query,
+                                          ") bad status 110; Connection timed out\n");
+        return run("fabric check skip link-width from " +
+                   files.write("dump", complaint + port_list_sample("ports")));
+    };
+    const Result dead = check("0,1,3 Attr 0x11:0");
+    EXPECT_EQ(dead.status, 2);
+    EXPECT_THAT(dead.out, AllOf(HasSubstr("leaf/3"), HasSubstr("no answer at directed route 0,1,3")));
+    EXPECT_EQ(check("0,1 Attr 0x15:3").status, 2);
+    EXPECT_THAT(check("0,1,9,4 Attr 0x11:0"), fails_with("nodes are missing", 3));
+    EXPECT_EQ(check("0,1 Attr 0xff90:3").status, 0);
+}
+
 TEST_F(TopologyFile, MistakesAreNamed) {
     const std::pair<std::string, std::string> cases[] = {
         {"", "has no nodes"},

@@ -17,6 +17,13 @@ for tool in 'ibnetdiscover -p' 'ibnetdiscover -f' iblinkinfo 'iblinkinfo -l -p' 
     equal "$tool reads as the same fabric" 'OK: no findings; 1 check on 117 nodes and 128 links' "$out"
 done
 
+# The last of those lists has no adapters to show where it should end.
+for lines in 3 10 $(($(wc -l <listed) - 1)); do
+    head -n "$lines" listed >part
+    run fabric check from part
+    contains "its first $lines lines are refused" '3 *cut short' "$status $out$err"
+done
+
 fabric links all --csv >links.csv
 succeeds fabric check only topology topology links.csv
 
