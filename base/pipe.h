@@ -11,7 +11,7 @@
 
 namespace rdmastat {
 
-// Carries small plain values from a forked process to its parent.
+// Carries small plain values from one thread or process to another.
 struct Pipe {
     Pipe() {
         int ends[2];

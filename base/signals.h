@@ -33,6 +33,21 @@ private:
     Descriptor descriptor_;
 };
 
+// A thread or process that starts meanwhile inherits this.
+class AllSignalsBlocked {
+public:
+    AllSignalsBlocked() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &previous_);
+    }
+    AllSignalsBlocked(const AllSignalsBlocked&) = delete;
+    ~AllSignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
+
+private:
+    sigset_t previous_{};
+};
+
 // What a shell reports for a process that this signal ended.
 constexpr int status_for_signal(int number) { return 128 + number; }
 

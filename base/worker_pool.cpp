@@ -6,18 +6,17 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <mutex>
 #include <set>
-#include <system_error>
-#include <thread>
 #include <utility>
 
+#include "base/error.h"
 #include "base/folder.h"
 #include "base/own_process.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 namespace rdmastat {
 namespace {
@@ -114,19 +113,12 @@ private:
             state_->has_offer.notify_one();
             ++workers_;
         }
-        if (workers_ >= wanted) return;
-
-        // Signals are the caller's business.
-        sigset_t all;
-        sigset_t former;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &former);
         try {
-            for (; workers_ < wanted; ++workers_) std::thread(serve, shared_from_this()).detach();
-        } catch (const std::system_error&) {
+            for (; workers_ < wanted; ++workers_)
+                start_thread([batch = shared_from_this()]() mutable { serve(std::move(batch)); }).detach();
+        } catch (const SystemError&) {
             // Under a limit on threads, those that there are must do.
         }
-        pthread_sigmask(SIG_SETMASK, &former, nullptr);
     }
 
     static void serve(std::shared_ptr<Batch> batch) {
@@ -202,7 +194,7 @@ void WorkerPool::run(const Jobs& jobs, const Limits& limits) {
     size_t job = 0;
     // With no time to keep, the caller is the one worker.
     const long slept = times_slept();
-    for (; !limits.are_timed() && job < jobs.count &&
+    for (; !limits.are_timed() && !limits.start_together && job < jobs.count &&
            (job == 0 || limits.workers == 1 || times_slept() == slept);
          ++job) {
         jobs.work(job);

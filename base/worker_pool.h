@@ -26,6 +26,9 @@ public:
         // One worker waits for the next run, which then starts no thread.
         bool keeps_a_worker = false;
 
+        // All workers start at once, for jobs that compute.
+        bool start_together = false;
+
         bool are_timed() const { return each || all; }
     };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/threads.h"
 #include "exporter/fabric_metrics.h"
 #include "fabric/discovery.h"
 #include "fabric/local_fault.h"
@@ -46,7 +47,7 @@ FabricScraper::FabricScraper(mad::Connector connector, Clock& clock, Settings se
       names_(fabric::load_name_map(access_.name_map, "/etc")) {
     evidence_.rules = rules_for_fabric(settings_.rules.counters);
     evidence_.ber_limits = settings_.ber_limits;
-    thread_ = std::thread([this] { work(); });
+    thread_ = start_thread([this] { work(); });
 }
 
 FabricScraper::~FabricScraper() {

@@ -46,16 +46,19 @@ HostCables::HostCables(const host::Machine& machine, const Settings& settings, L
       log_(std::move(log)),
       fabric_connector_(std::move(fabric_connector)),
       machine_(machine.another()),
-      sampler_(cable_sampler(machine_, settings)) {}
+      sampler_(cable_sampler(machine_, settings)) {
+    if (!settings.once) next_.emplace([this] { return read(latest_.get()); });
+}
 
 std::shared_ptr<const CableReading> HostCables::latest() {
-    if (!next_.valid() &&
-        (is_due_.exchange(false) || machine_.clock().uptime() >= latest_->uptime + settings_.cable_refresh))
-        next_ = std::async(std::launch::async, [this, last = latest_] { return read(last.get()); });
-    if (!next_.valid() || (!settings_.once && next_.wait_for(Nanoseconds{}) != std::future_status::ready))
-        return latest_;
+    if (next_ && !next_->is_busy() &&
+        (is_due_.exchange(false) || !latest_ ||
+         machine_.clock().uptime() >= latest_->uptime + settings_.cable_refresh))
+        next_->start();
+    if (next_ && !next_->has_ended()) return latest_;
 
-    const auto last = std::exchange(latest_, std::make_shared<const CableReading>(next_.get()));
+    const auto last = latest_;
+    latest_ = std::make_shared<const CableReading>(next_ ? next_->take() : read(last.get()));
     for (const std::string& reason : latest_->unread) {
         if (!last || std::ranges::count(last->unread, reason) == 0) log_("cables: " + reason);
     }

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <atomic>
-#include <future>
 #include <memory>
+#include <optional>
 
+#include "base/background.h"
 #include "exporter/metric_set.h"
 #include "exporter/scraper.h"
 #include "host/sampler.h"
@@ -50,7 +51,7 @@ private:
     host::Sampler sampler_;
     std::atomic<bool> is_due_ = true;
     std::shared_ptr<const CableReading> latest_;
-    std::future<CableReading> next_;
+    std::optional<Background<CableReading>> next_;  // --once needs none.
 };
 
 }  // namespace rdmastat::exporter

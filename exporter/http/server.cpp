@@ -7,6 +7,7 @@
 
 #include "base/last_words.h"
 #include "base/text.h"
+#include "exporter/http/connections.h"
 #include "exporter/http/gzip.h"
 #include "files/gzip.h"
 
@@ -16,7 +17,6 @@ namespace {
 // Each holds a whole answer, however slowly it reads.
 constexpr size_t kMostClients = 64;
 constexpr int kPatienceSeconds = 10;
-constexpr ev_ssize_t kLongestHeaders = 64 << 10;
 
 constexpr const char* kPlainText = "text/plain; charset=utf-8";
 constexpr std::string_view kLandingPage = R"(<!doctype html>
@@ -35,11 +35,21 @@ bool wants_body(const evhttp_request* request) {
     return evhttp_request_get_command(request) != EVHTTP_REQ_HEAD;
 }
 
+bufferevent* socket_of(evhttp_request* request) {
+    return evhttp_connection_get_bufferevent(evhttp_request_get_connection(request));
+}
+
+// With each write libevent begins to read again. It would keep all that comes, and take a client that has
+// only closed its sending side for gone. One that is gone shows when a write fails.
+void stop_reading(bufferevent* socket) { bufferevent_disable(socket, EV_READ); }
+
 void reply(evhttp_request* request, int status, const char* type, std::string_view body) {
     add_header(request, "Content-Type", type);
     if (wants_body(request))
         evbuffer_add(evhttp_request_get_output_buffer(request), body.data(), body.size());
+    bufferevent* socket = socket_of(request);
     evhttp_send_reply(request, status, nullptr, nullptr);
+    stop_reading(socket);
 }
 
 }  // namespace
@@ -59,12 +69,8 @@ Server::Server(const std::string& address, std::function<MetricSets()> read)
       reader_(std::move(read)),
       loop_(event_base_new(), event_base_free),
       http_(loop_ ? evhttp_new(loop_.get()) : nullptr, evhttp_free) {
-    // libevent closes the descriptor that it is given.
-    if (!http_ || evhttp_accept_socket(http_.get(), fcntl(listener_.socket.get(), F_DUPFD_CLOEXEC, 0)) != 0)
-        throw Error("cannot start the HTTP server");
+    if (!http_ || !accept_connections(http_.get(), listener_)) throw Error("cannot start the HTTP server");
     evhttp_set_timeout(http_.get(), kPatienceSeconds);
-    evhttp_set_max_headers_size(http_.get(), kLongestHeaders);
-    evhttp_set_max_body_size(http_.get(), 0);
     evhttp_set_allowed_methods(http_.get(), EVHTTP_REQ_GET | EVHTTP_REQ_HEAD);
     evhttp_set_gencb(
         http_.get(),
@@ -110,11 +116,8 @@ void Server::route(evhttp_request* request) {
         if (evhttp_request_get_connection(gone.request) == nullptr) evhttp_request_free(gone.request);
         gone.server.forget(gone);
     };
-    evhttp_connection* connection = evhttp_request_get_connection(request);
-    evhttp_connection_set_closecb(connection, on_close, &client);
-    // A client has nothing more to say, so only its failure to read may time out.
-    const timeval patience{kPatienceSeconds, 0};
-    bufferevent_set_timeouts(evhttp_connection_get_bufferevent(connection), nullptr, &patience);
+    evhttp_connection_set_closecb(evhttp_request_get_connection(request), on_close, &client);
+    stop_reading(socket_of(request));
     reader_.start();
 }
 
@@ -125,9 +128,7 @@ void Server::forget(const Client& client) {
 // Hands the request back to libevent, for the end of its answer.
 evhttp_request* Server::release(const Client& client) {
     evhttp_request* request = client.request;
-    evhttp_connection* connection = evhttp_request_get_connection(request);
-    evhttp_connection_set_closecb(connection, nullptr, nullptr);
-    evhttp_connection_set_timeout(connection, kPatienceSeconds);
+    evhttp_connection_set_closecb(evhttp_request_get_connection(request), nullptr, nullptr);
     forget(client);
     return request;
 }
@@ -181,9 +182,12 @@ void Server::send_piece(Client& client) {
     };
     evhttp_send_reply_chunk_with_cb(client.request, buffer.get(),
                                     client.exposition->has_ended() ? nullptr : +on_sent, &client);
-    if (!client.exposition->has_ended()) return;
-    tally_.add(client.sent, std::chrono::steady_clock::now() - client.start);
-    evhttp_send_reply_end(release(client));
+    bufferevent* socket = socket_of(client.request);
+    if (client.exposition->has_ended()) {
+        tally_.add(client.sent, std::chrono::steady_clock::now() - client.start);
+        evhttp_send_reply_end(release(client));
+    }
+    stop_reading(socket);
 }
 
 }  // namespace rdmastat::exporter

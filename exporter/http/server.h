@@ -4,8 +4,9 @@
 #include <list>
 #include <memory>
 
+#include "base/background.h"
+#include "exporter/exposition.h"
 #include "exporter/http/listener.h"
-#include "exporter/http/reader.h"
 #include "exporter/http/tally.h"
 
 struct event_base;
@@ -38,7 +39,7 @@ private:
     evhttp_request* release(const Client& client);
 
     Listener listener_;
-    BackgroundReader reader_;
+    Background<MetricSets> reader_;  // So that the server goes on answering meanwhile.
     Tally tally_;
     std::list<Client> clients_;
     Owned<event_base> loop_;

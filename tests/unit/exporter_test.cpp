@@ -1,11 +1,9 @@
 #include <filesystem>
-#include <latch>
 
 #include "base/text.h"
 #include "exporter/fabric_history.h"
 #include "exporter/fabric_surveys.h"
 #include "exporter/http/gzip.h"
-#include "exporter/http/reader.h"
 #include "exporter/service.h"
 #include "fabric/discovery.h"
 #include "tests/support/exposition.h"
@@ -293,23 +291,6 @@ TEST(ExporterSettings, MistakesAreNamed) {
     refuses({"--timeout"}, "needs TIME");
     refuses({"--onse"}, "did you mean --once?");
     EXPECT_EQ(exporter::parse_settings(std::vector<std::string>{"--listen=:1"}).listen, "0.0.0.0:1");
-}
-
-TEST(ExporterSharing, WhoAsksMeanwhileGetsTheSameResult) {
-    size_t reads = 0;
-    std::latch all_have_asked(1);
-    exporter::BackgroundReader reader([&] {
-        all_have_asked.wait();
-        if (++reads == 3) throw Error("no memory");
-        return exporter::MetricSets(reads);
-    });
-    for (int client = 0; client < 8; ++client) reader.start();
-    all_have_asked.count_down();
-    EXPECT_EQ(reader.take().size(), 1);
-    reader.start();
-    EXPECT_EQ(reader.take().size(), 2);
-    reader.start();
-    EXPECT_THROW(reader.take(), Error);
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2154 # rig.sh sets $kind.
+# shellcheck disable=SC2154 # rig.sh sets $kind, and run-cases $checkout.
 # The exporter's HTTP server, and that its findings are those of `check`.
 exporter=
 trap 'kill $exporter' EXIT
+# serve KIND [WRAPPER...]
 serve() {
     [[ -z $exporter ]] || { kill "$exporter" && wait "$exporter"; }
     machine "$1"
     : >log
-    rdmastat-exporter --sysfs "$kind" --listen 127.0.0.1:0 --timeout 60 2>log &
+    "${@:2}" rdmastat-exporter --sysfs "$kind" --listen 127.0.0.1:0 --timeout 60 2>log &
     exporter=$!
     await grep -q serving log
     url=$(grep -o 'http://[^/]*' log)
@@ -66,6 +67,36 @@ done
 equal 'leave the others alone' "$plain" "$(get /metrics | values)"
 has_closed_them() { (($(sockets) <= idle)); }
 succeeds await has_closed_them
+
+client() { "$checkout/tests/hosts/clients.py" "$1" "${url##*:}"; }
+equal 'a client that has closed its sending side' "$plain" \
+    "$(client half-close <<<$'GET /metrics HTTP/1.0\r\n\r' | sed '1,/^\r$/d' | values)"
+contains 'gets each answer, to its last chunk' $'ok\nHTTP/1.1 200*exposer_request_latencies*\r\n0\r\n\r' \
+    "$(client half-close <<<$'GET /healthz HTTP/1.1\r\n\r\nGET /metrics HTTP/1.1\r\n\r')"
+peak_mb() { awk '/^VmHWM/ { print int($2 / 1024) }' "/proc/$exporter/status"; }
+before=$(peak_mb)
+for manner in flood endless-chunk; do
+    client "$manner"
+    succeeds test "$(peak_mb)" -lt $((before + 10))
+done
+
+serve mlx4 prlimit --nofile=128
+equal 'idle clients leave a scrape its descriptors' "$(values <first)" "$(client idle | values)"
+prlimit --pid "$exporter" --nofile=3:
+get /healthz >late &
+# Over this time it has no descriptor for the connection, and must wait for one without spinning.
+cpu_ticks() { awk '{ print $14 + $15 }' "/proc/$exporter/stat"; }
+before=$(cpu_ticks) && sleep 0.5
+succeeds test "$(cpu_ticks)" -lt $((before + 10))
+prlimit --pid "$exporter" --nofile=128:
+wait $!
+equal 'and then answers, with nothing in its log' 'ok 1' "$(<late) $(wc -l <log)"
+
+# No thread finds room for its stack.
+threadless=(prlimit --stack=$((4 << 30)) --as=$((2 << 30)) rdmastat-exporter --sysfs "$kind" --cables)
+fails 'cannot start a thread' "${threadless[@]}" --listen 127.0.0.1:0
+run "${threadless[@]}" --once
+contains '--once needs none' 'rdma_cables_age_seconds' "$out"
 
 # A representor that repeats its VF has no series, but is judged.
 serve mlx5-switchdev
