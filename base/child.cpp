@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/pipe.h"
 #include "base/text.h"
 
 namespace rdmastat {
@@ -61,7 +62,7 @@ int Child::wait() {
     int status = 0;
     bool saw_interrupt = false;
     while (waitpid(pid_, &status, WNOHANG) == 0) {
-        const int number = signals_.take();
+        const int number = witness_.next_of(signals_);
         saw_interrupt |= number == SIGINT;
         if (number != SIGCHLD && (!witness_.also_got(number) || getpgid(pid_) != getpgrp()))
             kill(pid_, number);

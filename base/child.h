@@ -30,7 +30,7 @@ public:
 
 private:
     HeldSignals signals_{SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
-    SignalWitness witness_{signals_};
+    SignalWitness witness_;
     pid_t pid_ = 0;
     bool was_interrupted_ = false;
 };

@@ -21,7 +21,7 @@ start() {
 }
 finish() { status=0 && wait "$job" || status=$?; }
 
-start bash -c 'for i in 1 2; do rdmastat run -- sh -c "[ -e ready ] || { : >ready; exec sleep 60; }"; echo went on; done'
+start bash -c 'for i in 1 2; do rdmastat run -- sh -c "[ -e ready ] || { : >ready; exec sleep infinity; }"; echo went on; done'
 kill -INT -- "-$job"
 finish
 contains 'Ctrl-C stops the calling loop, after the report' '130 <> *ib0/1' "$status <$(<job.out)> $(<job.err)"
@@ -46,6 +46,8 @@ for wrapper in env setsid; do
     kill -STOP "$job"
     kill -TERM -- "-$job"
     [[ $wrapper == setsid ]] || await has_seen TERM
+    # Far longer than signals to a group may lie apart, as on a loaded machine.
+    sleep 0.3
     kill -CONT "$job"
     await has_seen TERM
     kill -USR1 "$job"
@@ -54,4 +56,23 @@ for wrapper in env setsid; do
     finish
     equal "$wrapper: a signal to the group and one to rdmastat each come once" $'0 TERM\nUSR1' "$status $(<job.out)"
 done
+
+start rdmastat run -- bash counter
+witness=$(pgrep -x -P "$job" signal-witness)
+kill -STOP "$witness"
+kill -TERM -- "-$job"
+await has_seen TERM
+kill -USR1 "$job"
+await has_seen USR1
+kill -XCPU "$job"
+finish
+equal 'also if it is the witness that is late' $'0 TERM\nUSR1' "$status $(<job.out)"
+
+start rdmastat run -- bash counter
+kill -TERM "$(pgrep -x -P "$job" signal-witness)"
+is_passed_on() { sleep 0.3 && kill -TERM "$job" && sleep 0.3 && has_seen TERM; }
+await is_passed_on
+kill -XCPU "$job"
+finish
+contains 'an earlier signal to the witness hides none' '0 TERM' "$status $(<job.out)"
 equal 'no process stays' '' "$(pgrep -x signal-witness || true)"
