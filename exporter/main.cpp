@@ -18,7 +18,8 @@ namespace rdmastat::exporter {
 namespace {
 
 void log_line(const std::string& message) {
-    std::fputs(cat("rdmastat-exporter: ", printable(message), '\n').c_str(), stderr);
+    std::fputs(cat("rdmastat-exporter: ", as_shown_on(STDERR_FILENO, printable(message)), '\n').c_str(),
+               stderr);
 }
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard output"); }
@@ -54,7 +55,6 @@ void allow_many_descriptors() {
 
 int serve(const Settings& settings) {
     allow_many_descriptors();
-    // Before any thread starts, so that they all inherit it.
     HeldSignals signals{SIGHUP};
     Service service = start_service(settings);
     Server server(settings.listen, [&] { return service.answer().metrics; });

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/file.h"
+#include "base/printable.h"
 #include "base/text.h"
 
 namespace rdmastat::output {
@@ -17,7 +18,7 @@ void Stream::write(std::string_view text) {
 }
 
 // The buffer is given up first, so that one failure is reported once.
-void Stream::flush() { write_all(descriptor_, std::exchange(buffer_, {}), name_); }
+void Stream::flush() { write_all(descriptor_, as_shown_on(descriptor_, std::exchange(buffer_, {})), name_); }
 
 bool Stream::is_terminal() const { return isatty(descriptor_) == 1; }
 

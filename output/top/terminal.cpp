@@ -99,7 +99,7 @@ void Terminal::show(const Screen& screen) const {
         move(static_cast<int>(y), 0);
         size_t room = size.width;
         for (const Span& span : screen[y]) {
-            const std::string text(clip(span.text, room));
+            const std::string text(clip(as_shown_on(STDOUT_FILENO, span.text), room));
             room -= columns_of(text);
             const Look look = look_of(span.style);
             attr_set(look.attributes, has_colour_ ? look.colour : short{0}, nullptr);
