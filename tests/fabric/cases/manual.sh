@@ -22,6 +22,16 @@ start_rails() {
         fat_tree 4 0 2 | grep -v 'leaf3 spine1'
     } | wire | sed 's/b mlx5_0"/ mlx5_1"/') && route_once
 }
+# keep_planting PID: errors for as long as it runs, so that some fall between its samples.
+keep_planting() {
+    local count=0
+    while kill -0 "$1" 2>/dev/null; do
+        echo "PerformanceSet \"leaf1\"[2] PortCounters.SymbolErrorCounter=$((++count))" >&9
+        sleep 0.2
+    done
+}
+export -f keep_planting
+
 set_the_scene() {
     case $example in
     *'skip ber') plant_errors ;;
@@ -33,7 +43,7 @@ set_the_scene() {
     *'counters leaf1') start_afresh && plant_errors ;;
     # Over a shorter time the queries themselves show as traffic.
     *'errors since'*) sleep 1 ;;
-    *'watch '*) { sleep 1 && echo 'PerformanceSet "leaf1"[2] PortCounters.SymbolErrorCounter=7' >&9; } & ;;
+    *'watch '*) example+=' & keep_planting $!' ;;
     *error-details) console 'PerformanceSet "leaf0"[3] PortXmitDiscardDetails.PortSwHOQLifetimeLimitDiscards=412' ;;
     *'trace '*) plant_errors ;;
     esac

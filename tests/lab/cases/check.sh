@@ -26,7 +26,14 @@ judged '1 increase:req_transport_retries_exceeded' 'plant lab0 req_transport_ret
 judged '1 increase:symbol_error' 'plant ib0 symbol_error 5'
 judged 0 'plant ib0 symbol_error 5' increase symbol_error=5
 judged '1 increase:rx_crc_errors_phy' 'plant lab0 rx_crc_errors_phy 1'
-judged '2 increase:link_downed' 'ip link set eth1 carrier off; sleep 1.5; ip link set eth1 carrier on; sleep 1.5'
+# The kernel passes a change of carrier on up to a second later.
+flap() {
+    local port=/sys/class/infiniband/rxe0/ports/1 before
+    before=$(<$port/hw_counters/link_downed)
+    ip link set eth1 carrier off && await grep -qvx "$before" $port/hw_counters/link_downed
+    ip link set eth1 carrier on && await grep -q ACTIVE $port/state
+}
+judged '2 increase:link_downed' flap
 judged '1 reset' 'plant ib0 link_downed -1'
 judged '2 threshold:symbol_error' : link ib0 -P SymbolErrorCounter=12, link_downed=0
 judged 0 : link ib0 -P SymbolErrorCounter=13

@@ -2,15 +2,18 @@
 # rdmastat against the real `rdma statistic` on the same kernel state.
 
 every_view() {
-    local view words
-    for view in '' show mode 'mode supported' 'qp show' 'qp mode' 'show mr'; do
+    local views=('' show mode 'mode supported' 'qp show' 'qp mode' 'show mr') view words indented=() values i
+    for view in "${views[@]}"; do
         read -ra words <<<"$view"
         same_as_rdma "${words[@]}"
         same_as_rdma -p "${words[@]}"
         same_as_rdma -j "${words[@]}"
-        # Indented JSON need only hold the same values in the same order.
-        prints_json . "$(rdma statistic -jp "${words[@]}" | jq -c .)" rdmastat "${words[@]}" -jp
+        succeeds rdmastat "${words[@]}" -jp
+        indented+=("$(rdma statistic -jp "${words[@]}")" "$out")
     done
+    # Indented JSON need only hold the same values in the same order. One jq takes all, as it starts very slowly.
+    mapfile -t values < <(jq -c . <<<"${indented[*]}")
+    for i in "${!views[@]}"; do equal "${views[i]} -jp" "${values[2 * i]}" "${values[2 * i + 1]}"; done
 }
 
 roce rxe0

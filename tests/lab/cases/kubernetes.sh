@@ -57,7 +57,7 @@ echo $$ >"$ours/cgroup.procs"
 # This comes first, since the mode cannot change while a namespace is still being torn down.
 await rdma system set netns exclusive 2>/dev/null
 lab add lent0
-unshare --net sleep 600 &
+unshare --net sleep infinity &
 tenant=$!
 echo "$tenant" >"$theirs/cgroup.procs"
 has_left() { [[ ! /proc/$tenant/ns/net -ef /proc/self/ns/net ]]; }

@@ -9,7 +9,7 @@ uid=12345678-1234-1234-1234-123456789abc
 cgroup=/sys/fs/cgroup/kubepods/pod$uid
 mkdir -p "$cgroup"
 ip netns add blue
-unshare --net sleep 600 &
+unshare --net sleep infinity &
 pod=$!
 echo "$pod" >"$cgroup/cgroup.procs"
 has_left() { [[ $(readlink "/proc/$pod/ns/net") != "$(readlink /proc/self/ns/net)" ]]; }

@@ -32,7 +32,8 @@ succeeds rdmastat ps
 contains 'a shared set is shown once' 'set 5 is shared, now by*rx_write_requests*set 5 is shared; see above' "$out"
 
 prints_json 'map([.pid, .qps])' '[[null,5]]' unshare -pf --mount-proc rdmastat -j ps
-during_interval "kill $first $second $third; sleep 0.5" -j ps interval 1.5
+no_process_has_a_qp() { [[ $(rdma resource show qp) != *' pid '* ]]; }
+during_interval "kill $first $second $third; await no_process_has_a_qp" -j ps interval 1.5
 equal 'processes that end midway' '0 []' "$status $err$out"
 
 rdmastat qp set link lab0 auto pid on
@@ -44,7 +45,7 @@ task=$(SLURM_JOB_ID=77 hold_in "$step/user/task_0" rc:1)
 prints_json 'map(.job)' '["slurm:sEKNKTV3WPV500"]' unprivileged rdmastat -j ps pid "$task"
 prints_json 'map(.job)' '["slurm:77"]' rdmastat -j ps pid "$task"
 mkdir -p "/sys/fs/cgroup/$step/slurm"
-(exec -a 'slurmstepd: [43.0]' sleep 200) &
+(exec -a 'slurmstepd: [43.0]' sleep infinity) &
 echo $! >"/sys/fs/cgroup/$step/slurm/cgroup.procs"
 await grep -q slurmstepd "/proc/$!/cmdline"
 prints_json 'map(.job)' '["slurm:43"]' unprivileged rdmastat -j ps pid "$task"

@@ -36,8 +36,11 @@ equal 'what is excluded is not read' 0 "$(lab queries)"
 run rdmastat -j run link rxe0 output report -- bash -c 'source /boot/prelude.sh; pingpong rxe0 100'
 contains 'the command keeps its output' '0 *100 iters' "$status $out"
 equal 'real traffic is reported' true "$(jq '.[0].delta | .tx_packets >= 1000 and .rdma_sends == 200' report)"
-run timeout --preserve-status -s INT 2 rdmastat run link old0 -- sleep 30
-contains 'an interrupted command is reported' '130 old0/1 in' "$status $err"
+timeout --preserve-status -s INT 0 rdmastat run link old0 -- sh -c ': >began; exec sleep infinity' 2>said &
+await test -e began
+kill -ALRM $!
+run wait $!
+contains 'a command that timeout interrupts is reported' '130 old0/1 in' "$status $(<said)"
 
 succeeds rdmastat snapshot before.json
 lab step 21

@@ -10,7 +10,7 @@ hold lab2 rc:2 >/dev/null
 
 terminal() { tmux -u -S "$PWD/socket" "$@"; }
 trap 'terminal kill-server' EXIT
-terminal new-session -d -x 100 -y 30 'rdmastat top interval 0.3; echo $? >top.status; sleep 600'
+terminal new-session -d -x 100 -y 30 'rdmastat top interval 0.3; echo $? >top.status; sleep infinity'
 terminal send-keys p
 rdmastat -j watch interval 0.2 counters '*' >watch.json 2>/dev/null &
 lasting=($!)
@@ -42,7 +42,7 @@ faults() {
 }
 # listing WORD...: it may fail only by naming a device in trouble.
 listing() {
-    run timeout 60 rdmastat -j "$@"
+    run rdmastat -j "$@"
     echo "$out" >>listings.json
     contains "$* lists the calm device" '"lab2' "$out"
     if [[ $status == 1 && $err ]]; then status=0 err=$(grep -Ev 'lab0|lab1|dual1|moved' <<<"$err" || true); fi

@@ -3,13 +3,11 @@
 terminal() { tmux -u -S /tmp/top/socket "$@"; }
 trap 'terminal kill-server' EXIT
 
+is_on_screen() { screen=$(terminal capture-pane -p) && [[ $screen == *$1* ]]; }
+
 # shows GLOB: the screen comes to hold it.
 shows() {
-    for _ in {1..100}; do
-        screen=$(terminal capture-pane -p)
-        [[ $screen != *$1* ]] || break
-        sleep 0.1
-    done
+    await is_on_screen "$1" || true
     contains 'the screen' "$1" "$screen"
 }
 start() { terminal send-keys "clear; $* interval 0.2; echo \"ended with \$? \$(stty -g | cksum)\"" Enter; }

@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # For cases that change the machine while a command samples it.
 
-# await COMMAND...: until it succeeds.
+# await COMMAND...: until it succeeds. It counts tries and not seconds, so its patience grows with the load.
 await() {
-    for _ in {1..600}; do
+    for _ in {1..2400}; do
         "$@" && return
         sleep 0.05
     done
@@ -32,10 +32,11 @@ stop_watching() { kill "$watcher" && { wait "$watcher" || true; }; }
 # during_interval 'COMMAND LINE' WORD...: like `run rdmastat WORD...`, with the line run after the first sample.
 # shellcheck disable=SC2034 # The cases read them.
 during_interval() {
-    rdmastat "${@:2}" >/tmp/run.out 2>/tmp/run.err &
+    # It is stopped as it begins to sleep. Looking for it there could miss the whole interval.
+    : >/tmp/trace
+    strace -D -o /tmp/trace -e trace=ppoll -e inject=ppoll:signal=STOP:when=1 rdmastat "${@:2}" >/tmp/run.out 2>/tmp/run.err &
     watcher=$!
-    await is_asleep
-    kill -STOP "$watcher"
+    await grep -q 'stopped by SIGSTOP' /tmp/trace
     eval "$1"
     kill -CONT "$watcher"
     status=0
