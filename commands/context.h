@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/json_array.h"
+#include "base/json_writer.h"
 #include "commands/options.h"
 #include "host/machine.h"
 #include "mad/transport.h"
@@ -41,8 +42,7 @@ public:
 
     template <class Range, class ToJson>
     void print_json(const Range& items, ToJson to_json) {
-        write_json_array(items, to_json, format().pretty, [&](std::string_view text) { out.write(text); });
-        out.write("\n");
+        JsonWriter(out.sink(), format().pretty).array(items, to_json);
     }
 
     // Something failed, but the command goes on. It is said afterwards, so that it never lands inside JSON.

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "counters/signal_json.h"
 #include "fabric/hardware_json.h"
@@ -241,19 +241,16 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Table
     rest.set("uptime_ns", exact_uptime(sweep.uptime))
         .set("master", mad::known_guid_text(sweep.topology->master.value_or(0)));
     add_tables(rest, sweep, tables);
-    std::string head = rest.text();
-    head.back() = ',';
-    std::string text = head + R"("nodes":)";
+    std::string text;
     Layouts layouts;
-    JsonArray nodes([&](std::string_view part) { text += part; }, false);
+    JsonWriter json(text);
+    json.open_object(rest).key("nodes").open_array(/*line_for_each=*/true);
     for (uint32_t node = 0; node < sweep.topology->nodes.size(); ++node)
-        nodes.add_text('\n' + node_json(sweep, node, layouts).text());
-    nodes.finish();
-    const std::string layouts_text = layouts_json(layouts).text();
-    append(text, ",\n\"layouts\":", layouts_text, "}\n");
+        json.add(node_json(sweep, node, layouts));
+    json.close().key("layouts").add(layouts_json(layouts)).close();
     require_readable("snapshot", text.size(), [&] {
         require_within_limits(*sweep.topology);
-        JsonInput::parse(cat(head, R"("nodes":[],"layouts":)", layouts_text, '}'));
+        JsonInput::parse(rest.set("nodes", Json::array()).set("layouts", layouts_json(layouts)).text());
     });
     return text;
 }

@@ -11,6 +11,9 @@ public:
     Stream(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
 
     void write(std::string_view text);
+    auto sink() {
+        return [this](std::string_view text) { write(text); };
+    }
     void flush();
     bool is_terminal() const;
 

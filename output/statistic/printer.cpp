@@ -43,11 +43,11 @@ std::string describe(const AutoMode& mode) {
 void StatisticPrinter::port_counters(const Link& link, const Counters& counters) {
     if (format_.json) {
         Json record = link_json(link);
-        if (format_.pretty) return array_.add(set_counters(record, counters));
-        std::string text = record.text();
-        text.pop_back();
-        append_counters(text, counters);
-        return array_.add_text(text += '}');
+        if (format_.pretty) return add(set_counters(record, counters));
+        json_.open_object(record);
+        for (const Counter& counter : counters) json_.key(counter.name).add(counter.value);
+        json_.close();
+        return;
     }
     std::string text = link_text(link);
     append_counters(text, counters);
@@ -56,13 +56,13 @@ void StatisticPrinter::port_counters(const Link& link, const Counters& counters)
 
 void StatisticPrinter::name_list(const Link& link, std::string_view label,
                                  const std::vector<std::string>& names) {
-    if (format_.json) return array_.add(link_json(link).set(label, names));
+    if (format_.json) return add(link_json(link).set(label, names));
     stream_.write(
         cat(link_text(link), label, ' ', item_break(), join(names, cat(',', item_break()), printable), '\n'));
 }
 
 void StatisticPrinter::auto_mode(const Link& link, const AutoMode& mode) {
-    if (format_.json) return array_.add(device_json(link).set("port", link.port).set("mode", describe(mode)));
+    if (format_.json) return add(device_json(link).set("port", link.port).set("mode", describe(mode)));
     stream_.write(cat(link_text(link), "mode ", describe(mode), " \n"));
 }
 
@@ -73,7 +73,7 @@ void StatisticPrinter::counter_set(const Link& link, const CounterSet& set) {
         record.set("port", link.port).set("cntn", set.id);
         if (set.qp_type) record.set("qp-type", name_of(*set.qp_type));
         record.set("pid", owner.pid).set("comm", owner.pid ? owner.command : owner.kernel_module);
-        return array_.add(set_counters(record, set.counters).set("lqpn", set.qps));
+        return add(set_counters(record, set.counters).set("lqpn", set.qps));
     }
     std::string text = cat(link_text(link), "cntn ", set.id, ' ');
     if (set.qp_type) append(text, "qp-type ", name_of(*set.qp_type), ' ');
@@ -86,13 +86,12 @@ void StatisticPrinter::counter_set(const Link& link, const CounterSet& set) {
 }
 
 void StatisticPrinter::binding(const Link& link, uint32_t set_id) {
-    if (format_.json) return array_.add(device_json(link).set("port", link.port).set("cntn", set_id));
+    if (format_.json) return add(device_json(link).set("port", link.port).set("cntn", set_id));
     stream_.write(cat(link_text(link), "cntn ", set_id, " \n"));
 }
 
 void StatisticPrinter::memory_region(const Link& link, const MemoryRegion& region) {
-    if (format_.json)
-        return array_.add(set_counters(device_json(link).set("mrn", region.number), region.counters));
+    if (format_.json) return add(set_counters(device_json(link).set("mrn", region.number), region.counters));
     std::string text =
         cat("dev ", printable(link.device), ' ', namespace_text(link), "mrn ", region.number, ' ');
     append_counters(text, region.counters);
@@ -100,9 +99,7 @@ void StatisticPrinter::memory_region(const Link& link, const MemoryRegion& regio
 }
 
 void StatisticPrinter::finish() {
-    if (!format_.json) return;
-    array_.finish();
-    stream_.write("\n");
+    if (format_.json) json_.close();
 }
 
 std::string_view StatisticPrinter::line_break() const { return format_.oneline ? "\\    " : "\n    "; }
@@ -113,10 +110,7 @@ std::string_view StatisticPrinter::item_break() const {
 
 void StatisticPrinter::append_counters(std::string& text, const Counters& counters) {
     if (!std::ranges::equal(names_, counters, {}, {}, &Counter::name)) prepare_labels(counters);
-    for (size_t i = 0; i < counters.size(); ++i) {
-        append(text, labels_[i], counters[i].value);
-        if (!format_.json) text += ' ';
-    }
+    for (size_t i = 0; i < counters.size(); ++i) append(text, labels_[i], counters[i].value, ' ');
 }
 
 void StatisticPrinter::prepare_labels(const Counters& counters) {
@@ -124,8 +118,7 @@ void StatisticPrinter::prepare_labels(const Counters& counters) {
     labels_.clear();
     for (const Counter& counter : counters) {
         names_.push_back(counter.name);
-        labels_.push_back(format_.json ? cat(',', Json::string(counter.name).text(), ':')
-                                       : cat(item_break(), printable(counter.name), ' '));
+        labels_.push_back(cat(item_break(), printable(counter.name), ' '));
     }
 }
 

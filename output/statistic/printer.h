@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "counters/counter.h"
 #include "counters/link.h"
 #include "counters/queue_pair.h"
@@ -18,9 +18,9 @@ namespace rdmastat::output {
 class StatisticPrinter {
 public:
     StatisticPrinter(Stream& stream, const Format& format)
-        : stream_(stream),
-          format_(format),
-          array_([&stream](std::string_view text) { stream.write(text); }, format.pretty) {}
+        : stream_(stream), format_(format), json_(stream.sink(), format.pretty) {
+        json_.open_array();
+    }
 
     void port_counters(const Link& link, const Counters& counters);
     void name_list(const Link& link, std::string_view label, const std::vector<std::string>& names);
@@ -31,6 +31,7 @@ public:
     void finish();
 
 private:
+    void add(const Json& record) { json_.add(record); }
     std::string_view line_break() const;
     std::string_view item_break() const;
     void append_counters(std::string& text, const Counters& counters);
@@ -38,7 +39,7 @@ private:
 
     Stream& stream_;
     Format format_;
-    JsonArray array_;
+    JsonWriter json_;
 
     // What stands before each value. Most ports have the same names, so these are escaped once.
     std::vector<std::string> names_;
