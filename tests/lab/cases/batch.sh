@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Batch files: their forms, their length, errors in them, and that lines do not affect each other.
+# One kernel is enough.
 
 roce lab0
 lab add dual0

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Bash completion of words, live links and a link's optional counters.
+# One kernel is enough.
 # shellcheck source=/dev/null
 source /src/bash-completion/rdmastat
 

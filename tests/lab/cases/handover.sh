@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Under the name rdma, the objects other than statistic go to the next rdma on PATH.
+# One kernel is enough.
 roce lab0
 program=$(type -P rdmastat)
 mkdir link copy wrapper

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Output that cannot be written, and text that other people control.
+# One kernel is enough.
 
 roce lab0
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Runs the code blocks of docs/recipes.md as they stand.
+# One kernel is enough.
 roce lab0
 lab add ib0
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # top in a real terminal.
+# One kernel is enough.
 terminal() { tmux -u -S /tmp/top/socket "$@"; }
 trap 'terminal kill-server' EXIT
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The command line: mistakes, help, layouts and standing in for rdma.
+# One kernel is enough.
 
 roce lab0
 lab add dual0
