@@ -49,4 +49,12 @@ succeeds test "$uid" -gt 0
 prints 0 property NRestarts
 succeeds inside systemctl stop rdmastat-exporter
 prints success property Result
+
+# The guest has no folder of modules, so a stand-in takes the place of systemd's modprobe@.service.
+printf '[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true\n' >units/modprobe@.service
+install -D /src/deploy/fabric.conf units/rdmastat-exporter.service.d/fabric.conf
+inside systemctl daemon-reload
+succeeds inside systemctl start rdmastat-exporter
+prints active inside systemctl is-active modprobe@ib_umad
+contains 'with fabric.conf it waits for ib_umad' modprobe@ib_umad.service "$(property After)"
 kill -KILL "$outer"
