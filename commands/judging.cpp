@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "files/threshold_file.h"
-#include "output/digest.h"
+#include "health/digest.h"
 #include "output/findings.h"
 
 namespace rdmastat::commands {
@@ -28,20 +28,14 @@ void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std
     for (const std::string& message : rules.idle_ignores(seen)) context.notify("warning: ignore: " + message);
 }
 
-void deliver(Context& context, Verdict verdict) {
+void deliver(Context& context, const Verdict& verdict) {
     const output::Format& format = context.format();
-    context.set_status(exit_status_of(worst_of(verdict.findings)));
-    if (format.json)
-        return context.out.write(
-            output::findings_json(std::move(verdict.findings), format.pretty,
-                                  verdict.host ? R"(,"host":)" + Json::string(*verdict.host).text() : ""));
-    const bool by_cause = verdict.is_of_fabric && !format.details;
-    if (format.oneline)
-        return context.out.write(output::findings_line(
-            by_cause ? output::digest_of(verdict.findings) : std::move(verdict.findings), verdict.scope));
-    context.out.write(
-        output::findings_text(std::move(verdict.findings), verdict.scope, context.out.takes_colour(),
-                              by_cause ? output::Detail::kByCause : output::Detail::kEachFinding));
+    context.set_status(exit_status_of(verdict.status()));
+    if (format.json) return context.out.write(output::findings_json(verdict, format.pretty));
+    const Findings entries =
+        verdict.is_of_fabric && !format.details ? digest_of(verdict.findings()) : verdict.findings();
+    context.out.write(format.oneline ? output::findings_line(verdict, entries)
+                                     : output::findings_text(verdict, entries, context.out.takes_colour()));
 }
 
 }  // namespace rdmastat::commands

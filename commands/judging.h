@@ -6,6 +6,7 @@
 #include "commands/context.h"
 #include "commands/parameters.h"
 #include "health/counter_rules.h"
+#include "health/verdict.h"
 
 // What `check` and `fabric check` have in common.
 namespace rdmastat::commands {
@@ -46,14 +47,7 @@ CounterRules counter_rules_of(Context& context, const Arguments& arguments);
 // `seen` are the counters that were there to be ignored.
 void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std::vector<CounterKey>& seen);
 
-struct Verdict {
-    Findings findings;
-    std::string scope;  // What was looked at: "2 of 4 ports active".
-    bool is_of_fabric = false;
-    std::optional<std::string> host = std::nullopt;
-};
-
 // Prints it and sets the status.
-void deliver(Context& context, Verdict verdict);
+void deliver(Context& context, const Verdict& verdict);
 
 }  // namespace rdmastat::commands

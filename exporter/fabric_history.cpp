@@ -35,24 +35,23 @@ void realign(Sweep& earlier, const Sweep& now, Keeps keeps) {
     earlier.topology = now.topology;
 }
 
-fabric::CheckNames checks_of_the_present() {
-    fabric::CheckNames names;
+CheckSet checks_of_the_present() {
+    CheckSet names;
     for (const fabric::Check& check : fabric::all_checks()) {
         if (check.runs != fabric::Runs::kOnRequest &&
             (check.needs & (fabric::kExpectedTopology | fabric::kExpectedCounts | fabric::kSurvey)) == 0)
-            names.insert(check.name);
+            names.insert(check.id);
     }
     return names;
 }
 
 Findings changes_between(const std::shared_ptr<const fabric::Topology>& then,
                          const std::shared_ptr<const fabric::Topology>& now) {
-    constexpr std::string_view kChange = "change";
     fabric::Evidence evidence;
     evidence.before.emplace().topology = then;
     evidence.sweep.topology = now;
-    Findings findings = run_checks({kChange}, evidence);
-    std::erase_if(findings, [&](const Finding& finding) { return finding.check != kChange; });
+    Findings findings = run_checks({CheckId::kChange}, evidence);
+    std::erase_if(findings, [&](const Finding& finding) { return finding.check != CheckId::kChange; });
     return findings;
 }
 

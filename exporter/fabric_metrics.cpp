@@ -33,12 +33,11 @@ Labels node_labels(const Node& node) {
 }
 
 Labels finding_labels(const Place& place) {
-    return {{"node", place.node.value_or("")},
-            {"guid", place.guid.value_or("")},
-            {"name", place.names ? place.names->name : ""},
-            {"port", place.port ? cat(*place.port) : ""},
-            {"peer", place.peer.value_or("")},
-            {"peer_port", place.peer_port ? cat(*place.peer_port) : ""}};
+    const FabricPort node = place.node.value_or(FabricPort{});
+    const FabricPort peer = place.peer.value_or(FabricPort{});
+    return {{"node", node.description}, {"guid", node.guid_text().value_or("")},
+            {"name", node.name},        {"port", node.port ? cat(*node.port) : ""},
+            {"peer", peer.description}, {"peer_port", peer.port ? cat(*peer.port) : ""}};
 }
 
 void add_node(const Node& node, std::optional<bool> is_up, MetricSet& metrics) {

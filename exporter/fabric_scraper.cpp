@@ -17,7 +17,7 @@ constexpr Nanoseconds kRefreshAfterFailure = std::chrono::seconds(30);
 
 FabricScrape failed_scrape() {
     FabricScrape scrape{MetricSet()};
-    add_fabric_outcome(false, {{Severity::kUnknown, "error", {}, ""}}, scrape.metrics);
+    add_fabric_outcome(false, {{Severity::kUnknown, CheckId::kError, {}, ""}}, scrape.metrics);
     return scrape;
 }
 

@@ -53,20 +53,20 @@ bool FabricSurveys::work(mad::Window& window, const std::shared_ptr<const fabric
 
 // The checks that run whatever is chosen are the scrape's, which has newer evidence for them.
 void FabricSurveys::judge() {
-    fabric::CheckNames names;
+    CheckSet names;
     for (const fabric::Check& check : fabric::all_checks()) {
-        if (check.topics != 0) names.insert(check.name);
+        if (check.topics != 0) names.insert(check.id);
     }
     findings_ = run_checks(names, evidence_);
     std::erase_if(findings_, [&](const Finding& finding) {
-        return !names.contains(finding.check) && finding.check != fabric::kUnread;
+        return !names.contains(finding.check) && finding.check != CheckId::kUnread;
     });
     for (Finding& finding : findings_) {
-        if (finding.check == fabric::kUnread && !evidence_.ber_limits[Stage::kRaw])
+        if (finding.check == CheckId::kUnread && !evidence_.ber_limits[Stage::kRaw])
             finding.severity = Severity::kNote;
     }
-    fabric::Report(fabric::kUnresponsive, names, findings_)
-        .add_gaps(Severity::kUnknown, evidence_.topology(), evidence_.sweep.survey.gaps);
+    fabric::Report(CheckId::kUnresponsive, names, findings_)
+        .add_gaps(evidence_.topology(), evidence_.sweep.survey.gaps);
 }
 
 void FabricSurveys::make_metrics() {
@@ -78,11 +78,12 @@ void FabricSurveys::make_metrics() {
     for (const Cable& cable : cables_of(ends_of_cables(topology, topology.linked_ports()), sweep,
                                         evidence_.before ? &*evidence_.before : nullptr)) {
         for (const CableEnd& end : cable) {
-            const Place& place = end.place;
-            add_cable_metrics(
-                "rdma_fabric_", end,
-                {{"node", *place.node}, {"guid", place.guid.value_or("")}, {"port", cat(*place.port)}},
-                *metrics);
+            const FabricPort port = end.place.node.value_or(FabricPort{});
+            add_cable_metrics("rdma_fabric_", end,
+                              {{"node", port.description},
+                               {"guid", port.guid_text().value_or("")},
+                               {"port", cat(port.port.value_or(0))}},
+                              *metrics);
         }
     }
     metrics_ = std::move(metrics);

@@ -10,8 +10,9 @@ void add_findings(std::string_view prefix, const Findings& findings,
                 exit_status_of(worst_of(findings)));
     std::map<std::string, std::pair<Labels, double>> counts;
     for (const Finding& finding : findings) {
-        const Labels labels = Labels{{"check", finding.check}, {"severity", name_of(finding.severity)}} +
-                              labels_of(finding.place) + Labels{{"counter", finding.counter.value_or("")}};
+        const Labels labels =
+            Labels{{"check", name_of(finding.check)}, {"severity", name_of(finding.severity)}} +
+            labels_of(finding.place) + Labels{{"counter", finding.counter.value_or("")}};
         ++counts.try_emplace(labels.text(), labels, 0).first->second.second;
     }
     for (const auto& [text, count] : counts)

@@ -33,8 +33,9 @@ void add_host_cable_metrics(const Snapshot& snapshot, const std::vector<Cable>& 
     for (const Cable& cable : cables) {
         const Place& place = cable.front().place;
         const Labels labels = host_labels(place);
-        add_cable_metrics("rdma_", cable.front(),
-                          place.names ? labels + Labels{{"slave", place.names->name}} : labels, metrics);
+        const std::optional<std::string> slave = member_of(place.link, &HostPort::slave);
+        add_cable_metrics("rdma_", cable.front(), slave ? labels + Labels{{"slave", *slave}} : labels,
+                          metrics);
     }
 }
 
@@ -95,7 +96,7 @@ CableReading HostCables::read(const CableReading* last) {
         for (const Finding& note : unread_cable_notes(cables)) reading.unread.push_back(note.message);
         add_host_cable_metrics(reading.snapshot, cables, reading.metrics);
     } catch (const std::exception& error) {
-        reading.findings = {{Severity::kUnknown, "error", {}, error.what()}};
+        reading.findings = {{Severity::kUnknown, CheckId::kError, {}, error.what()}};
         reading.unread = {error.what()};
     }
     return reading;

@@ -159,9 +159,10 @@ void add_capped(const Scrape& scrape, std::vector<Group> SetGroups::*groups, std
 }  // namespace
 
 Labels host_labels(const Place& place) {
-    Labels labels{{"device", place.ifname.value_or("")}, {"port", place.port ? cat(*place.port) : ""}};
-    if (!place.netns) return labels;
-    return labels + Labels{{"netns", place.netns->name}, {"pod", place.netns->pod.value_or("")}};
+    const HostPort link = place.link.value_or(HostPort{});
+    Labels labels{{"device", link.device}, {"port", place.link ? cat(link.port) : ""}};
+    if (!link.netns) return labels;
+    return labels + Labels{{"netns", link.netns->name}, {"pod", link.netns->pod.value_or("")}};
 }
 
 void add_host_metrics(const Scrape& scrape, const Settings& settings, MetricSet& metrics) {

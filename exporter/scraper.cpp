@@ -89,7 +89,7 @@ std::vector<PortReport> Scraper::read_ports(Nanoseconds allowed) {
 
 void Scraper::judge(Scrape& scrape) {
     if (!scrape.failure.empty()) {
-        scrape.findings = {{Severity::kUnknown, "error", {}, scrape.failure}};
+        scrape.findings = {{Severity::kUnknown, CheckId::kError, {}, scrape.failure}};
         return;
     }
     Snapshot now{.origin = {}, .ports = {}, .passed_over = tracker_.passed_over()};

@@ -178,8 +178,7 @@ private:
     void add_cable(End end, std::optional<End> former, std::optional<End> peer) {
         Place place = now_.place_of(end);
         place.peer.reset();
-        place.peer_names.reset();
-        place.peer_port.reset();
+
         found_.list.push_back({Aspect::kCable, std::move(place),
                                former ? Text(then_.name_of(*former)) : std::nullopt,
                                peer ? Text(now_.name_of(*peer)) : std::nullopt});

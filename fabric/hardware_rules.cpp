@@ -24,7 +24,7 @@ public:
     }
 
 private:
-    Finding& add(uint32_t node, Severity severity, std::string_view check, std::string message,
+    Finding& add(uint32_t node, Severity severity, CheckId check, std::string message,
                  std::string_view advice) {
         return findings_
             .emplace(node, Finding{severity, check, topology_.place_of({node, 0}), std::move(message),
@@ -67,7 +67,7 @@ private:
             Cause{cat(nodes.size(), " nodes, ", host_list_text(names), ", have ", difference),
                   std::string(kUpdate)});
         for (const uint32_t node : nodes)
-            add(node, Severity::kWarning, kFirmwareCheck, "it has " + difference, kUpdate).cause =
+            add(node, Severity::kWarning, CheckId::kFirmware, "it has " + difference, kUpdate).cause =
                 nodes.size() > 1 ? cause : nullptr;
     }
 
@@ -76,7 +76,7 @@ private:
         constexpr double kUsualLimit = 105;
         const double limit = temperature.limit.value_or(kUsualLimit);
         if (temperature.now < limit) return;
-        Finding& finding = add(node, Severity::kWarning, kTemperatureCheck,
+        Finding& finding = add(node, Severity::kWarning, CheckId::kTemperature,
                                cat("its chip is at ", fixed(*temperature.now, 0), " C, and ",
                                    temperature.limit ? "its" : "the usual", " limit is ", fixed(limit, 0)),
                                "Check its fans and the flow of air, before it shuts itself down.");
@@ -89,7 +89,7 @@ private:
         const bool any_turns = std::ranges::any_of(fans, [](const Fan& fan) { return fan.rpm > 0; });
         for (const Fan& fan : fans) {
             if (!fan.is_slow && !(fan.rpm == 0 && any_turns)) continue;
-            add(node, Severity::kWarning, kFanCheck,
+            add(node, Severity::kWarning, CheckId::kFan,
                 cat("fan ", fan.number,
                     fan.rpm == 0 ? " stands still"
                                  : cat(" is too slow", fan.rpm ? cat(", at ", *fan.rpm, " rpm") : "")),
@@ -124,7 +124,7 @@ private:
             const bool is_sure = baseline && has_rebooted(node, uptime, *before, *baseline);
             if (!is_sure && !(topology_.nodes[node].is_switch() && uptime < kYoung && uptime < median / 10))
                 continue;
-            add(node, is_sure ? Severity::kWarning : Severity::kNote, kRebootCheck,
+            add(node, is_sure ? Severity::kWarning : Severity::kNote, CheckId::kReboot,
                 cat("it rebooted ", duration_text(uptime), " ago",
                     is_sure ? "" : cat(", and most switches ", duration_text(median), " ago")),
                 "If nobody meant that, check its power and read its log.")

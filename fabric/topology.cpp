@@ -111,20 +111,15 @@ std::optional<mad::PortState> Topology::state_of(End end) const {
 
 std::string Topology::name_of(End end) const { return cat(node(end).label(), '/', end.port); }
 
+FabricPort Topology::fabric_port(End end) const {
+    const Node& of = node(end);
+    return {of.info.guid, of.description_or_guid(), of.name(), of.label(),
+            end.port != 0 ? std::optional(end.port) : std::nullopt};
+}
+
 Place Topology::place_of(End end) const {
-    const auto names_of = [](const Node& of) {
-        return Place::Names{of.name(), of.label(),
-                            mad::known_guid_text(of.info.guid).value_or(of.description)};
-    };
-    Place place{.node = node(end).description_or_guid(),
-                .guid = mad::known_guid_text(node(end).info.guid),
-                .names = names_of(node(end))};
-    if (end.port != 0) place.port = end.port;
-    if (const std::optional<End> peer = port(end).peer) {
-        place.peer = node(*peer).description_or_guid();
-        place.peer_names = names_of(node(*peer));
-        place.peer_port = peer->port;
-    }
+    Place place{.node = fabric_port(end), .host = node(end).host_name().value_or("")};
+    if (const std::optional<End> peer = port(end).peer) place.peer = fabric_port(*peer);
     return place;
 }
 

@@ -120,7 +120,8 @@ struct Topology {
 
     // "leaf0/3".
     std::string name_of(End end) const;
-    Place place_of(End end) const;
+    FabricPort fabric_port(End end) const;
+    Place place_of(End end) const;  // With its peer.
 
     // A query to the subnet management agent at this port.
     mad::Query query(End end, const mad::Attribute& attribute, uint32_t modifier = 0) const;

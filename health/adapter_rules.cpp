@@ -41,7 +41,7 @@ void judge_pcie(const Ports& cards, Findings& findings) {
         for (const PcieLink& link : card->info.pcie) {
             if (!card->info.is_active() || !is_surely_degraded(*card, link, cards)) continue;
             findings.push_back(
-                {Severity::kWarning, "pcie-link", Place::of(card->link),
+                {Severity::kWarning, CheckId::kPcieLink, Place::of(card->link),
                  cat(link.bridge.empty() ? "its PCIe link" : "the PCIe link above its switch " + link.bridge,
                      " runs at ", text_of(link.now), ", below the ", text_of(link.best),
                      link.knows_slot ? " that both ends allow" : " that the card allows"),
@@ -69,7 +69,7 @@ void judge_firmware(const Ports& cards, Findings& findings) {
             if (version == usual) continue;
             for (const PortSample* card : odd) {
                 findings.push_back(
-                    finding_at(*card, Severity::kWarning, "firmware",
+                    finding_at(*card, Severity::kWarning, CheckId::kFirmware,
                                cat("its firmware is ", version, ", and that of ",
                                    plural(holders.size(), "like card"), " is ", usual),
                                "Bring the cards to one version. A new one runs only after a reset."));
@@ -81,12 +81,12 @@ void judge_firmware(const Ports& cards, Findings& findings) {
 void judge_gids(const PortSample& port, Findings& findings) {
     if (port.info.gids == Gids::kAllEmpty) {
         findings.push_back(
-            finding_at(port, Severity::kCritical, "no-gid", "it has no GID, so RoCE cannot use it",
+            finding_at(port, Severity::kCritical, CheckId::kNoGid, "it has no GID, so RoCE cannot use it",
                        "Check that its interface is up and has an address, and read the kernel log."));
     } else if (port.info.gids == Gids::kNoTable) {
-        findings.push_back(
-            finding_at(port, Severity::kWarning, "no-gid", "it has no GID table, so RoCE cannot use it",
-                       "Enable RoCE on the adapter. If it is off on purpose, exclude the port."));
+        findings.push_back(finding_at(
+            port, Severity::kWarning, CheckId::kNoGid, "it has no GID table, so RoCE cannot use it",
+            "Enable RoCE on the adapter. If it is off on purpose, exclude the port."));
     }
 }
 
@@ -98,7 +98,7 @@ void judge_heat(const HostEvidence& evidence, Findings& findings) {
         if (!info.temperature || !info.temperature_limit || *info.temperature < *info.temperature_limit)
             continue;
         findings.push_back(
-            {Severity::kWarning, "temperature", Place::of(card->link),
+            {Severity::kWarning, CheckId::kTemperature, Place::of(card->link),
              cat("its adapter is at ", fixed(*info.temperature, 0), " C, and its limit is ",
                  fixed(*info.temperature_limit, 0)),
              "Check the node's fans and the flow of air over the card. A hotter one shuts down.",
@@ -122,7 +122,8 @@ void judge_adapters(const HostEvidence& evidence, Findings& findings) {
         judge_gids(*port, findings);
         if (port->info.has_uverbs == false && devices.insert(port->link.device).second) {
             findings.push_back(finding_at(*port, has_any_uverbs ? Severity::kCritical : Severity::kWarning,
-                                          "no-uverbs", "it has no uverbs device, so programs cannot open it",
+                                          CheckId::kNoUverbs,
+                                          "it has no uverbs device, so programs cannot open it",
                                           "Run 'modprobe ib_uverbs', and read the kernel log."));
         }
     }

@@ -107,22 +107,25 @@ public:
         judge_temperature(module);
         const std::optional<std::string> former = serial_at(end_.earlier);
         if (former && module.serial && former != module.serial)
-            add(Severity::kNote, kCableChanged, cat("its cable was changed; the serial was ", *former), "");
+            add(Severity::kNote, CheckId::kCableChanged,
+                cat("its cable was changed; the serial was ", *former), "");
     }
 
 private:
-    // An optical link has a module with its own serial at each end, and a copper one the same at both.
-    void add(Severity severity, std::string_view check, const std::string& message, std::string_view advice,
+    void add(Severity severity, CheckId check, const std::string& message, std::string_view advice,
              std::optional<double> value = std::nullopt, std::optional<double> limit = std::nullopt) {
-        const std::optional<std::string> here = serial_at(end_.signal);
         std::optional<std::string> there;
         for (const CableEnd& other : cable_) there = &other != &end_ ? serial_at(other.signal) : there;
-        const std::string serials = here && there && here != there
-                                        ? cat("; serial ", *here, " here, ", *there, " at the other end")
-                                    : here || there ? "; cable serial " + (here ? *here : *there)
-                                                    : "";
-        findings_.push_back({severity, check, end_.place, message + serials, std::string(advice),
-                             std::nullopt, value, limit, nullptr, here ? here : there});
+        findings_.push_back({severity,
+                             check,
+                             end_.place,
+                             message,
+                             std::string(advice),
+                             std::nullopt,
+                             value,
+                             limit,
+                             nullptr,
+                             {serial_at(end_.signal), there}});
     }
 
     // Errors at one stage are errors at those before it, so only the last is told.
@@ -134,7 +137,7 @@ private:
             if (!ber || !limit || ber->value <= limit->rate || (errors > 0 && errors < limit->fewest_errors))
                 continue;
             const bool is_repaired = stage == Stage::kEffective && end_.signal->retransmits && !limits[stage];
-            add(is_repaired ? Severity::kNote : Severity::kWarning, kCableBer,
+            add(is_repaired ? Severity::kNote : Severity::kWarning, CheckId::kCableBer,
                 cat("its ", name_of(stage), " BER is ",
                     counts_.counted_bits || !counts_.bits ? "" : "an estimated ", scientific(ber->value), ' ',
                     period_text(counts_), ", above ", scientific(limit->rate)),
@@ -153,7 +156,7 @@ private:
         if (!usual || rate < std::max(usual->most, kHarmlessRawBer) ||
             (errors > 0 && errors < kFewestForComparison))
             return;
-        add(Severity::kWarning, kCableOutlier,
+        add(Severity::kWarning, CheckId::kCableOutlier,
             cat("its raw BER is ", scientific(rate), ", against a median of ", scientific(usual->median),
                 " on ", plural(usual->ends, "like port")),
             kCleanOrReplace, rate, usual->most);
@@ -170,7 +173,7 @@ private:
         if (rate < kHarmlessRawBer || errors[worst] < kFewestForComparison ||
             static_cast<double>(errors[worst]) < kFarWorse * static_cast<double>(next))
             return;
-        add(Severity::kWarning, kCableLane,
+        add(Severity::kWarning, CheckId::kCableLane,
             cat("lane ", worst, " has ", errors[worst], " raw errors, and no other more than ", next),
             kCleanOrReplace, rate);
     }
@@ -189,7 +192,7 @@ private:
                 worst = is_low ? std::min(worst, dbm) : std::max(worst, dbm);
             }
             if (outside.empty()) continue;
-            add(Severity::kWarning, kCableLight,
+            add(Severity::kWarning, CheckId::kCableLight,
                 cat("it ", verb, ' ', fixed(worst, 1), " dBm on ", outside.size() > 1 ? "lanes " : "lane ",
                     join(outside, ","), is_low ? ", below" : ", above", " the module's limit of ",
                     fixed(limit, 1)),
@@ -205,7 +208,7 @@ private:
         const auto [low, high] = *module.temperature_limits;
         const double limit = std::clamp(*module.temperature, std::min(low, high), high);
         if (limit == *module.temperature) return;
-        add(Severity::kWarning, kCableTemperature,
+        add(Severity::kWarning, CheckId::kCableTemperature,
             cat("its module is at ", fixed(*module.temperature, 1), " C, ", limit == high ? "above" : "below",
                 " its limit of ", compact(limit)),
             "Check the fans and the flow of air there. If its neighbours are well, replace the module.",
@@ -236,7 +239,7 @@ void note_short_samples(const std::vector<Cable>& cables, const BerLimits& limit
     if (ends == 0) return;
     findings.push_back(
         {Severity::kNote,
-         kCableBer,
+         CheckId::kCableBer,
          {},
          cat("on ", plural(ends, "clean port"),
              " the sample is so short that it vouches only for a BER below ", scientific(weakest)),
@@ -258,7 +261,7 @@ std::vector<Findings> judge_each_cable(const std::vector<Cable>& cables, const B
     for (size_t i = 0; i < cables.size(); ++i) {
         for (const CableEnd& end : cables[i]) EndJudge(cables[i], end, findings[i]).judge(limits, peers);
         // Both plugs of one cable have its serial.
-        const auto is_change = [](const Finding& finding) { return finding.check == kCableChanged; };
+        const auto is_change = [](const Finding& finding) { return finding.check == CheckId::kCableChanged; };
         if (std::ranges::count_if(findings[i], is_change) == 2 &&
             serial_at(cables[i][0].signal) == serial_at(cables[i][1].signal))
             findings[i].pop_back();

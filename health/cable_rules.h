@@ -33,13 +33,6 @@ struct CableEnd {
 // Both ends in the fabric, and one on a host.
 using Cable = std::vector<CableEnd>;
 
-inline constexpr std::string_view kCableBer = "cable-ber";
-inline constexpr std::string_view kCableOutlier = "cable-outlier";
-inline constexpr std::string_view kCableLane = "cable-lane";
-inline constexpr std::string_view kCableLight = "cable-light";
-inline constexpr std::string_view kCableTemperature = "cable-temperature";
-inline constexpr std::string_view kCableChanged = "cable-changed";
-
 // The findings of each cable, in their order.
 std::vector<Findings> judge_each_cable(const std::vector<Cable>& cables, const BerLimits& limits);
 

@@ -123,7 +123,7 @@ void Chronicle::note_late_start(const Moment& moment) {
     const double time = moment.time();
     if (time - moment.uptime > std::max(period_.from, *time_)) note_breaks(moment, true, {time, time});
     if (is_gap(time - period_.from, moment.interval))
-        story_.events.push_back({{Severity::kUnknown, "silent", {}, "no samples"}, "before", time});
+        story_.events.push_back({{Severity::kUnknown, CheckId::kSilent, {}, "no samples"}, "before", time});
 }
 
 void Chronicle::keep_last_sample(const Moment& moment) {
@@ -164,16 +164,18 @@ void Chronicle::follow_ports(const Moment& moment, bool has_rebooted, const std:
 void Chronicle::note_breaks(const Moment& moment, bool has_rebooted, Period step) {
     const double time = moment.time();
     const auto add_gap = [&](std::string advice) {
-        add_or_repeat(
-            story_.events,
-            {{Severity::kUnknown, "gap", {}, "no samples", std::move(advice)}, "from", step.from, step.to});
+        add_or_repeat(story_.events,
+                      {{Severity::kUnknown, CheckId::kGap, {}, "no samples", std::move(advice)},
+                       "from",
+                       step.from,
+                       step.to});
     };
     if (has_rebooted) {
         if (is_gap(step.to - step.from, moment.interval))
             add_gap("The host may have died at the first time.");
         return add_or_repeat(
             story_.events,
-            {{Severity::kCritical, "reboot", {}, "rebooted", "If nobody meant that, read its logs."},
+            {{Severity::kCritical, CheckId::kReboot, {}, "rebooted", "If nobody meant that, read its logs."},
              "at",
              time - moment.uptime});
     }
@@ -182,7 +184,7 @@ void Chronicle::note_breaks(const Moment& moment, bool has_rebooted, Period step
     const double shift = time - *time_ - passed;
     if (shift > 2 || shift < -2) {
         add_or_repeat(story_.events, {{Severity::kNote,
-                                       "clock",
+                                       CheckId::kClock,
                                        {},
                                        cat("its clock was set ", shift > 0 ? "ahead" : "back", " by ",
                                            duration_text(std::max(shift, -shift)))},

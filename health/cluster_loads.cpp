@@ -23,7 +23,7 @@ struct Member {
     }
 
     void tell_slow(double share, Severity severity, Period when) const {
-        if (port->has_event({"link-down", "reload"})) return;
+        if (port->has_event({CheckId::kLinkDown, CheckId::kReload})) return;
         Event event{slow_rail_at(port->place, share, severity)};
         if (when.to - when.from < 0.9 * (host->covered->to - host->covered->from))
             event = {std::move(event.finding), "from", when.from, when.to};
@@ -131,7 +131,7 @@ void judge_whole_hosts(const std::vector<std::pair<HostStory*, double>>& members
     for (const auto& [host, load] : members) {
         if (load >= kFarLess * usual) continue;
         host->events.push_back({{has_job ? Severity::kWarning : Severity::kNote,
-                                 "slow-host",
+                                 CheckId::kSlowHost,
                                  {},
                                  cat("its rails carry ", fixed(100 * load / usual, 0), "% of what those of ",
                                      has_job ? "the job's other hosts" : "other busy hosts", " do"),
@@ -156,7 +156,7 @@ void judge_loads(ClusterStory& cluster) {
             by_job[{position, port.job}].push_back({&host, &port});
         }
         const bool is_explained = std::ranges::any_of(host.events, [](const Event& event) {
-            return event.finding.check == "reboot" || event.finding.check == "silent";
+            return event.finding.check == CheckId::kReboot || event.finding.check == CheckId::kSilent;
         });
         // An idle host without a job is no news.
         const PortStory* port = busiest_of(host);

@@ -11,8 +11,7 @@ namespace {
 
 using PortStories = std::vector<PortStory*>;
 
-void tell(PortStory& port, Severity severity, std::string_view check, std::string message,
-          std::string_view advice) {
+void tell(PortStory& port, Severity severity, CheckId check, std::string message, std::string_view advice) {
     port.events.push_back({{severity, check, port.place, std::move(message), std::string(advice)}});
 }
 
@@ -50,10 +49,13 @@ void judge_silence(HostStory& host, const ClusterStory& cluster, const Ends& end
     constexpr double kSkewOfClocks = 60;
     const auto add = [&](Severity severity, std::string message, std::string_view preposition,
                          std::optional<double> time) {
-        host.events.push_back(
-            {{severity, "silent", {}, std::move(message), "See whether the host and its recorder run."},
-             preposition,
-             time});
+        host.events.push_back({{severity,
+                                CheckId::kSilent,
+                                {},
+                                std::move(message),
+                                "See whether the host and its recorder run."},
+                               preposition,
+                               time});
     };
     if (!host.covered) {
         // The folder of a host that was retired stays for ever.
@@ -93,11 +95,11 @@ void judge_like_states(const PortStories& ports) {
     for (PortStory* port : ports) {
         const double rate = port->rail.line_gbps;
         if (!port->is_active && is_usually_up && port->events.empty())
-            tell(*port, Severity::kCritical, "port-down", "down, and up on most hosts",
+            tell(*port, Severity::kCritical, CheckId::kPortDown, "down, and up on most hosts",
                  "Check the cable and the switch port.");
         if (port->is_active && rate > 0 && rate < usual_rate &&
-            !port->has_event({"slow-port", "rate-fell", "expect-rate"}))
-            tell(*port, Severity::kWarning, "slow-port",
+            !port->has_event({CheckId::kSlowPort, CheckId::kRateFell, CheckId::kExpectRate}))
+            tell(*port, Severity::kWarning, CheckId::kSlowPort,
                  cat("runs at ", compact(rate), " Gb/s, and on most hosts at ", compact(usual_rate)),
                  "Reseat the cable, and check that it and the switch port allow the full width and speed.");
     }
@@ -123,7 +125,7 @@ void judge_like_congestion(const PortStories& ports) {
         std::ranges::nth_element(rates, high);
         for (PortStory* port : ports) {
             if (port->*sign.rate > std::max(sign.least, 10 * *high))
-                tell(*port, Severity::kWarning, "congestion",
+                tell(*port, Severity::kWarning, CheckId::kCongestion,
                      cat("congested: ", fixed(*(port->*sign.rate), 0), ' ', sign.name,
                          " a second, against up to ", fixed(*high, 0), " on most"),
                      "Look at its switch port, and at who shares its links: 'rdmastat fabric paths'.");
@@ -138,8 +140,8 @@ void judge_like_firmware(const PortStories& ports) {
     }
     const std::optional<std::string> usual = usual_of(versions);
     for (PortStory* port : ports) {
-        if (usual && port->firmware && port->firmware != usual && !port->has_event({"firmware"}))
-            tell(*port, Severity::kWarning, "firmware",
+        if (usual && port->firmware && port->firmware != usual && !port->has_event({CheckId::kFirmware}))
+            tell(*port, Severity::kWarning, CheckId::kFirmware,
                  cat("firmware ", *port->firmware, ", and on most cards ", *usual),
                  "Bring the cards to one version. A new one runs only after a reset.");
     }
@@ -148,7 +150,7 @@ void judge_like_firmware(const PortStories& ports) {
 // An error that rises nearly everywhere would bury the port that has far more of it.
 void fold_common_errors(const PortStories& ports, Events& common) {
     constexpr size_t kFewestPorts = 16;
-    const auto is_rise = [](const Event& event) { return event.finding.check == "increase"; };
+    const auto is_rise = [](const Event& event) { return event.finding.check == CheckId::kIncrease; };
     const auto amount = [](const Event& event) {
         return static_cast<double>(std::get<uint64_t>(*event.finding.value));
     };
@@ -161,7 +163,7 @@ void fold_common_errors(const PortStories& ports, Events& common) {
     for (const auto& entry : amounts) {
         if (entry.second.size() < kFewestPorts || 2 * entry.second.size() <= ports.size()) continue;
         const double usual = median_of(entry.second);
-        Finding folded{Severity::kNote, "increase", {}, "", "", entry.first, usual};
+        Finding folded{Severity::kNote, CheckId::kIncrease, {}, "", "", entry.first, usual};
         size_t count = 0;
         for (PortStory* port : ports) {
             count += std::erase_if(port->events, [&](const Event& event) {
@@ -235,7 +237,7 @@ void judge_missing_links(const HostStories& hosts) {
             continue;
         hosts[i]->events.push_back(
             {{4 * counts[i] >= 3 * usual || shares_job ? Severity::kCritical : Severity::kNote,
-              "missing-port",
+              CheckId::kMissingPort,
               {},
               cat("has ", plural(counts[i], "link"), ", and most like hosts ", usual),
               "Read its kernel log for an adapter that did not start."}});

@@ -90,7 +90,7 @@ void merge_parts(const CounterRules& rules, const Limits& limits, const Counters
 // For a limit that names none of the counters that were read.
 Finding absence_of(const Limit& limit) {
     Finding finding{Severity::kUnknown,
-                    "absent",
+                    CheckId::kAbsent,
                     {},
                     cat("no port gives ", limit.typed(), ", so its limit was not checked"),
                     "Remove the limit, or add 'ignore' for it. An optional counter must be enabled first.",
@@ -125,7 +125,7 @@ void CounterRules::judge_values(const Readings& readings, const Place& place, Fi
             reading.value > 0 ? unless_left_to_total(limit_for(thresholds, reading), reading) : nullptr;
         if (limit == nullptr || !exceeds(reading.value, limit->over(0)) || !concern(reading)) continue;
         if (limit->is_for_all() && reading.row->only_its_rise_counts) continue;
-        findings.push_back({limit->severity().value_or(Severity::kCritical), "threshold", place,
+        findings.push_back({limit->severity().value_or(Severity::kCritical), CheckId::kThreshold, place,
                             cat(reading.name, " is ", reading.value, reading.is_saturated() ? " or more" : "",
                                 ", above the threshold of ", text_of(limit->over(0))),
                             advice_for(reading), reading.name, reading.value, limit->over(0)});
@@ -140,14 +140,15 @@ void CounterRules::judge_saturation(const Readings& readings, const Place& place
         const Limit* limit = limit_for(increases, reading);
         if (reading.role() == Role::kTransmitWait && limit == nullptr) {
             findings.push_back(
-                {Severity::kNote, "saturated", place, cat(reading.name, " has stopped at ", reading.value),
+                {Severity::kNote, CheckId::kSaturated, place,
+                 cat(reading.name, " has stopped at ", reading.value),
                  "That is normal on a busy link, but it cannot show waiting until it is cleared.",
                  reading.name, reading.value});
             continue;
         }
         findings.push_back(
             {limit != nullptr ? limit->severity().value_or(Severity::kWarning) : Severity::kWarning,
-             "saturated", place,
+             CheckId::kSaturated, place,
              cat(reading.name, " has stopped at ", reading.value, ", so it cannot show what happens now"),
              cat("Find the cause, then clear the port's counters with 'rdmastat fabric reset'. To accept it, "
                  "add 'ignore ",
@@ -183,8 +184,8 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
         if (!is_too_much(change, limit) || (!is_named && is_echo(change, difference))) continue;
         const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
         findings.push_back(
-            {limit != nullptr && limit->severity() ? *limit->severity() : usual_severity(change), "increase",
-             place,
+            {limit != nullptr && limit->severity() ? *limit->severity() : usual_severity(change),
+             CheckId::kIncrease, place,
              cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ", change.amount.delta,
                  " in ", duration_text(difference.seconds),
                  limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
@@ -195,13 +196,13 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
         findings, first);
     if (!missing.empty()) {
         findings.push_back(
-            {Severity::kUnknown, "missing", place,
+            {Severity::kUnknown, CheckId::kMissing, place,
              "only one of the two samples has " + some_of(missing) + ", so a rise cannot be seen",
              "Check again, or take a new snapshot. If it recurs, read the kernel log."});
     }
     if (reset.empty()) return;
     findings.push_back(
-        {Severity::kWarning, "reset", place,
+        {Severity::kWarning, CheckId::kReset, place,
          cat("counters were reset meanwhile, so errors may have gone unseen: ", some_of(reset)),
          "Check again. If it recurs, find the tool that clears counters, or why the driver restarts."});
 }

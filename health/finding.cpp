@@ -17,12 +17,21 @@ int exit_status_of(Severity severity) {
     return kStatuses.at(static_cast<size_t>(severity));
 }
 
-std::string Place::text() const {
-    if (is_unspoken) return "";
-    return cat(
-        names ? names->label : node.value_or(ifname.value_or("")), port ? cat('/', *port) : "",
-        peer ? cat(" (to ", peer_names ? peer_names->label : *peer, '/', peer_port.value_or(0), ')') : "",
-        netns ? cat(" (", netns->text(), ')') : "");
+std::string CableSerials::text() const {
+    if (here && there && here != there)
+        return cat("; serial ", *here, " here, ", *there, " at the other end");
+    return either() ? "; cable serial " + *either() : "";
+}
+
+std::string Finding::sentence() const {
+    const std::string spot = where();
+    return cat(spot, spot.empty() ? "" : ": ", what());
+}
+
+void sort_worst_first(Findings& findings) {
+    std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
+        return std::pair(finding.check == CheckId::kLocalPort && !finding.cause, finding.severity);
+    });
 }
 
 Severity worst_of(const Findings& findings) {

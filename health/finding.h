@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "counters/link.h"
+#include "health/check_id.h"
+#include "health/place.h"
 
 namespace rdmastat {
 
@@ -20,34 +22,6 @@ std::string_view name_of(Severity severity);
 // As for monitoring plugins.
 int exit_status_of(Severity severity);
 
-// A port of this host, or a node or port of the fabric. Empty for the whole.
-struct Place {
-    std::optional<std::string> ifname = std::nullopt;
-    std::optional<uint32_t> port = std::nullopt;
-    std::optional<std::string> node = std::nullopt;
-    std::optional<std::string> guid = std::nullopt;
-    std::optional<std::string> peer = std::nullopt;
-    std::optional<uint32_t> peer_port = std::nullopt;
-    std::shared_ptr<const Namespace> netns = nullptr;
-
-    // In the fabric `node` and `peer` are descriptions. People use these.
-    struct Names {
-        std::string name;
-        std::string label;  // With the GUID, if another node has that name too.
-        std::string key;    // The same for a node in every topology.
-    };
-    std::optional<Names> names = std::nullopt;
-    std::optional<Names> peer_names = std::nullopt;
-    bool is_unspoken = false;  // The message has it already.
-
-    static Place of(const Link& link) {
-        return {.ifname = link.device, .port = link.port, .netns = link.netns};
-    }
-    bool is_at(const Link& link) const { return ifname == link.device && port == link.port; }
-
-    std::string text() const;
-};
-
 using Quantity = std::variant<uint64_t, double>;
 
 // What several findings follow from.
@@ -56,9 +30,30 @@ struct Cause {
     std::string advice;
 };
 
+// What a finding shows, where that tells which fault it may follow from.
+enum class Reason : uint8_t {
+    kOther,
+    kLinkLost,      // A link or node that should be there is not, or leads elsewhere.
+    kTooFew,        // Fewer were found than are expected.
+    kSilentAtLid,   // Any fault on the way there explains that.
+    kNoMaster,      // No subnet manager is master.
+    kUnconfigured,  // A port has no LID, or its link is up and not active.
+};
+
+// An optical link has a module with its own serial at each end, and a copper one the same at both.
+struct CableSerials {
+    std::optional<std::string> here;
+    std::optional<std::string> there;
+
+    std::optional<std::string> either() const { return here ? here : there; }
+
+    // "; cable serial X", to follow a message.
+    std::string text() const;
+};
+
 struct Finding {
     Severity severity;
-    std::string_view check;
+    CheckId check;
     Place place;
     std::string message;
     std::string advice = {};
@@ -66,11 +61,21 @@ struct Finding {
     std::optional<Quantity> value = std::nullopt;
     std::optional<Quantity> limit = std::nullopt;
     std::shared_ptr<const Cause> cause = nullptr;
-    std::optional<std::string> cable_serial = std::nullopt;
+    CableSerials serials = {};
+    Reason reason = Reason::kOther;
+    bool is_summary = false;  // It stands for several, and its message is the whole sentence.
+
+    std::string where() const { return is_summary ? "" : place.text(); }
+    std::string what() const { return is_summary ? message : message + serials.text(); }
+    std::string sentence() const;
 };
 
 using Findings = std::vector<Finding>;
 
+// Notes do not count.
 Severity worst_of(const Findings& findings);
+
+// A fault of the port by which we ask comes before all that was seen through it.
+void sort_worst_first(Findings& findings);
 
 }  // namespace rdmastat

@@ -11,7 +11,7 @@ namespace {
 
 Place place_of_cable(const Link& link, const CableSample& cable) {
     Place place = Place::of(link);
-    if (cable.slave) place.names = {*cable.slave, cat(*cable.slave, " of ", link.device), *cable.slave};
+    place.link->slave = cable.slave;
     return place;
 }
 
@@ -34,7 +34,7 @@ Findings notes_by_reason(const std::vector<Cable>& cables, Reasons reasons_of) {
     }
     Findings notes;
     for (const auto& [reason, ports] : ports_by_reason)
-        notes.push_back({Severity::kNote, "cable-unread", {}, cat(some_of(ports), ": ", reason)});
+        notes.push_back({Severity::kNote, CheckId::kCableUnread, {}, cat(some_of(ports), ": ", reason)});
     return notes;
 }
 
@@ -96,7 +96,7 @@ Findings judge_host_cables(const std::vector<PortPair>& ports, BerPeriod period,
     std::ranges::move(cable_period_notes(cables, period), std::back_inserter(findings));
     if (limits.has_any() && !is_any_limit_applied(cables, limits)) {
         findings.push_back({Severity::kUnknown,
-                            "absent",
+                            CheckId::kAbsent,
                             {},
                             "no port has a bit error rate that max-ber limits",
                             "Run 'rdmastat cables' to see what the ports give, and why not more."});
@@ -105,7 +105,8 @@ Findings judge_host_cables(const std::vector<PortPair>& ports, BerPeriod period,
         if (pair.after == nullptr) continue;
         for (const CableSample& cable : pair.after->cables) {
             if (cable.failure.empty()) continue;
-            findings.push_back({Severity::kUnknown, "unreadable", place_of_cable(pair.after->link, cable),
+            findings.push_back({Severity::kUnknown, CheckId::kUnreadable,
+                                place_of_cable(pair.after->link, cable),
                                 "its cable cannot be read: " + cable.failure, std::string(kCheckAgain)});
         }
     }

@@ -27,8 +27,8 @@ std::string card_kind_of(const PortSample& port);
 // since a card's second port often has another use than its first.
 bool are_alike(const PortSample& a, const PortSample& b, bool at_same_position);
 
-inline Finding finding_at(const PortSample& port, Severity severity, std::string_view check,
-                          std::string message, std::string_view advice) {
+inline Finding finding_at(const PortSample& port, Severity severity, CheckId check, std::string message,
+                          std::string_view advice) {
     return {severity, check, Place::of(port.link), std::move(message), std::string(advice)};
 }
 

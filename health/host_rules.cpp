@@ -33,7 +33,8 @@ public:
 
 private:
     void unknown(std::string message, std::string_view advice) {
-        findings_.push_back(finding_at(port_, Severity::kUnknown, "unreadable", std::move(message), advice));
+        findings_.push_back(
+            finding_at(port_, Severity::kUnknown, CheckId::kUnreadable, std::move(message), advice));
     }
 
     bool has_judged(std::optional<Source> source) const {
@@ -57,7 +58,7 @@ private:
         if (!names.empty() && std::ranges::all_of(names, is_of_port) && !has_judged(Source::kPort) &&
             has_judged(Source::kHw)) {
             return findings_.push_back(
-                finding_at(port_, Severity::kWarning, "unreadable",
+                finding_at(port_, Severity::kWarning, CheckId::kUnreadable,
                            "the error counters of its link cannot be read, so only the driver's were judged",
                            kCheckAgain));
         }
@@ -124,7 +125,7 @@ void drop_echoes(const std::vector<PortPair>& ports, Findings& findings) {
         if (!link.nature.parent) continue;
         Findings of_parent;
         std::ranges::copy_if(findings, std::back_inserter(of_parent), [&](const Finding& finding) {
-            return finding.place.ifname == link.nature.parent;
+            return finding.place.link && finding.place.link->device == link.nature.parent;
         });
         std::erase_if(findings, [&](const Finding& finding) {
             if (!finding.counter || !finding.place.is_at(link)) return false;
@@ -179,10 +180,10 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     }
     drop_echoes(evidence.ports, findings);
     if (evidence.ports.empty()) {
-        findings.push_back({Severity::kUnknown, "no-ports", {}, "there are no RDMA ports to check"});
+        findings.push_back({Severity::kUnknown, CheckId::kNoPorts, {}, "there are no RDMA ports to check"});
     } else if (std::ranges::all_of(evidence.ports, has_nothing_to_judge)) {
         findings.push_back({Severity::kUnknown,
-                            "no-ports",
+                            CheckId::kNoPorts,
                             {},
                             "these ports are on no cable, so there is nothing to check"});
     } else {
@@ -191,12 +192,15 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     judge_rates(evidence, rules, findings);
     judge_adapters(evidence, findings);
     if (const std::optional<std::string> missing = missing_link(evidence.ports, rules.selection))
-        findings.push_back(
-            {Severity::kUnknown, "no-ports", {}, *missing, "Check the name, and that the driver is loaded."});
+        findings.push_back({Severity::kUnknown,
+                            CheckId::kNoPorts,
+                            {},
+                            *missing,
+                            "Check the name, and that the driver is loaded."});
     if (evidence.has_hidden_namespaces && rules.selection.wanted.empty()) {
         findings.push_back(
             {Severity::kNote,
-             "other-netns",
+             CheckId::kOtherNetns,
              {},
              "devices in other network namespaces were not judged",
              "The kernel gives each device to one namespace. As root, --all-netns covers them all."});
@@ -207,13 +211,13 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
 Findings odd_histories(const HostEvidence& evidence) {
     struct History {
         std::optional<Amount> (*total)(const PortSample&);
-        std::string_view check;
+        CheckId check;
         std::string_view noun;
     };
     Findings findings;
     const std::vector<const PortSample*> links = evidence.links();
-    for (const History& history :
-         {History{lifetime_flaps, "past-flaps", "flap"}, History{lifetime_errors, "past-errors", "error"}}) {
+    for (const History& history : {History{lifetime_flaps, CheckId::kPastFlaps, "flap"},
+                                   History{lifetime_errors, CheckId::kPastErrors, "error"}}) {
         const auto count_of = [&](const PortSample* port) {
             return history.total(*port).value_or(Amount{}).delta;
         };

@@ -8,7 +8,7 @@
 namespace rdmastat {
 namespace {
 
-bool drop_findings_of(Events& events, std::string_view check) {
+bool drop_findings_of(Events& events, CheckId check) {
     return std::erase_if(events, [&](const Event& event) { return event.finding.check == check; }) > 0;
 }
 
@@ -98,7 +98,7 @@ void PortChronicle::see(const PortSample& port, double time) {
         }
     }
     if (!port.failure.empty()) {
-        if (!unread_) unread_ = {{Severity::kUnknown, "unreadable", {}, port.failure}, "from", time};
+        if (!unread_) unread_ = {{Severity::kUnknown, CheckId::kUnreadable, {}, port.failure}, "from", time};
         unread_->last = time;
     }
     if (!first_up_ && port.info.state == "DOWN") ++samples_down_;
@@ -125,7 +125,7 @@ std::optional<Event> PortChronicle::slowness() const {
     const auto& [least, when] = *rates_.begin();
     const double most = rates_.rbegin()->first;
     return Event{{Severity::kWarning,
-                  "rate-fell",
+                  CheckId::kRateFell,
                   {},
                   cat("ran at ", compact(least), " of ", compact(most), " Gb/s"),
                   "Reseat the cable, and check that it and the switch port allow the full width and speed.",
@@ -159,16 +159,15 @@ void PortChronicle::tell_counters(const CounterRules& rules, Events& events) con
         const Change& change = moved_.changes[slot];
         finding.message =
             cat(change.name, " +", change.amount.delta, change.amount.is_exact() ? "" : " or more");
-        if (change.role() == Role::kFlaps) finding.check = "link-down";
+        if (change.role() == Role::kFlaps) finding.check = CheckId::kLinkDown;
         events.push_back({std::move(finding), "from", rose_[slot]->from, rose_[slot]->to});
     }
 }
 
 // The counters see the flaps between two samples, and the states a link that stays down.
 void PortChronicle::tell_states(Events& events) const {
-    const auto add_event = [&](Severity severity, std::string_view check, std::string message,
-                               std::string_view advice, std::string_view preposition,
-                               std::optional<double> time) {
+    const auto add_event = [&](Severity severity, CheckId check, std::string message, std::string_view advice,
+                               std::string_view preposition, std::optional<double> time) {
         events.insert(events.begin(),
                       {{severity, check, Place::of(link_), std::move(message), std::string(advice)},
                        preposition,
@@ -178,15 +177,15 @@ void PortChronicle::tell_states(Events& events) const {
     uint64_t downs = downs_;
     std::optional<double> last = last_down_;
     for (const Event& event : events) {
-        if (event.finding.check != "link-down") continue;
+        if (event.finding.check != CheckId::kLinkDown) continue;
         downs = std::max(downs, std::get<uint64_t>(*event.finding.value));
         last = std::max(last, event.last);
     }
     if (downs > 0) {
         const bool stays_down = !info_.is_active();
-        for (const std::string_view check : {"link-down", "port-down", "link-training"})
+        for (const CheckId check : {CheckId::kLinkDown, CheckId::kPortDown, CheckId::kLinkTraining})
             drop_findings_of(events, check);
-        add_event(Severity::kCritical, "link-down",
+        add_event(Severity::kCritical, CheckId::kLinkDown,
                   downs > 1    ? cat("down ", downs, " times,", stays_down ? " and" : "")
                   : stays_down ? "down"
                                : "down once,",
@@ -199,14 +198,15 @@ void PortChronicle::tell_states(Events& events) const {
     }
     // One sample may have caught it on its way up after a boot.
     if (samples_down_ > 1 && first_up_)
-        add_event(Severity::kCritical, "link-down", "down",
+        add_event(Severity::kCritical, CheckId::kLinkDown, "down",
                   "Check the cable and the switch port, and read the kernel log.", "until", first_up_);
     constexpr std::string_view kReadLog = "Read the kernel log for PCIe and firmware errors.";
     if (reloaded_at_)
-        add_event(Severity::kWarning, "reload", "removed and added again", kReadLog, "at", reloaded_at_);
+        add_event(Severity::kWarning, CheckId::kReload, "removed and added again", kReadLog, "at",
+                  reloaded_at_);
     if (gone_at_)
-        add_event(first_up_ ? Severity::kCritical : Severity::kWarning, "vanished", "the device is gone",
-                  kReadLog, "since", gone_at_);
+        add_event(first_up_ ? Severity::kCritical : Severity::kWarning, CheckId::kVanished,
+                  "the device is gone", kReadLog, "since", gone_at_);
 }
 
 PortStory PortChronicle::story(const CounterRules& rules, Events states) const {
@@ -220,8 +220,8 @@ PortStory PortChronicle::story(const CounterRules& rules, Events states) const {
     const std::optional<Event> slowed = slowness();
     tell_counters(rules, story.events);
     for (Event& event : states) {
-        const std::string_view check = event.finding.check;
-        if (!(check == "slow-port" && slowed) && !(check == "unreadable" && unread_))
+        const CheckId check = event.finding.check;
+        if (!(check == CheckId::kSlowPort && slowed) && !(check == CheckId::kUnreadable && unread_))
             story.events.push_back(std::move(event));
     }
     for (const std::optional<Event>* event : {&slowed, &unread_}) {

@@ -12,12 +12,12 @@ using Links = std::vector<const PortSample*>;
 bool is_explained(const PortSample& port, const Findings& findings) {
     return std::ranges::any_of(findings, [&](const Finding& finding) {
         return finding.place.is_at(port.link) &&
-               (finding.check == "expect-rate" || finding.check == "rate-fell" ||
-                finding.check == "slave-down");
+               (finding.check == CheckId::kExpectRate || finding.check == CheckId::kRateFell ||
+                finding.check == CheckId::kSlaveDown);
     });
 }
 
-void judge_rate(const PortSample& port, double wanted, Severity severity, std::string_view check,
+void judge_rate(const PortSample& port, double wanted, Severity severity, CheckId check,
                 std::string_view whose, Findings& findings) {
     const double rate = port.info.rate_gbps.value_or(wanted);
     if (rate >= wanted) return;
@@ -85,7 +85,7 @@ void judge_expectations(const Links& links, const HealthRules& rules, Findings& 
         constexpr size_t kMostNamed = 8;
         findings.push_back(
             {Severity::kCritical,
-             "expect-ports",
+             CheckId::kExpectPorts,
              {},
              cat(plural(good.size(), "active port"),
                  rules.rate_gbps ? cat(" at ", compact(*rules.rate_gbps), " Gb/s") : "", ", and ", least,
@@ -98,10 +98,11 @@ void judge_expectations(const Links& links, const HealthRules& rules, Findings& 
     if (!rules.rate_gbps) return;
     for (const PortSample* port : others) {
         if (lacks_rate(port)) {
-            findings.push_back(
-                finding_at(*port, Severity::kUnknown, "unreadable", "its rate cannot be read", kCheckAgain));
+            findings.push_back(finding_at(*port, Severity::kUnknown, CheckId::kUnreadable,
+                                          "its rate cannot be read", kCheckAgain));
         } else if (is_active(port) && std::ranges::count(culprits, port) > 0) {
-            judge_rate(*port, *rules.rate_gbps, Severity::kCritical, "expect-rate", "expected", findings);
+            judge_rate(*port, *rules.rate_gbps, Severity::kCritical, CheckId::kExpectRate, "expected",
+                       findings);
         }
     }
 }
@@ -115,7 +116,7 @@ void judge_against_siblings(const PortSample& port, const Links& links, Findings
             are_alike(port, *other, at_same_position))
             fastest = other;
     }
-    judge_rate(port, fastest->info.rate_gbps.value_or(0), Severity::kWarning, "slow-port",
+    judge_rate(port, fastest->info.rate_gbps.value_or(0), Severity::kWarning, CheckId::kSlowPort,
                cat("of ", fastest->link.name(), ", which is the same model"), findings);
 }
 
@@ -127,7 +128,7 @@ void judge_rates(const HostEvidence& evidence, const HealthRules& rules, Finding
     for (const auto& [before, port] : evidence.ports) {
         if (port == nullptr || !port->link.nature.is_link() || !port->info.is_active()) continue;
         if (before != nullptr && before->info.is_active() && !is_explained(*port, findings))
-            judge_rate(*port, before->info.rate_gbps.value_or(0), Severity::kWarning, "rate-fell",
+            judge_rate(*port, before->info.rate_gbps.value_or(0), Severity::kWarning, CheckId::kRateFell,
                        "that it had at the start", findings);
         if (!is_explained(*port, findings)) judge_against_siblings(*port, links, findings);
     }

@@ -64,7 +64,7 @@ void compare_siblings(std::span<Rail> rails) {
 
 Finding slow_rail_at(Place place, double share, Severity severity) {
     return {severity,
-            kSlowRail,
+            CheckId::kSlowRail,
             std::move(place),
             share < kIdleShare ? "carries next to nothing, while its siblings are busy"
                                : cat("carries ", fixed(share * 100, 0), "% of what its siblings do"),

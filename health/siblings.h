@@ -8,8 +8,6 @@
 // A rail against the like rails of its host. rdmastat-report(8) gives the reasons.
 namespace rdmastat {
 
-inline constexpr std::string_view kSlowRail = "slow-rail";
-
 // Less than this share of the usual is odd.
 inline constexpr double kFarLess = 0.8;
 

@@ -10,15 +10,15 @@ namespace {
 
 // A PortChronicle has more to say on these, and on counters.
 bool is_told_by_its_port(const Finding& finding) {
-    constexpr std::string_view kChecks[] = {"port-down", "link-training", "slow-port", "expect-rate",
-                                            "unreadable"};
-    return finding.counter || !finding.place.ifname || std::ranges::count(kChecks, finding.check) > 0;
+    constexpr CheckId kChecks[] = {CheckId::kPortDown, CheckId::kLinkTraining, CheckId::kSlowPort,
+                                   CheckId::kExpectRate, CheckId::kUnreadable};
+    return finding.counter || !finding.place.link || std::ranges::count(kChecks, finding.check) > 0;
 }
 
 // To fit a table's row.
 void shorten_pcie(Finding& finding, const HostEvidence& evidence) {
     for (const PortPair& pair : evidence.ports) {
-        if (finding.check != "pcie-link" || !finding.place.is_at(pair.after->link)) continue;
+        if (finding.check != CheckId::kPcieLink || !finding.place.is_at(pair.after->link)) continue;
         for (const PcieLink& link : pair.after->info.pcie) {
             if (finding.value != Quantity(gbps_of(link.now))) continue;
             finding.message = cat("PCIe ", text_of(link.now), " of ", text_of(link.best));

@@ -43,23 +43,24 @@ public:
         const bool was_active = pair.before != nullptr && pair.before->info.is_active();
         if (port.link.nature.role == PortRole::kPlane && !is_named(port)) {
             if (is_up_on_its_device(port))
-                add(port, Severity::kWarning, "port-down", "the plane is " + *port.info.state, kCheckCable);
+                add(port, Severity::kWarning, CheckId::kPortDown, "the plane is " + *port.info.state,
+                    kCheckCable);
         } else if (!port.link.nature.is_link() && !is_named(port)) {
             if (was_active && port.link.nature.role == PortRole::kVf)
-                add(port, Severity::kNote, "link-down", "the VF has gone idle", "");
+                add(port, Severity::kNote, CheckId::kLinkDown, "the VF has gone idle", "");
         } else if (was_active) {
-            add(port, Severity::kCritical, "link-down", "the link went from ACTIVE to " + *port.info.state,
-                kCheckCable);
+            add(port, Severity::kCritical, CheckId::kLinkDown,
+                "the link went from ACTIVE to " + *port.info.state, kCheckCable);
         } else if (is_down(&port)) {
             judge_down(pair);
         } else {
-            add(port, Severity::kWarning, "link-state", cat("the port is stuck in ", *port.info.state),
+            add(port, Severity::kWarning, CheckId::kLinkState, cat("the port is stuck in ", *port.info.state),
                 "The link is up but not configured: check that a subnet manager runs and reaches it.");
         }
     }
 
 private:
-    void add(const PortSample& port, Severity severity, std::string_view check, std::string message,
+    void add(const PortSample& port, Severity severity, CheckId check, std::string message,
              std::string_view advice) {
         findings_.push_back(finding_at(port, severity, check, std::move(message), advice));
     }
@@ -81,13 +82,14 @@ private:
     void judge_vanished(const PortSample& port) {
         const Nature& nature = port.link.nature;
         if (const auto place = evidence_.moved.find(port.link.device); place != evidence_.moved.end()) {
-            add(port, Severity::kNote, "vanished", "the device has moved to " + place->second,
+            add(port, Severity::kNote, CheckId::kVanished, "the device has moved to " + place->second,
                 "As root, --all-netns judges it there.");
         } else if (nature.is_link() || is_named(port)) {
-            add(port, is_down(&port) ? Severity::kWarning : Severity::kCritical, "vanished",
+            add(port, is_down(&port) ? Severity::kWarning : Severity::kCritical, CheckId::kVanished,
                 "the device has gone", "Read the kernel log for PCIe and firmware errors.");
         } else if (nature.role == PortRole::kVf) {
-            add(port, Severity::kNote, "vanished", "the VF has gone, as it does to a pod or a guest", "");
+            add(port, Severity::kNote, CheckId::kVanished, "the VF has gone, as it does to a pod or a guest",
+                "");
         }
     }
 
@@ -116,11 +118,11 @@ private:
         const PortSample& port = *pair.after;
         const auto reason = reason_to_be_up(port);
         if (is_training(pair.before) || is_training(&port)) {
-            add(port, reason ? reason->first : Severity::kWarning, "link-training",
+            add(port, reason ? reason->first : Severity::kWarning, CheckId::kLinkTraining,
                 "the link keeps training, and does not come up",
                 "Reseat or replace the cable, and check that both ends allow the same speed and FEC.");
         } else if (reason) {
-            add(port, reason->first, "port-down",
+            add(port, reason->first, CheckId::kPortDown,
                 cat("the port is DOWN", port.info.phys_state ? cat(" (", *port.info.phys_state, ')') : "",
                     ", although ", reason->second),
                 kCheckCableOrExclude);
@@ -130,8 +132,8 @@ private:
     void judge_slaves(const PortSample& port) {
         for (const BondSlave& slave : port.info.slaves) {
             if (!slave.is_up)
-                add(port, Severity::kWarning, "slave-down", cat("the bond's slave ", slave.name, " is down"),
-                    kCheckCable);
+                add(port, Severity::kWarning, CheckId::kSlaveDown,
+                    cat("the bond's slave ", slave.name, " is down"), kCheckCable);
         }
     }
 
@@ -153,7 +155,7 @@ void judge_states(const HostEvidence& evidence, const HealthRules& rules, Findin
         !is_expected)
         findings.push_back(
             {Severity::kWarning,
-             "no-link",
+             CheckId::kNoLink,
              {},
              "no link is up",
              "Check the cables and switch ports. 'expect ports 0' accepts a node without a link."});

@@ -42,7 +42,7 @@ struct PortStory {
     Rail in_job = {};
     std::optional<SlowSpell> spell = std::nullopt;
 
-    bool has_event(std::initializer_list<std::string_view> checks) const {
+    bool has_event(std::initializer_list<CheckId> checks) const {
         return std::ranges::any_of(
             events, [&](const Event& event) { return std::ranges::count(checks, event.finding.check) > 0; });
     }

@@ -40,9 +40,16 @@ std::vector<size_t> worst_cables_first(const std::vector<Cable>& cables,
 Json cable_end_json(const CableEnd& end) {
     const Place& place = end.place;
     Json json = Json::object();
-    json.set("ifname", place.ifname).set("node", place.node).set("guid", place.guid).set("port", place.port);
-    if (place.names) json.set("name", place.names->name);
-    add_namespace(json, place.netns).set("up", end.is_up).set_or_null("rate_gbps", end.gbps);
+    if (const std::optional<HostPort>& link = place.link) {
+        json.set("ifname", link->device).set("port", link->port).set("name", link->slave);
+        add_namespace(json, link->netns);
+    }
+    if (const std::optional<FabricPort>& node = place.node)
+        json.set("node", node->description)
+            .set("guid", node->guid_text())
+            .set("port", node->port)
+            .set("name", node->name);
+    json.set("up", end.is_up).set_or_null("rate_gbps", end.gbps);
     add_signal_report(json, *end.signal, end.counts());
     return json;
 }
@@ -54,15 +61,15 @@ Json cable_json(const Cable& cable, const Findings& findings) {
     if (place.node) {
         Json ends = Json::array();
         for (const CableEnd& end : cable) ends.add(cable_end_json(end));
-        json.set("node", place.node)
-            .set_or_null("guid", place.guid)
-            .set("port", place.port)
-            .set_or_null("peer", place.peer)
-            .set_or_null("peer_port", place.peer_port)
+        json.set("node", place.node->description)
+            .set_or_null("guid", place.node->guid_text())
+            .set("port", place.node->port)
+            .set_or_null("peer", member_of(place.peer, &FabricPort::description))
+            .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
             .set("ends", std::move(ends));
     }
     std::vector<std::string> checks;
-    for (const Finding& finding : findings) checks.emplace_back(finding.check);
+    for (const Finding& finding : findings) checks.emplace_back(name_of(finding.check));
     sort_unique(checks);
     json.set("checks", checks);
     return json;
@@ -71,7 +78,7 @@ Json cable_json(const Cable& cable, const Findings& findings) {
 std::string end_name(const CableEnd& end) {
     Place place = end.place;
     place.peer.reset();
-    place.peer_names.reset();
+
     return place.text();
 }
 
@@ -210,9 +217,8 @@ std::string legend_of(const std::vector<Cable>& cables) {
 
 }  // namespace
 
-void write_cables(Stream& out, const std::vector<Cable>& cables, const BerLimits& limits,
+void write_cables(Stream& out, const std::vector<Cable>& cables, std::vector<Findings> findings,
                   const Format& format, bool in_full) {
-    std::vector<Findings> findings = judge_each_cable(cables, limits);
     const std::vector<size_t> order = worst_cables_first(cables, findings);
     if (format.json) {
         write_json_array(
@@ -238,7 +244,8 @@ void write_cables(Stream& out, const std::vector<Cable>& cables, const BerLimits
         std::ranges::move(findings[i], std::back_inserter(all));
     }
     if (!table.empty()) out.write(table.take_all() + legend_of(cables));
-    if (!all.empty()) out.write('\n' + details_text(std::move(all), out.takes_colour(), true));
+    sort_worst_first(all);
+    if (!all.empty()) out.write('\n' + details_text(all, out.takes_colour(), true));
 }
 
 }  // namespace rdmastat::output

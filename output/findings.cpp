@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <span>
 
 #include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
-#include "output/digest.h"
 #include "output/link.h"
 #include "output/table.h"
 
@@ -23,25 +23,26 @@ Json finding_json(const Finding& finding) {
     const Place& place = finding.place;
     Json json = Json::object();
     json.set("severity", name_of(finding.severity))
-        .set("check", finding.check)
-        .set_or_null("ifname", place.ifname)
-        .set_or_null("port", place.port);
-    if (place.node)
-        json.set("node", place.node)
-            .set_or_null("guid", place.guid)
-            .set_or_null("peer", place.peer)
-            .set_or_null("peer_port", place.peer_port);
-    add_namespace(json, place.netns).set_or_null("counter", finding.counter);
+        .set("check", name_of(finding.check))
+        .set_or_null("ifname", member_of(place.link, &HostPort::device));
+    if (place.node) {
+        json.set_or_null("port", place.node->port)
+            .set("node", place.node->description)
+            .set_or_null("guid", place.node->guid_text())
+            .set_or_null("peer", member_of(place.peer, &FabricPort::description))
+            .set_or_null("peer_port", member_of(place.peer, &FabricPort::port));
+    } else {
+        json.set_or_null("port", member_of(place.link, &HostPort::port));
+    }
+    if (place.link) add_namespace(json, place.link->netns);
+    json.set_or_null("counter", finding.counter);
     set_quantity(json, "value", finding.value);
     set_quantity(json, "limit", finding.limit);
-    json.set("message", finding.message).set("advice", finding.advice);
-    if (place.names)
-        json.set("name", place.names->name)
-            .set_or_null("peer_name",
-                         place.peer_names ? std::optional(place.peer_names->name) : std::nullopt);
-    json.set("cause", finding.cause ? finding.cause->text
-                                    : cat(place.text(), place.text().empty() ? "" : ": ", finding.message));
-    json.set("cable_serial", finding.cable_serial);
+    json.set("message", finding.what()).set("advice", finding.advice);
+    if (const auto name = place.link ? place.link->slave : member_of(place.node, &FabricPort::name))
+        json.set("name", name).set_or_null("peer_name", member_of(place.peer, &FabricPort::name));
+    json.set("cause", finding.cause ? finding.cause->text : finding.sentence());
+    json.set("cable_serial", finding.serials.either());
     return json;
 }
 
@@ -51,10 +52,7 @@ std::string painted(std::string_view text, Severity severity, bool in_colour) {
                      : cat(text);
 }
 
-std::string sentence_of(const Finding& finding) {
-    const std::string place = finding.place.text();
-    return printable(cat(place, place.empty() ? "" : ": ", finding.message));
-}
+std::string sentence_of(const Finding& finding) { return printable(finding.sentence()); }
 
 std::string counts_text(const Findings& findings) {
     std::vector<std::string> counts;
@@ -84,51 +82,48 @@ std::vector<std::vector<const Finding*>> grouped_by_advice(const Findings& findi
     return groups;
 }
 
-Findings take_notes(Findings& findings) {
-    const auto rest = std::stable_partition(findings.begin(), findings.end(), [](const Finding& finding) {
-        return finding.severity != Severity::kNote;
-    });
-    Findings notes(std::make_move_iterator(rest), std::make_move_iterator(findings.end()));
-    findings.erase(rest, findings.end());
-    return notes;
+// The notes come last.
+std::span<const Finding> faults_among(const Findings& findings) {
+    return {findings.begin(), std::ranges::find(findings, Severity::kNote, &Finding::severity)};
 }
 
 // Notes that say the same of several places share a line.
-void merge_notes(Findings& findings) {
+Findings with_merged_notes(const Findings& findings) {
+    const std::span<const Finding> faults = faults_among(findings);
+    const std::span<const Finding> notes = std::span(findings).subspan(faults.size());
+    Findings merged(faults.begin(), faults.end());
     std::map<std::string, std::vector<std::string>> places;
-    Findings notes = take_notes(findings);
-    for (const Finding& note : notes) places[note.message].push_back(note.place.text());
-    for (Finding& note : notes) {
-        const auto entry = places.extract(note.message);
+    for (const Finding& note : notes) places[note.what()].push_back(note.where());
+    for (const Finding& note : notes) {
+        const auto entry = places.extract(note.what());
         if (!entry) continue;
-        if (entry.mapped().size() > 1) note.place = {.node = some_of(entry.mapped())};
-        findings.push_back(std::move(note));
+        Finding& line = merged.emplace_back(note);
+        if (entry.mapped().size() == 1) continue;
+        line.message = cat(some_of(entry.mapped()), ": ", entry.key());
+        line.is_summary = true;
     }
+    return merged;
+}
+
+std::string status_word(const Verdict& verdict, bool in_colour) {
+    return painted(upper_case(name_of(verdict.status())), verdict.status(), in_colour) + ": ";
 }
 
 }  // namespace
 
-void sort_worst_first(Findings& findings) {
-    std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
-        return std::pair(finding.check == "local-port" && !finding.cause, finding.severity);
-    });
+std::string verdict_text(const Verdict& verdict, bool in_colour) {
+    return cat(status_word(verdict, in_colour), counts_text(verdict.findings()),
+               verdict.scope.empty() ? "" : "; ", verdict.scope, '\n');
 }
 
-std::string verdict_text(const Findings& findings, std::string_view scope, bool in_colour) {
-    const Severity worst = worst_of(findings);
-    return cat(painted(upper_case(name_of(worst)), worst, in_colour), ": ", counts_text(findings),
-               scope.empty() ? "" : "; ", scope, '\n');
-}
-
-std::string details_text(Findings findings, bool in_colour, bool is_wrapped) {
+std::string details_text(const Findings& findings, bool in_colour, bool is_wrapped) {
     constexpr size_t kIndent = 9;
     const std::string indent(kIndent, ' ');
-    merge_notes(findings);
-    sort_worst_first(findings);
+    const Findings lines = with_merged_notes(findings);
     std::string text;
-    for (const std::vector<const Finding*>& group : grouped_by_advice(findings)) {
+    for (const std::vector<const Finding*>& group : grouped_by_advice(lines)) {
         for (const Finding* finding : group) {
-            const std::string sentence = cat(sentence_of(*finding), " [", finding->check, ']');
+            const std::string sentence = cat(sentence_of(*finding), " [", name_of(finding->check), ']');
             append(text, painted(padded(name_of(finding->severity), kIndent), finding->severity, in_colour),
                    is_wrapped ? paragraph(sentence, indent).substr(kIndent) : sentence + '\n');
         }
@@ -137,41 +132,35 @@ std::string details_text(Findings findings, bool in_colour, bool is_wrapped) {
     return text;
 }
 
-std::string findings_text(Findings findings, std::string_view scope, bool in_colour, Detail detail) {
-    const Severity worst = worst_of(findings);
-    if (findings.size() == 1 && findings.front().advice.empty() && worst != Severity::kOk)
-        return cat(painted(upper_case(name_of(worst)), worst, in_colour), ": ", sentence_of(findings.front()),
-                   '\n');
-    std::string text = verdict_text(findings, scope, in_colour);
-    if (detail == Detail::kEachFinding) return text += details_text(std::move(findings), in_colour, false);
-    Findings digest = digest_of(findings);
-    const bool is_shorter = digest.size() < findings.size();
-    return cat(text, details_text(std::move(digest), in_colour, false),
-               is_shorter ? "-d lists every finding.\n" : "");
+std::string findings_text(const Verdict& verdict, const Findings& entries, bool in_colour) {
+    const Findings& findings = verdict.findings();
+    if (findings.size() == 1 && findings.front().advice.empty() && verdict.status() != Severity::kOk)
+        return cat(status_word(verdict, in_colour), sentence_of(findings.front()), '\n');
+    return cat(verdict_text(verdict, in_colour), details_text(entries, in_colour, false),
+               entries.size() < findings.size() ? "-d lists every finding.\n" : "");
 }
 
-std::string findings_line(Findings findings, std::string_view scope) {
+std::string findings_line(const Verdict& verdict, const Findings& entries) {
     constexpr size_t kUsualLength = 160;
-    take_notes(findings);
-    sort_worst_first(findings);
-    std::string line = upper_case(name_of(worst_of(findings))) + ": ";
-    if (findings.empty()) return cat(line, "no findings; ", scope, '\n');
-    line += sentence_of(findings.front());
+    const std::span<const Finding> faults = faults_among(entries);
+    std::string line = status_word(verdict, false);
+    if (faults.empty()) return cat(line, "no findings; ", verdict.scope, '\n');
+    line += sentence_of(faults.front());
     size_t shown = 1;
-    for (; shown < findings.size() && line.size() + sentence_of(findings[shown]).size() < kUsualLength;
-         ++shown)
-        append(line, "; ", sentence_of(findings[shown]));
-    return cat(line, shown < findings.size() ? cat(" (and ", findings.size() - shown, " more)") : "", '\n');
+    for (; shown < faults.size() && line.size() + sentence_of(faults[shown]).size() < kUsualLength; ++shown)
+        append(line, "; ", sentence_of(faults[shown]));
+    return cat(line, shown < faults.size() ? cat(" (and ", faults.size() - shown, " more)") : "", '\n');
 }
 
-std::string findings_json(Findings findings, bool pretty, std::string_view more_members) {
-    const Findings notes = take_notes(findings);
-    sort_worst_first(findings);
+std::string findings_json(const Verdict& verdict, bool pretty, std::string_view more_members) {
+    const std::span<const Finding> faults = faults_among(verdict.findings());
+    const std::span<const Finding> notes = std::span(verdict.findings()).subspan(faults.size());
     // Each is written by itself, so that a fabric's worth of them needs no tree in memory.
-    return cat(R"({"status":")", name_of(worst_of(findings)), R"(","findings":)",
-               json_array_text(findings, finding_json, pretty),
+    return cat(R"({"status":")", name_of(verdict.status()), R"(","findings":)",
+               json_array_text(faults, finding_json, pretty),
                notes.empty() ? "" : R"(,"notes":)" + json_array_text(notes, finding_json, pretty),
-               more_members, "}\n");
+               verdict.host() ? R"(,"host":)" + Json::string(*verdict.host()).text() : "", more_members,
+               "}\n");
 }
 
 }  // namespace rdmastat::output

@@ -4,29 +4,24 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "health/finding.h"
+#include "health/verdict.h"
 
+// Findings are printed in the order in which they come, which is the worst first.
 namespace rdmastat::output {
 
-// A fault of the port by which we ask comes before all that was seen through it.
-void sort_worst_first(Findings& findings);
+// One line that ends with its scope.
+std::string verdict_text(const Verdict& verdict, bool in_colour);
 
-// One line that ends with `scope`.
-std::string verdict_text(const Findings& findings, std::string_view scope, bool in_colour);
+// Those with the same severity and advice stand together, and have it once.
+std::string details_text(const Findings& findings, bool in_colour, bool is_wrapped);
 
-// The findings, the worst first. Those with the same severity and advice stand together, and have it once.
-std::string details_text(Findings findings, bool in_colour, bool is_wrapped);
+// Both. `entries` are the verdict's findings, or their digest.
+std::string findings_text(const Verdict& verdict, const Findings& entries, bool in_colour = false);
 
-enum class Detail { kEachFinding, kByCause };
-
-// Both.
-std::string findings_text(Findings findings, std::string_view scope, bool in_colour = false,
-                          Detail detail = Detail::kEachFinding);
-
-// The verdict and the worst findings in one short line.
-std::string findings_line(Findings findings, std::string_view scope);
+// The status and the first entries in one short line.
+std::string findings_line(const Verdict& verdict, const Findings& entries);
 
 // Notes have an array of their own, so that no program takes one for a fault.
-std::string findings_json(Findings findings, bool pretty, std::string_view more_members = "");
+std::string findings_json(const Verdict& verdict, bool pretty, std::string_view more_members = "");
 
 }  // namespace rdmastat::output

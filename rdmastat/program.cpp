@@ -72,7 +72,9 @@ int run_command(cli::Parser& parser, Environment& environment, std::string_view 
     const bool is_verdict = failure && judges && fails_as_verdict(context, mistake.has_value());
     if (failure && !is_verdict) commands::complain(environment, cat(position, *failure));
     const bool is_written = attempt(environment, position, [&] {
-        if (is_verdict) deliver(context, {{{Severity::kUnknown, "error", {}, cat(position, *failure)}}, ""});
+        if (is_verdict)
+            commands::deliver(context,
+                              {{{Severity::kUnknown, CheckId::kError, {}, cat(position, *failure)}}, ""});
         environment.out.flush();
     });
     for (const std::string& problem : context.problems())

@@ -18,52 +18,52 @@ namespace rdmastat::commands {
 namespace {
 
 using fabric::Check;
-using fabric::CheckNames;
 
 template <class Predicate>
-CheckNames checks_that(Predicate fits) {
-    CheckNames names;
+CheckSet checks_that(Predicate fits) {
+    CheckSet names;
     for (const Check& check : fabric::all_checks()) {
         // That one is neither chosen nor skipped.
-        if (check.name != fabric::kLocalPort && fits(check)) names.insert(check.name);
+        if (check.id != CheckId::kLocalPort && fits(check)) names.insert(check.id);
     }
     return names;
 }
 
-CheckNames every_check() {
+CheckSet every_check() {
     return checks_that([](const Check&) { return true; });
 }
 
 constexpr Word kCableChecks{
     {.keyword = "cables", .summary = "Also judge each cable's errors, light and temperature."}};
 
-CheckNames parse_checks(std::string_view text) {
-    const CheckNames known = every_check();
-    CheckNames checks;
+CheckSet parse_checks(std::string_view text) {
+    const CheckSet known = every_check();
+    CheckSet checks;
     for (const std::string_view name : split(trim(text, ", "), ',')) {
         if (equal_ignoring_case(name, kCableChecks.keyword)) {
             checks.merge(
                 checks_that([](const Check& check) { return (check.topics & fabric::kModules) != 0; }));
             continue;
         }
-        const auto found = known.find(lower_case(name));
+        const auto found =
+            std::ranges::find(known, lower_case(name), [](CheckId check) { return name_of(check); });
         if (found == known.end())
-            throw Error(cat("there is no check ", quote(name), "; expected ", join(known, ", ")));
+            throw Error(cat("there is no check ", quote(name), "; expected ", names_text(known)));
         checks.insert(*found);
     }
     return checks;
 }
 
-constexpr Parameter<CheckNames> kOnly{{.keyword = "only",
-                                       .value = "CHECK,...",
-                                       .list_may_span_words = true,
-                                       .summary = "Run only these checks."},
-                                      parse_checks};
-constexpr Parameter<CheckNames> kSkip{{.keyword = "skip",
-                                       .value = "CHECK,...",
-                                       .list_may_span_words = true,
-                                       .summary = "Leave these checks out."},
-                                      parse_checks};
+constexpr Parameter<CheckSet> kOnly{{.keyword = "only",
+                                     .value = "CHECK,...",
+                                     .list_may_span_words = true,
+                                     .summary = "Run only these checks."},
+                                    parse_checks};
+constexpr Parameter<CheckSet> kSkip{{.keyword = "skip",
+                                     .value = "CHECK,...",
+                                     .list_may_span_words = true,
+                                     .summary = "Leave these checks out."},
+                                    parse_checks};
 constexpr Parameter<std::string> kTopology{{.keyword = "topology",
                                             .value = "FILE",
                                             .offer = cli::kOfferFiles,
@@ -97,22 +97,22 @@ bool has_counts(const Arguments& arguments) {
 bool has_one_sample(const Arguments& arguments) { return arguments.get(kPause) == Nanoseconds{}; }
 
 // What the command line does not give for this check.
-std::optional<std::string> obstacle_for(std::string_view check, const Arguments& arguments) {
+std::optional<std::string> obstacle_for(CheckId check, const Arguments& arguments) {
     const unsigned needs = fabric::needs_of({check});
     if ((needs & fabric::kExpectedTopology) != 0 && !arguments.has(kTopology))
-        return cat("the check '", check, "' needs topology FILE");
+        return cat("the check '", name_of(check), "' needs topology FILE");
     if ((needs & fabric::kExpectedCounts) != 0 && !has_counts(arguments))
-        return cat("the check '", check, "' needs a number, as in expect nodes 128");
+        return cat("the check '", name_of(check), "' needs a number, as in expect nodes 128");
     if ((needs & fabric::kTwoSamples) != 0 && has_one_sample(arguments))
-        return cat(check, " needs two samples, and interval 0 takes one");
+        return cat(name_of(check), " needs two samples, and interval 0 takes one");
     return std::nullopt;
 }
 
 // A word that would have no effect is refused, since its user would take the silence for a pass.
-CheckNames checks_of(const Arguments& arguments, const Options& options) {
-    CheckNames checks;
-    for (CheckNames& named : arguments.all(kOnly)) checks.merge(named);
-    for (const std::string_view check : checks) {
+CheckSet checks_of(const Arguments& arguments, const Options& options) {
+    CheckSet checks;
+    for (CheckSet& named : arguments.all(kOnly)) checks.merge(named);
+    for (const CheckId check : checks) {
         if (const std::optional<std::string> obstacle = obstacle_for(check, arguments))
             throw Error(*obstacle);
     }
@@ -121,7 +121,7 @@ CheckNames checks_of(const Arguments& arguments, const Options& options) {
     if (!arguments.has(kOnly)) {
         checks = checks_that([&](const Check& check) {
             return (check.runs != fabric::Runs::kOnRequest || arguments.has(kAll)) &&
-                   !obstacle_for(check.name, arguments);
+                   !obstacle_for(check.id, arguments);
         });
     }
     for (const Word* word : std::initializer_list<const Word*>{
@@ -129,17 +129,17 @@ CheckNames checks_of(const Arguments& arguments, const Options& options) {
         if (arguments.has(*word)) checks.merge(parse_checks(word->keyword));
     }
     // As ibdiagnet takes it.
-    if (options.raw) checks.merge(parse_checks(kRouting.keyword));
-    if (arguments.has(kMaxBer) && !arguments.has(kOnly)) checks.insert(kCableBer);
-    if (has_counts(arguments)) checks.merge(parse_checks("expect"));
-    for (const CheckNames& named : arguments.all(kSkip))
-        std::erase_if(checks, [&](std::string_view check) { return named.contains(check); });
+    if (options.raw) checks.insert(CheckId::kRouting);
+    if (arguments.has(kMaxBer) && !arguments.has(kOnly)) checks.insert(CheckId::kCableBer);
+    if (has_counts(arguments)) checks.insert(CheckId::kExpect);
+    for (const CheckSet& named : arguments.all(kSkip))
+        std::erase_if(checks, [&](CheckId check) { return named.contains(check); });
 
     if (checks.empty()) throw Error("every check is skipped");
-    if (!checks.contains("counter") && has_limits(arguments))
+    if (!checks.contains(CheckId::kCounter) && has_limits(arguments))
         throw Error("limits on counters need the check 'counter'");
-    const bool serves_estimate = checks.contains("ber") && ber_limits_of(arguments)[Stage::kSymbol];
-    if (arguments.has(kMaxBer) && !checks.contains(kCableBer) && !serves_estimate)
+    const bool serves_estimate = checks.contains(CheckId::kBer) && ber_limits_of(arguments)[Stage::kSymbol];
+    if (arguments.has(kMaxBer) && !checks.contains(CheckId::kCableBer) && !serves_estimate)
         throw Error("max-ber needs the check 'cable-ber'");
     return checks;
 }
@@ -148,7 +148,7 @@ void survey_fabric(FabricSession& session, unsigned topics, fabric::Sweep& sweep
     session.survey(sweep, ends_of_cables(session.topology(), session.topology().linked_ports()), topics);
 }
 
-void take_samples(FabricSession& session, const Arguments& arguments, const CheckNames& checks,
+void take_samples(FabricSession& session, const Arguments& arguments, const CheckSet& checks,
                   fabric::Evidence& evidence) {
     const unsigned needs = fabric::needs_of(checks);
     const unsigned needed = fabric::groups_for(needs, evidence.rules, !has_one_sample(arguments));
@@ -176,11 +176,11 @@ void take_samples(FabricSession& session, const Arguments& arguments, const Chec
 }
 
 // Those whose silence the user would take for a pass.
-CheckNames named_checks(const CheckNames& checks, const Arguments& arguments) {
+CheckSet named_checks(const CheckSet& checks, const Arguments& arguments) {
     if (arguments.has(kOnly)) return checks;
     return checks_that([&](const Check& check) {
         return (check.runs == fabric::Runs::kOnRequest && !arguments.has(kAll)) ||
-               (check.name == "counter" && has_limits(arguments));
+               (check.id == CheckId::kCounter && has_limits(arguments));
     });
 }
 
@@ -191,7 +191,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     evidence.rules = counter_rules_of(context, arguments);
     evidence.rules.require_known({});
     evidence.ber_limits = ber_limits_of(arguments);
-    CheckNames checks = checks_of(arguments, context.options());
+    CheckSet checks = checks_of(arguments, context.options());
     if (arguments.has(kFrom) && arguments.has(kPause) && !has_one_sample(arguments))
         throw Error("one file has no interval; add 'since OLDER'");
     if (arguments.has(kFrom) && arguments.has(kIncrease) && !arguments.has(kSince))
@@ -207,8 +207,8 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
 
     FabricSession session(context, arguments, std::move(names));
     const fabric::Dump* dump = session.dump();
-    const CheckNames named = named_checks(checks, arguments);
-    const CheckNames dropped = dump != nullptr ? drop_unfounded(checks, *dump, evidence) : CheckNames{};
+    const CheckSet named = named_checks(checks, arguments);
+    const CheckSet dropped = dump != nullptr ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);
     survey_fabric(session, fabric::topics_of(checks), evidence.sweep);
     if (dump != nullptr) {
@@ -223,14 +223,13 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     Verdict verdict{run_checks(checks, evidence),
                     cat(plural(checks.size(), "check"), " on ", plural(topology.nodes.size(), "node"),
                         " and ", plural(topology.links().size(), "link"),
-                        dropped.empty() ? "" : cat(", ", dropped.size(), " not run")),
-                    true};
-    if (dump != nullptr)
-        std::ranges::move(findings_of_not_run(dropped, named, *dump), std::back_inserter(verdict.findings));
+                        dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
+    verdict.is_of_fabric = true;
+    if (dump != nullptr) verdict.add(findings_of_not_run(dropped, named, *dump));
     use(evidence, checks, verdict);
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
         return deliver_and_save(context, verdict, *folder, evidence);
-    deliver(context, std::move(verdict));
+    deliver(context, verdict);
 }
 
 namespace {

@@ -12,7 +12,7 @@ namespace rdmastat::commands {
 std::span<const Slot> fabric_check_slots();
 
 // The checks are those that ran.
-using VerdictUser = std::function<void(const fabric::Evidence&, const fabric::CheckNames&, const Verdict&)>;
+using VerdictUser = std::function<void(const fabric::Evidence&, const CheckSet&, const Verdict&)>;
 
 // Gathers, judges, calls `use`, and then prints the verdict.
 void judge_fabric(Context& context, const Arguments& arguments, const VerdictUser& use);

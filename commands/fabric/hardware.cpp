@@ -5,6 +5,7 @@
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "fabric/cables.h"
+#include "fabric/hardware_rules.h"
 #include "files/fabric_file.h"
 #include "health/words.h"
 #include "output/cables.h"
@@ -51,9 +52,10 @@ void fabric_cables(Context& context, const Arguments& arguments) {
         context.machine.clock().sleep_until(before->uptime + *interval);
     }
     const fabric::Sweep sweep = sample(fabric::kCableTopics);
+    const std::vector<Cable> cables = cables_of(ends, sweep, before ? &*before : nullptr);
     if (!sweep.survey.ports.empty() || context.format().json)
-        write_cables(context.out, cables_of(ends, sweep, before ? &*before : nullptr),
-                     ber_limits_of(arguments), context.format(), in_full);
+        write_cables(context.out, cables, judge_each_cable(cables, ber_limits_of(arguments)),
+                     context.format(), in_full);
     session.report(session.gaps_for_target());
     session.report(sweep.survey, ~unsigned{fabric::kLinkHistory});
 }
@@ -70,7 +72,7 @@ void fabric_inventory(Context& context, const Arguments& arguments) {
     }
     fabric::Sweep sweep = session.sweep({}, {0});
     session.survey(sweep, ports, fabric::kHardwareTopics);
-    output::write_inventory(context.out, sweep, nodes, context.format(),
+    output::write_inventory(context.out, sweep, nodes, judge_hardware(sweep, nullptr), context.format(),
                             context.format().details || arguments.has(kTarget));
     session.report(session.gaps_for_target());
     session.report(sweep.survey);

@@ -6,6 +6,7 @@
 #include "commands/fabric/check.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
+#include "health/digest.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -27,17 +28,17 @@ void write_page(Context& context, const Arguments& arguments) {
     const std::string path = arguments.get(kPageFile).value_or("");
     require_savable(path);
     bool is_saved = false;
-    judge_fabric(
-        context, arguments,
-        [&](const fabric::Evidence& evidence, const fabric::CheckNames& checks, const Verdict& verdict) {
-            try {
-                save_file(path, output::page_text({evidence, checks, verdict.findings, verdict.scope,
-                                                   arguments.get(kFrom)}));
-                is_saved = true;
-            } catch (const std::exception& error) {
-                context.report(message_of(error));
-            }
-        });
+    judge_fabric(context, arguments,
+                 [&](const fabric::Evidence& evidence, const CheckSet& checks, const Verdict& verdict) {
+                     try {
+                         save_file(path,
+                                   output::page_text({evidence, checks, verdict,
+                                                      digest_of(verdict.findings()), arguments.get(kFrom)}));
+                         is_saved = true;
+                     } catch (const std::exception& error) {
+                         context.report(message_of(error));
+                     }
+                 });
     if (!is_saved && context.status() == 0) context.set_status(exit_status_of(Severity::kUnknown));
 }
 

@@ -93,8 +93,8 @@ std::vector<ReportFile> own_reports(const Verdict& verdict, const fabric::Eviden
     const fabric::Sweep& sweep = evidence.sweep;
     const fabric::Topology& topology = evidence.topology();
     return {
-        {"check.txt", in_one_piece([&] { return output::findings_text(verdict.findings, verdict.scope); })},
-        {"check.json", in_one_piece([&] { return output::findings_json(verdict.findings, false); })},
+        {"check.txt", in_one_piece([&] { return output::findings_text(verdict, verdict.findings()); })},
+        {"check.json", in_one_piece([&] { return output::findings_json(verdict, false); })},
         {"links.txt", in_one_piece([&] { return output::links_text(topology, topology.links()); })},
         {"topology.txt", in_one_piece([&] { return files::topology_text(topology, evidence.switches); })},
         {"snapshot.json",

@@ -50,7 +50,8 @@ void show_host_cables(Context& context, const Arguments& arguments) {
     const BerPeriod period = interval || file ? BerPeriod::kBetweenSamples : BerPeriod::kLongest;
     const std::vector<Cable> cables = host_cables(pairs, period);
     if (cables.empty() && context.problems().empty()) throw Error("none of these ports is on a cable");
-    output::write_cables(context.out, cables, ber_limits_of(arguments), context.format(), in_full);
+    output::write_cables(context.out, cables, judge_each_cable(cables, ber_limits_of(arguments)),
+                         context.format(), in_full);
     // The other forms have these with each port.
     if (!in_full && !context.format().json) {
         for (const Finding& note : unread_cable_notes(cables)) context.notify(note.message);

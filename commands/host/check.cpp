@@ -67,8 +67,8 @@ void add_siblings_and_host(const std::vector<PortPair>& pairs, const Snapshot& a
     for (const PortPair& pair : pairs) {
         if (std::optional<PortChange> change = change_of(pair, 0)) changes.push_back(std::move(*change));
     }
-    std::ranges::move(judge_siblings(changes), std::back_inserter(verdict.findings));
-    verdict.host = after.origin.host;
+    verdict.add(judge_siblings(changes));
+    verdict.set_host(after.origin.host);
 }
 
 Verdict judge_this_host(Context& context, const Arguments& arguments) {
@@ -105,8 +105,7 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
     if (with_cables) {
         const BerPeriod period =
             file || (compares && arguments.has(kPause)) ? BerPeriod::kBetweenSamples : BerPeriod::kLongest;
-        std::ranges::move(judge_host_cables(pairs, period, ber_limits_of(arguments)),
-                          std::back_inserter(verdict.findings));
+        verdict.add(judge_host_cables(pairs, period, ber_limits_of(arguments)));
     }
     return verdict;
 }
@@ -125,17 +124,15 @@ Verdict judge_snapshots(Context& context, const Arguments& arguments) {
     const std::vector<PortPair> pairs = selected_pairs(before, after, rules.selection);
     Verdict verdict = verdict_on({pairs, true}, rules);
     add_siblings_and_host(pairs, after, verdict);
-    verdict.findings.push_back(
-        {Severity::kNote,
-         "not-run",
-         {},
-         "not judged, since no snapshot holds them: GIDs, the slaves of bonds and uverbs devices",
-         "'rdmastat check' on that host judges them."});
+    verdict.add({{Severity::kNote,
+                  CheckId::kNotRun,
+                  {},
+                  "not judged, since no snapshot holds them: GIDs, the slaves of bonds and uverbs devices",
+                  "'rdmastat check' on that host judges them."}});
     if (!arguments.has(kWithCables) && !arguments.has(kMaxBer)) return verdict;
     if (std::ranges::all_of(after.ports, [](const PortSample& port) { return port.cables.empty(); }))
         throw Error(cat(second, " holds no cables; 'snapshot FILE cables' saves them"));
-    std::ranges::move(judge_host_cables(pairs, BerPeriod::kBetweenSamples, ber_limits_of(arguments)),
-                      std::back_inserter(verdict.findings));
+    verdict.add(judge_host_cables(pairs, BerPeriod::kBetweenSamples, ber_limits_of(arguments)));
     return verdict;
 }
 

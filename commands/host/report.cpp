@@ -43,7 +43,7 @@ HostStory story_of(const files::HostFiles& host, Period period, const std::optio
     Events troubles;
     const auto add_trouble = [&](Severity severity, std::string message,
                                  std::optional<double> time = std::nullopt) {
-        troubles.push_back({{severity, "recording", {}, std::move(message)}, "after", time});
+        troubles.push_back({{severity, CheckId::kRecording, {}, std::move(message)}, "after", time});
     };
     for (const std::string& problem : host.problems) add_trouble(Severity::kUnknown, problem);
     std::vector<std::string> paths;

@@ -74,10 +74,10 @@ std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& p
 
 std::string changes_text(const std::vector<PortChange>& changes, const std::string& host,
                          const output::Format& format) {
-    Findings odd = judge_siblings(changes);
+    const Findings odd = judge_siblings(changes);
     if (!format.json)
         return output::report_text(changes) +
-               (odd.empty() ? "" : '\n' + output::details_text(std::move(odd), false, true));
+               (odd.empty() ? "" : '\n' + output::details_text(odd, false, true));
     const auto to_json = [&](const PortChange& change) {
         Json json = output::change_json(change);
         json.set("host", host);

@@ -25,17 +25,16 @@ void status(Context& context, const Arguments& arguments) {
     const Snapshot none;
     const HostEvidence evidence{selected_pairs(none, now, rules.selection)};
     Verdict verdict = verdict_on(evidence, rules, sampler.tracker());
-    std::ranges::move(odd_histories(evidence), std::back_inserter(verdict.findings));
+    verdict.add(odd_histories(evidence));
 
     const output::Format& format = context.format();
-    if (!format.json && (format.oneline || now.ports.empty())) return deliver(context, std::move(verdict));
-    context.set_status(exit_status_of(worst_of(verdict.findings)));
-    if (format.json)
-        return context.out.write(output::status_json(now.ports, verdict.findings, format.pretty));
+    if (!format.json && (format.oneline || now.ports.empty())) return deliver(context, verdict);
+    context.set_status(exit_status_of(verdict.status()));
+    if (format.json) return context.out.write(output::status_json(now.ports, verdict, format.pretty));
     const bool in_colour = context.out.takes_colour();
-    context.out.write(output::status_table(now.ports, verdict.findings) + '\n' +
-                      output::details_text(verdict.findings, in_colour, true) +
-                      output::verdict_text(verdict.findings, verdict.scope, in_colour));
+    context.out.write(output::status_table(now.ports, verdict.findings()) + '\n' +
+                      output::details_text(verdict.findings(), in_colour, true) +
+                      output::verdict_text(verdict, in_colour));
 }
 
 constexpr Slot kStatusSlots[] = {kBareLinksSlot, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}};

@@ -6,7 +6,6 @@
 
 #include "base/host_list.h"
 #include "base/text.h"
-#include "fabric/checks/report.h"
 #include "fabric/matching.h"
 #include "fabric/names.h"
 
@@ -16,16 +15,14 @@ namespace {
 using SharedCause = std::shared_ptr<const Cause>;
 
 // A node or a port, whichever topology a finding has it from. Port 0 stands for the whole node.
-using Spot = std::pair<std::string, uint32_t>;
+using Spot = std::pair<FabricPort::NodeKey, uint8_t>;
 
-Spot spot_of(const Topology& topology, End end) {
-    return {topology.place_of(end).names.value_or(Place::Names{}).key, end.port};
-}
+Spot spot_of(const FabricPort& port) { return {port.node_key(), port.port.value_or(0)}; }
 
 std::vector<Spot> spots_of(const Place& place) {
     std::vector<Spot> spots;
-    if (place.names) spots.emplace_back(place.names->key, place.port.value_or(0));
-    if (place.peer_names) spots.emplace_back(place.peer_names->key, place.peer_port.value_or(0));
+    if (place.node) spots.push_back(spot_of(*place.node));
+    if (place.peer) spots.push_back(spot_of(*place.peer));
     return spots;
 }
 
@@ -115,10 +112,11 @@ private:
                      std::map<Spot, SharedCause>& causes) const {
         auto cause = std::make_shared<const Cause>(Cause{std::move(text), std::move(advice)});
         for (const std::vector<uint32_t>* nodes : {&part.switches, &part.adapters}) {
-            for (const uint32_t node : *nodes) causes.emplace(spot_of(reference_, {node, 0}), cause);
+            for (const uint32_t node : *nodes)
+                causes.emplace(spot_of(reference_.fabric_port({node, 0})), cause);
         }
         for (const End end : part.entrances) {
-            if (!now_.port(end).peer) causes.emplace(spot_of(now_, end), cause);
+            if (!now_.port(end).peer) causes.emplace(spot_of(now_.fabric_port(end)), cause);
         }
         return cause;
     }
@@ -131,7 +129,7 @@ private:
 
 // Until the subnet manager has routed around a gap, packets for LIDs beyond it go in and are lost.
 bool follows_from_stale_routes(const Finding& finding) {
-    return finding.check == "expect" || (finding.check == kUnresponsive && finding.advice == kCheckTheWay);
+    return finding.reason == Reason::kTooFew || finding.reason == Reason::kSilentAtLid;
 }
 
 void blame_absences(const Evidence& evidence, Findings& findings) {
@@ -155,16 +153,12 @@ void blame_absences(const Evidence& evidence, Findings& findings) {
 }
 
 void blame_missing_manager(Findings& findings) {
-    const auto root = std::ranges::find_if(findings, [](const Finding& finding) {
-        return finding.check == "subnet-manager" && finding.severity == Severity::kCritical &&
-               !finding.place.node;
-    });
+    const auto root = std::ranges::find(findings, Reason::kNoMaster, &Finding::reason);
     if (root == findings.end()) return;
     const auto cause = std::make_shared<const Cause>(Cause{root->message, root->advice});
     for (Finding& finding : findings) {
-        const bool is_unconfigured = finding.message.find("it has no LID") != std::string::npos ||
-                                     finding.message.starts_with("the link is in ");
-        if (!finding.cause && (&finding == &*root || finding.check == kLocalPort || is_unconfigured))
+        if (!finding.cause && (&finding == &*root || finding.check == CheckId::kLocalPort ||
+                               finding.reason == Reason::kUnconfigured))
             finding.cause = cause;
     }
 }
@@ -180,33 +174,29 @@ void blame_links(const Evidence& evidence, Findings& findings) {
     }
     std::map<Spot, std::vector<Finding*>> by_link;
     for (Finding& finding : findings) {
-        if (finding.cause || !finding.place.port || finding.severity == Severity::kNote) continue;
+        if (finding.cause || !finding.place.node || !finding.place.node->port ||
+            finding.severity == Severity::kNote)
+            continue;
         const Spot spot = spots_of(finding.place).front();
         by_link[other_ends.contains(spot) ? std::min(spot, other_ends[spot]) : spot].push_back(&finding);
     }
     SharedCause first_lost;
     for (auto& [link, group] : by_link) {
-        const bool is_lost = std::ranges::any_of(group, [&](const Finding* finding) {
-            return finding->severity == Severity::kCritical &&
-                   (finding->check == "link-state" || finding->check == "topology") &&
-                   evidence.topology().gaps.empty();
-        });
+        const bool is_lost = evidence.topology().gaps.empty() &&
+                             std::ranges::count(group, Reason::kLinkLost, &Finding::reason) > 0;
         if (group.size() < 2 && !is_lost) continue;
         // What was counted goes before what is estimated from it.
         std::ranges::stable_sort(group, std::greater{}, [](const Finding* finding) {
-            return std::pair(finding->severity, finding->check != "ber");
+            return std::pair(finding->severity, finding->check != CheckId::kBer);
         });
         const Finding* with_peer = *std::ranges::max_element(
             group, {}, [](const Finding* finding) { return finding->place.peer.has_value(); });
         std::vector<std::string> symptoms;
-        std::string serials;  // Each finding about the cable ends with them, and once is enough.
+        std::string serials;  // Each finding about the cable has them, and once is enough.
         for (const Finding* finding : group) {
             const bool is_there = spots_of(finding->place).front() == spots_of(with_peer->place).front();
-            const std::string& message = finding->message;
-            const size_t end =
-                finding->cable_serial ? std::min(message.find("; "), message.size()) : message.size();
-            if (end < message.size() && (is_there || serials.empty())) serials = message.substr(end);
-            symptoms.push_back(cat(is_there ? "" : "at the other end ", message.substr(0, end)));
+            if (finding->serials.either() && (is_there || serials.empty())) serials = finding->serials.text();
+            symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
         }
         constexpr size_t kMostSymptoms = 4;
         symptoms.resize(std::min(symptoms.size(), kMostSymptoms));

@@ -60,8 +60,12 @@ std::string label_of(const Topology& topology, Guid guid) {
 }  // namespace
 
 Finding lost_link_at(Place place) {
-    return {Severity::kCritical, "link-state", std::move(place), "the link was up, and is gone",
-            "Check the cable and the nodes at both ends."};
+    return {.severity = Severity::kCritical,
+            .check = CheckId::kLinkState,
+            .place = std::move(place),
+            .message = "the link was up, and is gone",
+            .advice = "Check the cable and the nodes at both ends.",
+            .reason = Reason::kLinkLost};
 }
 
 void check_lost_links(const Evidence& evidence, Report& report) {
@@ -88,15 +92,16 @@ void check_counts(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
     const auto judge = [&](std::optional<uint32_t> least, size_t found, std::string_view things) {
         if (found >= least.value_or(0)) return;
-        report.add({Severity::kCritical,
-                    {},
-                    {},
-                    cat(found, ' ', things, " were found, and ", *least, " expected"),
-                    "'rdmastat fabric links down' shows the ports without a link. With a snapshot or a "
-                    "topology, the check names what is missing.",
-                    std::nullopt,
-                    uint64_t{found},
-                    uint64_t{*least}});
+        report.add({.severity = Severity::kCritical,
+                    .check = CheckId::kExpect,
+                    .place = {},
+                    .message = cat(found, ' ', things, " were found, and ", *least, " expected"),
+                    .advice =
+                        "'rdmastat fabric links down' shows the ports without a link. With a snapshot or a "
+                        "topology, the check names what is missing.",
+                    .value = uint64_t{found},
+                    .limit = uint64_t{*least},
+                    .reason = Reason::kTooFew});
     };
     judge(evidence.counts.switches, topology.switches().size(), "switches");
     judge(evidence.counts.nodes, topology.nodes.size(), "nodes");

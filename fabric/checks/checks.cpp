@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fabric/checks/causes.h"
-#include "fabric/hardware_rules.h"
 
 namespace rdmastat::fabric {
 
@@ -18,55 +17,55 @@ namespace {
 // share a pass over the fabric name one function, which runs once. A check that finds things at two places in
 // this order has two rows.
 constexpr Check kChecks[] = {
-    {kLocalPort, Runs::kEvenIfSkipped, 0, check_local_port},
-    {"subnet-manager", Runs::kByDefault, kManagers, check_managers},
-    {kUnresponsive, Runs::kEvenIfSkipped, 0, check_responses},
-    {"duplicate-guid", Runs::kByDefault, kGuids, check_guids},
-    {"duplicate-description", Runs::kByDefault, 0, check_descriptions},
-    {"duplicate-lid", Runs::kByDefault, kLids, check_shared_lids},
-    {"invalid-lid", Runs::kByDefault, kLids, check_invalid_lids},
-    {"link-state", Runs::kByDefault, kStates, check_link_states},
-    {"link-width", Runs::kByDefault, kModes, check_link_widths},
-    {"link-speed", Runs::kByDefault, kModes, check_link_speeds},
-    {"counter", Runs::kByDefault, kCounters, check_counters},
-    {"saturated", Runs::kByDefault, kCounters, check_counters},
-    {"ber", Runs::kByDefault, kCounters | kTwoSamples, check_counters},
-    {"retries", Runs::kByDefault, kRepeats, check_repeats},
-    {"link-state", Runs::kByDefault, kEarlierTopology, check_lost_links},
-    {"change", Runs::kByDefault, kEarlierTopology | kTwoSamples, check_changes},
-    {"expect", Runs::kByDefault, kExpectedCounts, check_counts},
-    {"topology", Runs::kByDefault, kExpectedTopology, check_topology},
-    {"routing", Runs::kOnRequest, kForwardingTables, check_routes},
-    {"credit-loop", Runs::kOnRequest, kForwardingTables | kLaneTables, check_credit_loops},
-    {"partition", Runs::kOnRequest, kPartitionTables, check_partitions},
-    {kFirmwareCheck, Runs::kByDefault, kSurvey, check_hardware, kFirmware},
-    {kTemperatureCheck, Runs::kByDefault, kSurvey, check_hardware, kTemperatures},
-    {kFanCheck, Runs::kOnRequest, kSurvey, check_hardware, kFans},
-    {kRebootCheck, Runs::kOnRequest, kSurvey, check_hardware, kFirmware},
+    {CheckId::kLocalPort, Runs::kEvenIfSkipped, 0, check_local_port},
+    {CheckId::kSubnetManager, Runs::kByDefault, kManagers, check_managers},
+    {CheckId::kUnresponsive, Runs::kEvenIfSkipped, 0, check_responses},
+    {CheckId::kDuplicateGuid, Runs::kByDefault, kGuids, check_guids},
+    {CheckId::kDuplicateDescription, Runs::kByDefault, 0, check_descriptions},
+    {CheckId::kDuplicateLid, Runs::kByDefault, kLids, check_shared_lids},
+    {CheckId::kInvalidLid, Runs::kByDefault, kLids, check_invalid_lids},
+    {CheckId::kLinkState, Runs::kByDefault, kStates, check_link_states},
+    {CheckId::kLinkWidth, Runs::kByDefault, kModes, check_link_widths},
+    {CheckId::kLinkSpeed, Runs::kByDefault, kModes, check_link_speeds},
+    {CheckId::kCounter, Runs::kByDefault, kCounters, check_counters},
+    {CheckId::kSaturated, Runs::kByDefault, kCounters, check_counters},
+    {CheckId::kBer, Runs::kByDefault, kCounters | kTwoSamples, check_counters},
+    {CheckId::kRetries, Runs::kByDefault, kRepeats, check_repeats},
+    {CheckId::kLinkState, Runs::kByDefault, kEarlierTopology, check_lost_links},
+    {CheckId::kChange, Runs::kByDefault, kEarlierTopology | kTwoSamples, check_changes},
+    {CheckId::kExpect, Runs::kByDefault, kExpectedCounts, check_counts},
+    {CheckId::kTopology, Runs::kByDefault, kExpectedTopology, check_topology},
+    {CheckId::kRouting, Runs::kOnRequest, kForwardingTables, check_routes},
+    {CheckId::kCreditLoop, Runs::kOnRequest, kForwardingTables | kLaneTables, check_credit_loops},
+    {CheckId::kPartition, Runs::kOnRequest, kPartitionTables, check_partitions},
+    {CheckId::kFirmware, Runs::kByDefault, kSurvey, check_hardware, kFirmware},
+    {CheckId::kTemperature, Runs::kByDefault, kSurvey, check_hardware, kTemperatures},
+    {CheckId::kFan, Runs::kOnRequest, kSurvey, check_hardware, kFans},
+    {CheckId::kReboot, Runs::kOnRequest, kSurvey, check_hardware, kFirmware},
     // Every finding gives the cable's serial.
-    {kCableBer, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
-    {kCableOutlier, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
-    {kCableLane, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
-    {kCableLight, Runs::kOnRequest, kSurvey, check_signals, kModules},
-    {kCableTemperature, Runs::kOnRequest, kSurvey, check_signals, kModules},
-    {kCableChanged, Runs::kOnRequest, kSurvey, check_signals, kModules},
-    {"rail", Runs::kOnRequest, 0, check_rails},
-    {"uplinks", Runs::kOnRequest, 0, check_uplinks},
+    {CheckId::kCableBer, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
+    {CheckId::kCableOutlier, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
+    {CheckId::kCableLane, Runs::kOnRequest, kSurvey, check_signals, kCableTopics},
+    {CheckId::kCableLight, Runs::kOnRequest, kSurvey, check_signals, kModules},
+    {CheckId::kCableTemperature, Runs::kOnRequest, kSurvey, check_signals, kModules},
+    {CheckId::kCableChanged, Runs::kOnRequest, kSurvey, check_signals, kModules},
+    {CheckId::kRail, Runs::kOnRequest, 0, check_rails},
+    {CheckId::kUplinks, Runs::kOnRequest, 0, check_uplinks},
 };
 
 // A fabric that does not give these is not unwell. But if nothing else was asked, or a limit was set that
 // nothing could be held to, an OK would mean nothing.
-void report_excuses(const CheckNames& chosen, const Evidence& evidence, Findings& findings) {
+void report_excuses(const CheckSet& chosen, const Evidence& evidence, Findings& findings) {
     const Survey& survey = evidence.sweep.survey;
     const unsigned topics = topics_of(chosen);
     const std::optional<std::string> text = survey.excuses_text(evidence.topology(), topics);
     if (!text) return;
-    const auto is_surveying = [](std::string_view check) { return topics_of({check}) != 0; };
-    const bool is_blind =
-        (std::ranges::all_of(chosen, is_surveying) && !survey.has_any(topics)) ||
-        (chosen.contains(kCableBer) && evidence.ber_limits[Stage::kRaw] && !survey.has_any(kBitErrors));
+    const auto is_surveying = [](CheckId check) { return topics_of({check}) != 0; };
+    const bool is_blind = (std::ranges::all_of(chosen, is_surveying) && !survey.has_any(topics)) ||
+                          (chosen.contains(CheckId::kCableBer) && evidence.ber_limits[Stage::kRaw] &&
+                           !survey.has_any(kBitErrors));
     findings.push_back({is_blind ? Severity::kUnknown : Severity::kNote,
-                        kUnread,
+                        CheckId::kUnread,
                         {},
                         *text,
                         "That is no fault of the fabric. rdmastat-cables(8) says what a node must offer."});
@@ -76,22 +75,22 @@ void report_excuses(const CheckNames& chosen, const Evidence& evidence, Findings
 
 std::span<const Check> all_checks() { return kChecks; }
 
-unsigned needs_of(const CheckNames& checks) {
+unsigned needs_of(const CheckSet& checks) {
     unsigned needs = 0;
-    for (const Check& check : kChecks) needs |= checks.contains(check.name) ? check.needs : 0;
+    for (const Check& check : kChecks) needs |= checks.contains(check.id) ? check.needs : 0;
     return needs;
 }
 
-unsigned topics_of(const CheckNames& checks) {
+unsigned topics_of(const CheckSet& checks) {
     unsigned topics = 0;
-    for (const Check& check : kChecks) topics |= checks.contains(check.name) ? check.topics : 0;
+    for (const Check& check : kChecks) topics |= checks.contains(check.id) ? check.topics : 0;
     return topics;
 }
 
-Findings run_checks(const CheckNames& chosen, const Evidence& evidence) {
+Findings run_checks(const CheckSet& chosen, const Evidence& evidence) {
     Findings findings;
     if (evidence.local_fault && evidence.local_fault->stops_everything) {
-        Report report(kLocalPort, chosen, findings);
+        Report report(CheckId::kLocalPort, chosen, findings);
         check_local_port(evidence, report);
         return findings;
     }
@@ -101,14 +100,13 @@ Findings run_checks(const CheckNames& chosen, const Evidence& evidence) {
             if ((need & needs & ~reported) == 0) continue;
             Gaps own = gaps;
             if (evidence.local_fault) std::erase_if(own, std::mem_fn(&Gap::is_by_lid));
-            Report(kUnresponsive, chosen, findings)
-                .add_gaps(Severity::kUnknown, evidence.topology(), own, consequence);
+            Report(CheckId::kUnresponsive, chosen, findings).add_gaps(evidence.topology(), own, consequence);
         }
         reported |= needs;
     };
     std::set<Judge*> done;
     for (const Check& check : kChecks) {
-        Report report(check.name, chosen, findings);
+        Report report(check.id, chosen, findings);
         if (!report.is_chosen() && check.runs != Runs::kEvenIfSkipped) continue;
         report_shortfalls(check.needs);
         if (done.insert(check.judge).second) check.judge(evidence, report);

@@ -13,7 +13,7 @@ using Judge = void(const Evidence&, Report&);
 enum class Runs : uint8_t { kOnRequest, kByDefault, kEvenIfSkipped };
 
 struct Check {
-    std::string_view name;
+    CheckId id;
     Runs runs;
     unsigned needs;  // Need bits.
     Judge* judge;
@@ -23,11 +23,11 @@ struct Check {
 std::span<const Check> all_checks();
 
 // The Need bits of these checks, and their Topic bits.
-unsigned needs_of(const CheckNames& checks);
-unsigned topics_of(const CheckNames& checks);
+unsigned needs_of(const CheckSet& checks);
+unsigned topics_of(const CheckSet& checks);
 
 // What could not be read is reported too, ahead of the first check that needs it.
-Findings run_checks(const CheckNames& chosen, const Evidence& evidence);
+Findings run_checks(const CheckSet& chosen, const Evidence& evidence);
 
 // For one who remembers lost links without an earlier topology.
 Finding lost_link_at(Place place);

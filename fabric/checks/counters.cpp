@@ -89,7 +89,7 @@ void soften(Findings& findings, const Evidence& evidence, double seconds) {
         const bool has_limit =
             limit_for(evidence.rules.increases, CounterKey::of(name, Source::kPort)) != nullptr;
         if (finding.severity != Severity::kWarning || has_limit || !finding.value) continue;
-        const bool are_few = finding.check == "saturated" ||
+        const bool are_few = finding.check == CheckId::kSaturated ||
                              !exceeds(std::get<uint64_t>(*finding.value), std::max(kFewRelayErrors, seconds));
         if ((name == "port_rcv_switch_relay_errors" && are_few) ||
             (name == "VL15_dropped" && evidence.repeats.unexplained_smps > 0))
@@ -104,7 +104,8 @@ void check_counters(const Evidence& evidence, Report& report) {
     const CounterRules& rules = evidence.rules;
     std::optional<Baseline> baseline;
     if (evidence.before) baseline.emplace(*evidence.before, evidence.sweep);
-    CounterReports reports{report.of("counter"), report.of("saturated"), report.of("ber")};
+    CounterReports reports{report.of(CheckId::kCounter), report.of(CheckId::kSaturated),
+                           report.of(CheckId::kBer)};
     Findings findings;
     const auto move_findings_to = [&](Report& target, std::optional<End> end) {
         for (Finding& finding : std::exchange(findings, {})) {
@@ -145,7 +146,7 @@ void check_counters(const Evidence& evidence, Report& report) {
     if (!given.empty() || !evidence.local_fault) rules.judge_coverage(given, findings);
     if (baseline) judge_unprecedented(baseline->unprecedented(), rules, findings);
     move_findings_to(reports.counter, std::nullopt);
-    if (baseline) report.add_gaps(Severity::kUnknown, topology, baseline->gaps(is_basic));
+    if (baseline) report.add_gaps(topology, baseline->gaps(is_basic));
 }
 
 }  // namespace rdmastat::fabric

@@ -87,7 +87,8 @@ void check_invalid_lids(const Evidence& evidence, Report& report) {
         const std::optional<mad::PortInfo>& info = topology.port(end).info;
         if (const std::optional<std::string> fault = info ? fault_of_lid(*info) : std::nullopt) {
             report.add(Severity::kCritical, topology.place_of(end), *fault,
-                       "Nothing can be sent to it. Check that a subnet manager runs and reaches it.");
+                       "Nothing can be sent to it. Check that a subnet manager runs and reaches it.",
+                       info->lid == 0 ? Reason::kUnconfigured : Reason::kOther);
         }
     }
 }

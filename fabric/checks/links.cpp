@@ -92,7 +92,8 @@ void check_link_states(const Evidence& evidence, Report& report) {
             if (!info || info->state == mad::PortState::kActive) continue;
             report.add(Severity::kWarning, topology.place_of(side),
                        cat("the link is in ", name_of(info->state)),
-                       "It carries no traffic. Check that a subnet manager runs and reaches it.");
+                       "It carries no traffic. Check that a subnet manager runs and reaches it.",
+                       Reason::kUnconfigured);
             break;
         }
     }

@@ -10,7 +10,7 @@ void check_local_port(const Evidence& evidence, Report& report) {
 }
 
 void check_responses(const Evidence& evidence, Report& report) {
-    report.add_gaps(Severity::kCritical, evidence.topology(), evidence.topology().gaps);
+    report.add_discovery_gaps(evidence.topology());
 }
 
 void check_managers(const Evidence& evidence, Report& report) {
@@ -37,9 +37,9 @@ void check_managers(const Evidence& evidence, Report& report) {
                           "no master subnet manager was seen, but it may be where the fabric does not answer",
                           "Look at the node that should run it.");
     }
-    report.add(
-        Severity::kCritical, {}, "no subnet manager answers as master",
-        "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.");
+    report.add(Severity::kCritical, {}, "no subnet manager answers as master",
+               "Links that come up stay in INIT, and nothing is rerouted. Start opensm, or that of a switch.",
+               Reason::kNoMaster);
 }
 
 void check_repeats(const Evidence& evidence, Report& report) {

@@ -8,8 +8,6 @@
 namespace rdmastat::fabric {
 namespace {
 
-constexpr std::string_view kNotRun = "not-run";
-
 unsigned needs_met_by(const Dump& dump) {
     const Topology& topology = *dump.sweep.topology;
     const auto bit_if = [](bool is_met, Need need) { return is_met ? unsigned{need} : 0; };
@@ -28,23 +26,24 @@ unsigned needs_met_by(const Dump& dump) {
 }
 
 // A db_csv has firmware without uptimes, and cables without their light or limits.
-bool lacks_the_detail(std::string_view check, const Survey& survey) {
+bool lacks_the_detail(CheckId check, const Survey& survey) {
     const auto no_module = [&](auto has_it) {
         return std::ranges::none_of(survey.ports, [&](const auto& port) {
             const std::optional<Module>& module = port.second.signal.module;
             return module && (module->kind != Module::Kind::kUnknown || has_it(*module));
         });
     };
-    if (check == kCableLight) return no_module([](const Module& module) { return !module.lanes.empty(); });
-    if (check == kCableTemperature)
+    if (check == CheckId::kCableLight)
+        return no_module([](const Module& module) { return !module.lanes.empty(); });
+    if (check == CheckId::kCableTemperature)
         return no_module([](const Module& module) { return module.temperature_limits.has_value(); });
-    return check == kRebootCheck && std::ranges::none_of(survey.nodes, [](const auto& node) {
+    return check == CheckId::kReboot && std::ranges::none_of(survey.nodes, [](const auto& node) {
                return node.second.general.uptime.has_value();
            });
 }
 
-std::string advice_on(const CheckNames& not_run, const Dump& dump) {
-    if (not_run.contains("counter") && dump.has_counters())
+std::string advice_on(const CheckSet& not_run, const Dump& dump) {
+    if (not_run.contains(CheckId::kCounter) && dump.has_counters())
         return "One file cannot show what rises. Add 'since OLDER', or judge the totals with 'threshold "
                "all'.";
     return (needs_of(not_run) & ~kRepeats) == 0 ? "Only a live fabric can show that."
@@ -54,21 +53,21 @@ std::string advice_on(const CheckNames& not_run, const Dump& dump) {
 
 }  // namespace
 
-CheckNames drop_unfounded(CheckNames& checks, const Dump& dump, const Evidence& evidence) {
+CheckSet drop_unfounded(CheckSet& checks, const Dump& dump, const Evidence& evidence) {
     const unsigned met = needs_met_by(dump) | (evidence.before ? kTwoSamples | kEarlierTopology : 0U);
     const unsigned topics = dump.sweep.survey.given_topics();
-    CheckNames dropped = checks;
+    CheckSet dropped = checks;
     for (const Check& check : all_checks()) {
         // A cable's serial only adds to a finding about its errors.
         const unsigned vital = (check.topics & kBitErrors) != 0 ? unsigned{kBitErrors} : check.topics;
         const bool has_nothing_to_judge =
-            !evidence.before &&
-            (check.name == kCableChanged || (check.name == "counter" && evidence.rules.thresholds.empty()));
+            !evidence.before && (check.id == CheckId::kCableChanged ||
+                                 (check.id == CheckId::kCounter && evidence.rules.thresholds.empty()));
         if ((check.needs & ~met) == 0 && (vital & ~topics) == 0 && !has_nothing_to_judge &&
-            !lacks_the_detail(check.name, dump.sweep.survey))
-            dropped.erase(check.name);
+            !lacks_the_detail(check.id, dump.sweep.survey))
+            dropped.erase(check.id);
     }
-    std::erase_if(checks, [&](std::string_view check) { return dropped.contains(check); });
+    std::erase_if(checks, [&](CheckId check) { return dropped.contains(check); });
     return dropped;
 }
 
@@ -96,16 +95,16 @@ Tables tables_of(const Evidence& evidence) {
     return tables;
 }
 
-Findings findings_of_not_run(const CheckNames& dropped, const CheckNames& named, const Dump& dump) {
+Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const Dump& dump) {
     Findings findings;
     for (const bool is_named : {true, false}) {
-        CheckNames names = dropped;
-        std::erase_if(names, [&](std::string_view check) { return named.contains(check) != is_named; });
+        CheckSet names = dropped;
+        std::erase_if(names, [&](CheckId check) { return named.contains(check) != is_named; });
         if (names.empty()) continue;
         findings.push_back({is_named ? Severity::kUnknown : Severity::kNote,
-                            kNotRun,
+                            CheckId::kNotRun,
                             {},
-                            cat("not run, for lack of data in ", dump.name, ": ", join(names, ", ")),
+                            cat("not run, for lack of data in ", dump.name, ": ", names_text(names)),
                             advice_on(names, dump)});
     }
     return findings;

@@ -8,7 +8,7 @@ namespace rdmastat::fabric {
 
 // Takes out of `checks` those that the file has no data for, and returns them. The evidence must have its
 // rules and its earlier sweep.
-CheckNames drop_unfounded(CheckNames& checks, const Dump& dump, const Evidence& evidence);
+CheckSet drop_unfounded(CheckSet& checks, const Dump& dump, const Evidence& evidence);
 
 // In place of gather().
 void gather_from(const Dump& dump, unsigned needs, Evidence& evidence);
@@ -17,6 +17,6 @@ void gather_from(const Dump& dump, unsigned needs, Evidence& evidence);
 Tables tables_of(const Evidence& evidence);
 
 // Those that the user has named are unknown, and the others a note.
-Findings findings_of_not_run(const CheckNames& dropped, const CheckNames& named, const Dump& dump);
+Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const Dump& dump);
 
 }  // namespace rdmastat::fabric

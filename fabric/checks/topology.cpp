@@ -38,7 +38,8 @@ public:
 
 private:
     void add(Severity severity, Place place, std::string message, std::string_view advice = kAdvice) {
-        report_.add(severity, std::move(place), std::move(message), advice);
+        report_.add(severity, std::move(place), std::move(message), advice,
+                    severity == Severity::kCritical ? Reason::kLinkLost : Reason::kOther);
     }
 
     // After a gap it may only have gone unseen, unless a port that should lead to it is down.

@@ -23,17 +23,14 @@ std::string alteration_words(const fabric::Alteration& alteration) {
 
 Json alteration_json(const fabric::Alteration& alteration) {
     const auto& [aspect, place, before, after, counter] = alteration;
-    const auto name_in = [](const std::optional<Place::Names>& names) {
-        return names ? std::optional(names->name) : std::nullopt;
-    };
     Json json = Json::object();
     json.set("change", name_of(aspect))
-        .set_or_null("node", place.node)
-        .set_or_null("guid", place.guid)
-        .set_or_null("port", place.port)
-        .set_or_null("name", name_in(place.names))
-        .set_or_null("peer_name", name_in(place.peer_names))
-        .set_or_null("peer_port", place.peer_port)
+        .set_or_null("node", member_of(place.node, &FabricPort::description))
+        .set_or_null("guid", member_of(place.node, &FabricPort::guid_text))
+        .set_or_null("port", member_of(place.node, &FabricPort::port))
+        .set_or_null("name", member_of(place.node, &FabricPort::name))
+        .set_or_null("peer_name", member_of(place.peer, &FabricPort::name))
+        .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
         .set_or_null("before", before)
         .set_or_null("after", after);
     if (counter)

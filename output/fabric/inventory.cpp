@@ -6,7 +6,6 @@
 #include "base/json_array.h"
 #include "base/text.h"
 #include "fabric/hardware_json.h"
-#include "fabric/hardware_rules.h"
 #include "output/findings.h"
 #include "output/numbers.h"
 #include "output/table.h"
@@ -38,7 +37,7 @@ Json inventory_json(const fabric::Sweep& sweep, uint32_t index, const HardwareFi
     add_hardware(json, hardware_or_none(sweep, index));
     std::vector<std::string> checks;
     for (auto [found, past] = findings.equal_range(index); found != past; ++found)
-        checks.emplace_back(found->second.check);
+        checks.emplace_back(name_of(found->second.check));
     sort_unique(checks);
     json.set("checks", checks);
     return json;
@@ -135,8 +134,7 @@ std::string table_of_models(const fabric::Sweep& sweep, const std::vector<uint32
 }  // namespace
 
 void write_inventory(Stream& out, const fabric::Sweep& sweep, const std::vector<uint32_t>& nodes,
-                     const Format& format, bool in_full) {
-    HardwareFindings findings = judge_hardware(sweep, nullptr);
+                     HardwareFindings findings, const Format& format, bool in_full) {
     if (format.json) {
         write_json_array(
             nodes, [&](uint32_t node) { return inventory_json(sweep, node, findings); }, format.pretty,
@@ -153,7 +151,8 @@ void write_inventory(Stream& out, const fabric::Sweep& sweep, const std::vector<
             odd.push_back({finding.severity, finding.check, {}, finding.cause->text, finding.cause->advice});
         }
     }
-    if (!odd.empty()) out.write('\n' + details_text(std::move(odd), out.takes_colour(), true));
+    sort_worst_first(odd);
+    if (!odd.empty()) out.write('\n' + details_text(odd, out.takes_colour(), true));
 }
 
 }  // namespace rdmastat::output

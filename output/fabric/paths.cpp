@@ -50,13 +50,13 @@ Json route_json(const Topology& topology, const RouteEntry& entry) {
     const Place way = way_of(topology, entry.out);
     Json json = Json::object();
     json.set("lid", entry.lid)
-        .set_or_null("node", owner.node)
-        .set_or_null("guid", owner.guid)
+        .set_or_null("node", member_of(owner.node, &FabricPort::description))
+        .set_or_null("guid", member_of(owner.node, &FabricPort::guid_text))
         .set_or_null("port", entry.out.port != fabric::kNoPort ? std::optional(entry.out.port) : std::nullopt)
-        .set_or_null("peer", way.peer)
-        .set_or_null("peer_port", way.peer_port)
-        .set_or_null("name", owner.names ? std::optional(owner.names->name) : std::nullopt)
-        .set_or_null("peer_name", way.peer_names ? std::optional(way.peer_names->name) : std::nullopt);
+        .set_or_null("peer", member_of(way.peer, &FabricPort::description))
+        .set_or_null("peer_port", member_of(way.peer, &FabricPort::port))
+        .set_or_null("name", member_of(owner.node, &FabricPort::name))
+        .set_or_null("peer_name", member_of(way.peer, &FabricPort::name));
     return json;
 }
 
@@ -72,10 +72,10 @@ std::string routes_text(const Topology& topology, const std::vector<RouteEntry>&
 
 Json hop_json(const Topology& topology, const fabric::Hop& hop, const std::vector<PortCounters>& ports) {
     const End end{hop.node, hop.in.value_or(hop.out.value_or(0))};
-    const Place place = topology.place_of(end);
+    const FabricPort node = topology.fabric_port(end);
     Json json = Json::object();
-    json.set("node", place.node)
-        .set_or_null("guid", place.guid)
+    json.set("node", node.description)
+        .set_or_null("guid", node.guid_text())
         .set_or_null("lid", topology.lid_of(end))
         .set_or_null("in_port", hop.in)
         .set_or_null("out_port", hop.out)

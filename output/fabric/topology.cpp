@@ -66,14 +66,14 @@ Json end_json(const Topology& topology, End end) {
     const Place place = topology.place_of(end);
     const std::optional<End> peer = topology.port(end).peer;
     Json json = Json::object();
-    json.set("node", place.node)
-        .set_or_null("guid", place.guid)
+    json.set("node", place.node->description)
+        .set_or_null("guid", place.node->guid_text())
         .set_or_null("lid", topology.lid_of(end))
         .set("port", end.port)
-        .set_or_null("peer", place.peer)
+        .set_or_null("peer", member_of(place.peer, &FabricPort::description))
         .set_or_null("peer_guid", peer ? mad::known_guid_text(topology.node(*peer).info.guid) : std::nullopt)
         .set_or_null("peer_lid", peer ? topology.lid_of(*peer) : std::nullopt)
-        .set_or_null("peer_port", place.peer_port)
+        .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
         .set("name", topology.node(end).name())
         .set_or_null("peer_name", peer ? OptionalText(topology.node(*peer).name()) : std::nullopt);
     return json;

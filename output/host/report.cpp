@@ -75,7 +75,7 @@ std::string happenings_text(const ReportRow& row, Period period) {
     std::optional<size_t> rises;
     Period rose{};
     for (const Event& event : row.events) {
-        if (event.finding.check != "increase" || !event.first) {
+        if (event.finding.check != CheckId::kIncrease || !event.first) {
             parts.push_back(event_text(event, period));
         } else if (!rises) {
             rises = parts.size();
@@ -123,10 +123,10 @@ Findings findings_of(const std::vector<ReportRow>& rows) {
 void write_verdict(Stream& out, const ClusterStory& cluster, const std::vector<ReportRow>& rows) {
     const Period period = cluster.covered;
     const bool is_one_day = date_text(period.from).substr(0, 10) == date_text(period.to).substr(0, 10);
-    out.write(verdict_text(findings_of(rows),
-                           cat(plural(cluster.hosts.size(), "host"), " from ", date_text(period.from), " to ",
-                               is_one_day ? clock_text(period.to) : date_text(period.to)),
-                           out.takes_colour()));
+    out.write(verdict_text(
+        {findings_of(rows), cat(plural(cluster.hosts.size(), "host"), " from ", date_text(period.from),
+                                " to ", is_one_day ? clock_text(period.to) : date_text(period.to))},
+        out.takes_colour()));
 }
 
 void write_table(Stream& out, const ClusterStory& cluster, const std::vector<ReportRow>& rows) {
@@ -145,7 +145,7 @@ void write_table(Stream& out, const ClusterStory& cluster, const std::vector<Rep
 
 std::vector<std::string> checks_in(const ReportRow& row) {
     std::vector<std::string> checks;
-    for (const Event& event : row.events) checks.emplace_back(event.finding.check);
+    for (const Event& event : row.events) checks.emplace_back(name_of(event.finding.check));
     sort_unique(checks);
     return checks;
 }
@@ -156,8 +156,8 @@ void write_csv(Stream& out, const ClusterStory& cluster, const std::vector<Repor
     const auto number = [](std::optional<double> value) { return value ? fixed(*value, 3) : ""; };
     for (const ReportRow& row : rows) {
         const Place place = row.place();
-        out.write(csv_line({row.host != nullptr ? row.host->host : "", place.ifname.value_or(""),
-                            place.port ? cat(*place.port) : "", cat(name_of(row.severity())),
+        out.write(csv_line({row.host != nullptr ? row.host->host : "", place.link ? place.link->device : "",
+                            place.link ? cat(place.link->port) : "", cat(name_of(row.severity())),
                             number(row.gbps()), number(row.share()), join(checks_in(row), " "),
                             happenings_text(row, cluster.covered)}));
     }
@@ -169,7 +169,7 @@ Json row_json(const ReportRow& row, Period period) {
         const Finding& finding = event.finding;
         Json json = Json::object();
         json.set("severity", name_of(finding.severity))
-            .set("check", finding.check)
+            .set("check", name_of(finding.check))
             .set_or_null("counter", finding.counter);
         json.set_or_null("value", std::optional<bool>());
         if (finding.value) std::visit([&](auto number) { json.set("value", number); }, *finding.value);
@@ -182,8 +182,8 @@ Json row_json(const ReportRow& row, Period period) {
     const Place place = row.place();
     Json json = Json::object();
     json.set_or_null("host", row.host != nullptr ? std::optional(row.host->host) : std::nullopt)
-        .set_or_null("ifname", place.ifname)
-        .set_or_null("port", place.port)
+        .set_or_null("ifname", member_of(place.link, &HostPort::device))
+        .set_or_null("port", member_of(place.link, &HostPort::port))
         .set("severity", name_of(row.severity()))
         .set_or_null("gbps", row.gbps())
         .set_or_null("of_siblings", row.share())

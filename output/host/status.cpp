@@ -34,11 +34,13 @@ constexpr std::array<std::string_view, kColumnCount> kStatusTitles{
     "link", "netdev", "state", "Gb/s", "PCIe", "NUMA", "firmware", "flaps", "errors", "C"};
 
 StatusColumn column_of(const Finding& finding) {
-    constexpr std::pair<std::string_view, StatusColumn> kColumns[] = {
-        {"port-down", kState},    {"link-state", kState},       {"link-training", kState},
-        {"slave-down", kRate},    {"slow-port", kRate},         {"expect-rate", kRate},
-        {"pcie-link", kPcie},     {"firmware", kFirmware},      {"past-flaps", kFlaps},
-        {"past-errors", kErrors}, {"temperature", kTemperature}};
+    constexpr std::pair<CheckId, StatusColumn> kColumns[] = {
+        {CheckId::kPortDown, kState},         {CheckId::kLinkState, kState},
+        {CheckId::kLinkTraining, kState},     {CheckId::kSlaveDown, kRate},
+        {CheckId::kSlowPort, kRate},          {CheckId::kExpectRate, kRate},
+        {CheckId::kPcieLink, kPcie},          {CheckId::kFirmware, kFirmware},
+        {CheckId::kPastFlaps, kFlaps},        {CheckId::kPastErrors, kErrors},
+        {CheckId::kTemperature, kTemperature}};
     const auto* found =
         std::ranges::find(kColumns, finding.check, [](const auto& entry) { return entry.first; });
     if (found != std::end(kColumns)) return found->second;
@@ -143,9 +145,9 @@ std::string status_table(const std::vector<PortSample>& ports, const Findings& f
     return text;
 }
 
-std::string status_json(const std::vector<PortSample>& ports, const Findings& findings, bool pretty) {
-    const auto to_json = [&](const PortSample& port) { return status_link_json(port, findings); };
-    return findings_json(findings, pretty, R"(,"links":)" + json_array_text(ports, to_json, pretty));
+std::string status_json(const std::vector<PortSample>& ports, const Verdict& verdict, bool pretty) {
+    const auto to_json = [&](const PortSample& port) { return status_link_json(port, verdict.findings()); };
+    return findings_json(verdict, pretty, R"(,"links":)" + json_array_text(ports, to_json, pretty));
 }
 
 }  // namespace rdmastat::output

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "counters/snapshot.h"
-#include "health/finding.h"
+#include "health/verdict.h"
 
 namespace rdmastat::output {
 
@@ -12,6 +12,6 @@ namespace rdmastat::output {
 std::string status_table(const std::vector<PortSample>& ports, const Findings& findings);
 
 // That of a check, with the array `links`.
-std::string status_json(const std::vector<PortSample>& ports, const Findings& findings, bool pretty);
+std::string status_json(const std::vector<PortSample>& ports, const Verdict& verdict, bool pretty);
 
 }  // namespace rdmastat::output

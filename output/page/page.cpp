@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "base/json_array.h"
 #include "base/printable.h"
@@ -10,7 +11,6 @@
 #include "counters/totals.h"
 #include "fabric/link_loads.h"
 #include "fabric/tiers.h"
-#include "output/digest.h"
 #include "output/fabric/topology.h"
 #include "output/findings.h"
 #include "output/page/sources.h"
@@ -79,9 +79,9 @@ public:
           tiers_(tiers_of(topology_)) {
         if (facts.evidence.before && !sweep_.ports.empty()) baseline_.emplace(*facts.evidence.before, sweep_);
         for (uint32_t node = 0; node < topology_.nodes.size(); ++node)
-            by_key_.emplace(topology_.place_of({node, 0}).names.value_or(Place::Names{}).key, node);
+            by_key_.emplace(topology_.fabric_port({node, 0}).node_key(), node);
         for (const End end : topology_.links()) links_.emplace(end, topology_.port(end).peer);
-        for (const Finding& finding : facts.findings) mark(finding);
+        for (const Finding& finding : facts.verdict.findings()) mark(finding);
     }
 
     std::string text(const Findings& causes) {
@@ -96,12 +96,10 @@ public:
             array_of(links_, [&](const auto& link) { return link_facts(link.first, link.second); }),
             R"(,"causes":)", array_of(causes, [&](const Finding& cause) { return finding_facts(cause); }),
             R"(,"findings":[)");
-        std::vector<const Finding*> findings;
-        for (const Finding& finding : facts_.findings) findings.push_back(&finding);
-        std::ranges::stable_sort(findings, std::greater{}, &Finding::severity);
-        for (const Finding* finding : findings) {
+        std::string_view between;
+        for (const Finding& finding : facts_.verdict.findings()) {
             if (json.size() + advice_size_ > kMostPageData) break;
-            append(json, finding == findings.front() ? "" : ",", script_safe(finding_facts(*finding).text()));
+            append(json, std::exchange(between, ","), script_safe(finding_facts(finding).text()));
         }
         std::vector<std::string> advice(advice_.size());
         for (const auto& [sentence, number] : advice_) advice[number] = printable(sentence);
@@ -109,26 +107,28 @@ public:
     }
 
 private:
+    // Twins cannot be told apart, and neither may look healthy.
+    std::vector<uint32_t> nodes_of(const FabricPort& port) const {
+        fabric::Node wanted;
+        wanted.info.guid = port.guid;
+        wanted.description = port.description;
+        if (const std::optional<uint32_t> node = index_.find(wanted)) return {*node};
+        std::vector<uint32_t> twins;
+        for (auto [twin, past] = by_key_.equal_range(port.node_key()); twin != past; ++twin)
+            twins.push_back(twin->second);
+        return twins;
+    }
+
     // The ports of a place that this fabric has. It may be from an earlier topology, or from a plan.
     std::vector<End> ends_of(const Place& place) const {
         std::vector<End> ends;
-        const auto add = [&](const auto& names, const auto& description, std::optional<uint32_t> port) {
-            if (!names) return;
-            fabric::Node wanted;
-            wanted.description = description.value_or("");
-            if (names->key.starts_with("0x"))
-                wanted.info.guid = to_decimal_or_hex<mad::Guid>(names->key).value_or(0);
-            const auto add_at = [&](uint32_t node) {
-                if (port.value_or(0) < topology_.nodes[node].ports.size())
-                    ends.push_back({node, static_cast<uint8_t>(port.value_or(0))});
-            };
-            if (const std::optional<uint32_t> node = index_.find(wanted)) return add_at(*node);
-            // Twins cannot be told apart, and neither may look healthy.
-            for (auto [twin, past] = by_key_.equal_range(names->key); twin != past; ++twin)
-                add_at(twin->second);
-        };
-        add(place.names, place.node, place.port);
-        add(place.peer_names, place.peer, place.peer_port);
+        for (const std::optional<FabricPort>* side : {&place.node, &place.peer}) {
+            if (!*side) continue;
+            const uint8_t port = (*side)->port.value_or(0);
+            for (const uint32_t node : nodes_of(**side)) {
+                if (port < topology_.nodes[node].ports.size()) ends.push_back({node, port});
+            }
+        }
         return ends;
     }
 
@@ -159,7 +159,7 @@ private:
     bool are_counters_judged() const {
         if (!facts_.evidence.before && facts_.evidence.rules.thresholds.empty()) return false;
         const std::optional<fabric::LocalFault>& fault = facts_.evidence.local_fault;
-        return facts_.checks.contains("counter") && !(fault && fault->stops_everything);
+        return facts_.checks.contains(CheckId::kCounter) && !(fault && fault->stops_everything);
     }
 
     bool is_read(End end) const {
@@ -168,21 +168,21 @@ private:
     }
 
     Json about_json() const {
-        fabric::CheckNames ran;
-        fabric::CheckNames without_data;
-        fabric::CheckNames not_run;
+        std::set<std::string_view> ran;
+        std::set<std::string_view> without_data;
+        std::set<std::string_view> not_run;
         for (const fabric::Check& check : fabric::all_checks()) {
-            if (check.runs == fabric::Runs::kEvenIfSkipped && !facts_.checks.contains(check.name)) continue;
+            if (check.runs == fabric::Runs::kEvenIfSkipped && !facts_.checks.contains(check.id)) continue;
             const bool has_data = check.topics == 0 || sweep_.survey.has_any(check.topics);
-            (!facts_.checks.contains(check.name) ? not_run
-             : has_data                          ? ran
-                                                 : without_data)
-                .insert(check.name);
+            (!facts_.checks.contains(check.id) ? not_run
+             : has_data                        ? ran
+                                               : without_data)
+                .insert(name_of(check.id));
         }
         Json json = Json::object();
-        json.set("status", name_of(worst_of(facts_.findings)))
-            .set("verdict", trim(verdict_text(facts_.findings, facts_.scope, false)))
-            .set("findings", facts_.findings.size())
+        json.set("status", name_of(facts_.verdict.status()))
+            .set("verdict", trim(verdict_text(facts_.verdict, false)))
+            .set("findings", facts_.verdict.findings().size())
             .set("host", printable(sweep_.origin.host))
             .set("time", sweep_.origin.time)
             .set("file", printable_if_any(facts_.file))
@@ -260,12 +260,12 @@ private:
         for (const End end : ends_of(finding.place)) ends.add(pair_json(end));
         Json json = Json::object();
         json.set("severity", name_of(finding.severity))
-            .set("check", finding.check)
-            .set("place", printable(finding.place.text()))
-            .set("message", printable(finding.message))
+            .set("check", name_of(finding.check))
+            .set("place", printable(finding.where()))
+            .set("message", printable(finding.what()))
             .set("advice", advice->second)
             .set("at", std::move(ends))
-            .set("serial", printable_if_any(finding.cable_serial));
+            .set("serial", printable_if_any(finding.serials.either()));
         if (finding.cause)
             json.set("cause", causes_.try_emplace(finding.cause.get(), causes_.size()).first->second);
         return json;
@@ -275,7 +275,7 @@ private:
     const fabric::Sweep& sweep_;
     const fabric::Topology& topology_;
     fabric::NodeIndex index_;
-    std::multimap<std::string, uint32_t> by_key_;
+    std::multimap<FabricPort::NodeKey, uint32_t> by_key_;
     std::vector<unsigned> tiers_;
     std::optional<fabric::Baseline> baseline_;
     std::map<End, std::optional<End>> links_;
@@ -287,11 +287,12 @@ private:
 };
 
 // As the text of `fabric check` has them.
-Findings leading_causes(const Findings& findings) {
-    Findings causes = digest_of(findings);
-    sort_worst_first(causes);
+Findings leading_causes(Findings causes) {
     if (causes.size() > kMostPageCauses) {
-        Finding rest{causes[kMostPageCauses].severity, {}, {}, "and more, which the table of findings lists"};
+        Finding rest{causes[kMostPageCauses].severity,
+                     causes[kMostPageCauses].check,
+                     {},
+                     "and more, which the table of findings lists"};
         causes.erase(causes.begin() + kMostPageCauses, causes.end());
         causes.push_back(std::move(rest));
     }
@@ -301,9 +302,9 @@ Findings leading_causes(const Findings& findings) {
 }  // namespace
 
 std::string page_text(const PageFacts& facts) {
-    const Findings causes = leading_causes(facts.findings);
+    const Findings causes = leading_causes(facts.digest);
     const std::string plain =
-        html_text(verdict_text(facts.findings, facts.scope, false) + details_text(causes, false, true));
+        html_text(verdict_text(facts.verdict, false) + details_text(causes, false, true));
     const std::string data = PageData(facts).text(causes);
     return filled(kPageHtml,
                   {{"style", kPageStyle}, {"plain", plain}, {"data", data}, {"script", kPageScript}});

@@ -3,15 +3,16 @@
 #include <string>
 
 #include "fabric/checks/checks.h"
+#include "health/verdict.h"
 
 // The page of `fabric report`. This side writes the facts as JSON, and the scripts beside it draw them.
 namespace rdmastat::output {
 
 struct PageFacts {
     const fabric::Evidence& evidence;
-    const fabric::CheckNames& checks;  // Those that ran.
-    const Findings& findings;
-    std::string_view scope;
+    const CheckSet& checks;  // Those that ran.
+    const Verdict& verdict;
+    Findings digest;
     std::optional<std::string> file;  // That was judged, in place of a live fabric.
 };
 

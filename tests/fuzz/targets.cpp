@@ -147,8 +147,9 @@ void ethtool_replies(const std::string& input) {
     earlier.counts.lane_errors.resize(signal.counts.lane_errors.size());
     static const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
     output::Stream out(nowhere.get(), "nowhere");
-    output::write_cables(out, {{{{"a", 1}, &signal, 400, 4, is_up, &earlier, 1}}}, {},
-                         {.json = (input[0] & 4) != 0}, (input[0] & 8) != 0);
+    const std::vector<Cable> cables{{{{HostPort{"a", 1}}, &signal, 400, 4, is_up, &earlier, 1}}};
+    output::write_cables(out, cables, judge_each_cable(cables, {}), {.json = (input[0] & 4) != 0},
+                         (input[0] & 8) != 0);
 }
 
 // The first byte chooses a command. Each four after it overwrite a byte in the replies that they select.

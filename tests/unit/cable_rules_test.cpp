@@ -123,7 +123,7 @@ class CableRules : public testing::Test {
 protected:
     LinkSignal& add_port() {
         LinkSignal& signal = signals.emplace_back(healthy_signal());
-        cables.push_back({{{cat('p', cables.size()), 1}, &signal, 400, 4}});
+        cables.push_back({{{HostPort{cat('p', cables.size()), 1}}, &signal, 400, 4}});
         return signal;
     }
 
@@ -131,15 +131,15 @@ protected:
     std::string found() const {
         std::vector<std::string> lines;
         for (const Finding& finding : judge_cables(cables, limits))
-            lines.push_back(cat(name_of(finding.severity), ' ', finding.check, ' ', finding.place.text(),
-                                ": ", finding.message));
+            lines.push_back(
+                cat(name_of(finding.severity), ' ', name_of(finding.check), ' ', finding.sentence()));
         return join(lines, "\n");
     }
 
     std::string shown(const output::Format& format, bool in_full) {
         const Descriptor file(open(files.write("out", "").c_str(), O_WRONLY | O_CLOEXEC));
         output::Stream out(file.get(), "standard output");
-        output::write_cables(out, cables, limits, format, in_full);
+        output::write_cables(out, cables, judge_each_cable(cables, limits), format, in_full);
         out.flush();
         return read_file(files.path("out"));
     }
@@ -159,7 +159,7 @@ TEST_F(CableRules, AreSilentOnAHealthyLinkAndOnOneThatTellsNothing) {
 TEST_F(CableRules, AShortCleanSampleIsANoteOnWhatItVouchesFor) {
     port.counts = counts_of_bits(4e11, 4000);
     EXPECT_EQ(found(),
-              "note cable-ber : on 1 clean port the sample is so short that it vouches only for a BER below "
+              "note cable-ber on 1 clean port the sample is so short that it vouches only for a BER below "
               "7.5e-12");
     limits[Stage::kSymbol] = 1e-11;
     EXPECT_EQ(found(), "");
@@ -180,7 +180,7 @@ TEST_F(CableRules, SymbolErrorsAreHeldToNvidiasLimits) {
     EXPECT_EQ(found(), "");
     port.counts.errors[Stage::kSymbol] = 4;
     EXPECT_THAT(found(), HasSubstr("above 1.0e-15"));
-    EXPECT_EQ(judge_cables(cables, limits).at(0).cable_serial, "S1");
+    EXPECT_EQ(judge_cables(cables, limits).at(0).serials.either(), "S1");
 }
 
 TEST_F(CableRules, SlowerLanesAreHeldToTheSpecification) {
@@ -327,7 +327,7 @@ TEST_F(CableRules, AChangedSerialIsOneNoteForBothEnds) {
 TEST_F(CableRules, AFindingNamesTheSerialsOfBothEnds) {
     LinkSignal far = healthy_signal();
     far.module->serial = "S2";
-    cables[0].push_back({{"far", 7}, &far, 400, 4});
+    cables[0].push_back({{HostPort{"far", 7}}, &far, 400, 4});
     port.counts.errors[Stage::kSymbol] = 500;
     EXPECT_THAT(found(), testing::EndsWith("; serial S1 here, S2 at the other end"));
     port.module.reset();

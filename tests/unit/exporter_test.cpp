@@ -193,7 +193,7 @@ TEST_F(ExporterFabric, ALostLinkIsRememberedForADay) {
     history.turn_to(without_h2, 20h);
     history.expire(25h);
     ASSERT_EQ(history.losses().all().size(), 1);
-    EXPECT_EQ(history.losses().all()[0].place.peer, "h2");
+    EXPECT_EQ(history.losses().all()[0].place.peer->name, "h2");
     EXPECT_EQ(history.losses().all()[0].state, mad::PortState::kDown);
     history.expire(25h + 1s);
     EXPECT_THAT(history.losses().all(), IsEmpty());

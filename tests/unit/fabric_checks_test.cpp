@@ -77,20 +77,20 @@ TEST_F(FabricChecks, EveryRowRunsWhenItIsChosen) {
     const std::string by_all = found_by("all expect nodes 99 topology " + plan);
     for (const fabric::Check& check : fabric::all_checks()) {
         // The first hides the others, and those of a survey need Mellanox's nodes. Both have their own tests.
-        if (check.name == fabric::kLocalPort || check.topics != 0) continue;
+        if (check.id == CheckId::kLocalPort || check.topics != 0) continue;
         // So do these, which need a regular fabric.
-        if (check.name == "rail" || check.name == "uplinks") continue;
-        SCOPED_TRACE(check.name);
-        const auto is_found = HasSubstr(cat(' ', check.name, ' '));
+        if (check.id == CheckId::kRail || check.id == CheckId::kUplinks) continue;
+        const std::string_view name = name_of(check.id);
+        SCOPED_TRACE(name);
+        const auto is_found = HasSubstr(cat(' ', name, ' '));
         const bool needs_plan = (check.needs & fabric::kExpectedTopology) != 0;
-        const std::string alone = found_by(cat("only ", check.name, needs_plan ? " topology " + plan : "",
-                                               check.name == "expect" ? " expect nodes 99" : ""));
+        const std::string alone = found_by(cat("only ", name, needs_plan ? " topology " + plan : "",
+                                               check.id == CheckId::kExpect ? " expect nodes 99" : ""));
         EXPECT_THAT(alone, is_found) << "plant a fault for it";
-        EXPECT_THAT(split(trim(alone), ' '),
-                    testing::Each(testing::AnyOf(check.name, fabric::kUnresponsive)));
+        EXPECT_THAT(split(trim(alone), ' '), testing::Each(testing::AnyOf(name, "unresponsive")));
         EXPECT_THAT(by_all, is_found);
         EXPECT_EQ(testing::Value(by_default, is_found), check.runs != fabric::Runs::kOnRequest);
-        EXPECT_EQ(testing::Value(found_by(cat("all topology ", plan, " skip ", check.name)), is_found),
+        EXPECT_EQ(testing::Value(found_by(cat("all topology ", plan, " skip ", name)), is_found),
                   check.runs == fabric::Runs::kEvenIfSkipped);
     }
 }

@@ -167,10 +167,10 @@ TEST_F(FabricHardware, EachCheckFindsItsFault) {
     chips.plant("h1", Chips::kModule, 544, "SN2");
     for (const fabric::Check& check : fabric::all_checks()) {
         if (check.topics == 0) continue;
-        const auto is_found = HasSubstr(cat(R"("check":")", check.name, '"'));
-        EXPECT_THAT(run(cat("-j fabric check only ", check.name, since)).out, is_found);
+        const auto is_found = HasSubstr(cat(R"("check":")", name_of(check.id), '"'));
+        EXPECT_THAT(run(cat("-j fabric check only ", name_of(check.id), since)).out, is_found);
         EXPECT_THAT(run("-j fabric check all" + since).out, is_found);
-        EXPECT_THAT(run(cat("-j fabric check all skip ", check.name, since)).out, Not(is_found));
+        EXPECT_THAT(run(cat("-j fabric check all skip ", name_of(check.id), since)).out, Not(is_found));
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "fabric/tiers.h"
+#include "health/digest.h"
 #include "output/page/page.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_mellanox.h"
@@ -183,9 +184,10 @@ TEST_F(FabricPage, APageThatIsNotSavedIsNoOk) {
 TEST_F(FabricPage, TheMildestFindingsGiveWayToTheLimitOfSize) {
     fabric::Evidence evidence;
     evidence.sweep.topology = std::make_shared<fabric::Topology>();
-    Findings findings(300, {Severity::kWarning, "counter", {}, std::string(20'000, 'x')});
-    findings.push_back({Severity::kCritical, "topology", {}, "the worst"});
-    const std::string page = output::page_text({evidence, {}, findings, "", std::nullopt});
+    Findings findings(300, {Severity::kWarning, CheckId::kCounter, {}, std::string(20'000, 'x')});
+    findings.push_back({Severity::kCritical, CheckId::kTopology, {}, "the worst"});
+    const std::string page =
+        output::page_text({evidence, {}, {findings, ""}, digest_of(findings), std::nullopt});
     EXPECT_LT(page.size(), 5'000'000);
     const std::string json = facts_in(page);
     EXPECT_EQ(pick(json, "/about/findings"), "301");

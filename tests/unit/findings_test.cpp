@@ -7,38 +7,47 @@ namespace rdmastat::test {
 namespace {
 
 Finding finding_on(const std::string& device, Severity severity, std::string message, std::string advice) {
-    return {severity, "rule", {device, 1}, std::move(message), std::move(advice)};
+    return {severity, CheckId::kGap, {HostPort{device, 1}}, std::move(message), std::move(advice)};
+}
+
+std::string findings_as_text(const Findings& findings, const std::string& scope, bool in_colour = false) {
+    const Verdict verdict(findings, scope);
+    return output::findings_text(verdict, verdict.findings(), in_colour);
+}
+
+std::string findings_as_line(const Findings& findings, const std::string& scope) {
+    const Verdict verdict(findings, scope);
+    return output::findings_line(verdict, verdict.findings());
 }
 
 TEST(FindingsText, LikeFindingsStandTogetherAboveTheirOwnAdvice) {
-    EXPECT_EQ(output::findings_text({finding_on("a", Severity::kWarning, "noisy", "Reseat it."),
-                                     finding_on("b", Severity::kWarning, "reset", "Check again."),
-                                     finding_on("c", Severity::kWarning, "noisy", "Reseat it."),
-                                     finding_on("d", Severity::kCritical, "down", "Reseat it.")},
-                                    "4 ports"),
+    EXPECT_EQ(findings_as_text({finding_on("a", Severity::kWarning, "noisy", "Reseat it."),
+                                finding_on("b", Severity::kWarning, "reset", "Check again."),
+                                finding_on("c", Severity::kWarning, "noisy", "Reseat it."),
+                                finding_on("d", Severity::kCritical, "down", "Reseat it.")},
+                               "4 ports"),
               "CRITICAL: 1 critical, 3 warnings; 4 ports\n"
-              "critical d/1: down [rule]\n"
+              "critical d/1: down [gap]\n"
               "         Reseat it.\n"
-              "warning  a/1: noisy [rule]\n"
-              "warning  c/1: noisy [rule]\n"
+              "warning  a/1: noisy [gap]\n"
+              "warning  c/1: noisy [gap]\n"
               "         Reseat it.\n"
-              "warning  b/1: reset [rule]\n"
+              "warning  b/1: reset [gap]\n"
               "         Check again.\n");
 }
 
 TEST(FindingsText, ColourMarksTheSeverityOnlyWhenAskedFor) {
     const Findings findings{finding_on("a", Severity::kCritical, "down", "Reseat it.")};
-    EXPECT_THAT(output::findings_text(findings, "", true),
-                testing::StartsWith("\x1b[1;31mCRITICAL\x1b[0m: "));
-    EXPECT_THAT(output::findings_text({}, "", true), testing::StartsWith("\x1b[1;32mOK\x1b[0m: "));
-    EXPECT_THAT(output::findings_text(findings, ""), Not(HasSubstr("\x1b")));
+    EXPECT_THAT(findings_as_text(findings, "", true), testing::StartsWith("\x1b[1;31mCRITICAL\x1b[0m: "));
+    EXPECT_THAT(findings_as_text({}, "", true), testing::StartsWith("\x1b[1;32mOK\x1b[0m: "));
+    EXPECT_THAT(findings_as_text(findings, ""), Not(HasSubstr("\x1b")));
 }
 
 TEST(FindingsLine, StartsWithTheWorstAndCountsWhatDoesNotFit) {
-    EXPECT_EQ(output::findings_line({}, "2 ports"), "OK: no findings; 2 ports\n");
+    EXPECT_EQ(findings_as_line({}, "2 ports"), "OK: no findings; 2 ports\n");
     Findings findings(50, finding_on("a", Severity::kWarning, std::string(100, 'x'), "Reseat it."));
     findings.push_back(finding_on("b\n\x1b", Severity::kCritical, "down", ""));
-    EXPECT_EQ(output::findings_line(findings, "2 ports"),
+    EXPECT_EQ(findings_as_line(findings, "2 ports"),
               cat(R"(CRITICAL: b\x0a\x1b/1: down; a/1: )", std::string(100, 'x'), " (and 49 more)\n"));
 }
 

@@ -1,4 +1,4 @@
-#include "output/digest.h"
+#include "health/digest.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include "base/host_list.h"
 #include "base/text.h"
 
-namespace rdmastat::output {
+namespace rdmastat {
 namespace {
 
 // Groups of the same key, in the order of their first members.
@@ -36,8 +36,7 @@ Findings by_cause(const Findings& findings) {
         if (group.size() == 1) continue;
         entry.message = cat(entry.cause->text, " (", plural(group.size(), "finding"), ')');
         entry.advice = entry.cause->advice;
-        // The text says where. Its names stay for a list of many.
-        entry.place.is_unspoken = true;
+        entry.is_summary = true;
     }
     return entries;
 }
@@ -46,9 +45,12 @@ Findings by_cause(const Findings& findings) {
 std::string places_text(std::span<const Finding* const> findings) {
     std::vector<std::string> names;
     for (const Finding* finding : findings) {
-        if (!finding->place.names) continue;
-        const Place::Names& node = *finding->place.names;
-        names.push_back(node.label != node.name ? node.key : node.name.substr(0, node.name.find(' ')));
+        const Place& place = finding->place;
+        if (!place.node) continue;
+        const FabricPort& node = *place.node;
+        names.push_back(node.label != node.name ? node.guid_text().value_or(node.name)
+                        : place.host.empty()    ? node.name
+                                                : place.host);
     }
     return names.empty() ? "" : ", on " + host_list_text(std::move(names));
 }
@@ -71,8 +73,10 @@ Findings digest_of(const Findings& findings) {
         rest.message = cat("and ", group.size() - shown, " more like these",
                            places_text(std::span(group).subspan(shown)));
         rest.place = {};
+        rest.is_summary = true;
     }
+    sort_worst_first(digest);
     return digest;
 }
 
-}  // namespace rdmastat::output
+}  // namespace rdmastat

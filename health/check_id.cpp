@@ -1,0 +1,98 @@
+#include "health/check_id.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+struct CheckRow {
+    CheckId id;
+    char name[23];  // A pointer would have to be relocated at the start of every command.
+};
+
+constexpr CheckRow kCheckRows[] = {
+    {CheckId::kAbsent, "absent"},
+    {CheckId::kBer, "ber"},
+    {CheckId::kCableBer, "cable-ber"},
+    {CheckId::kCableChanged, "cable-changed"},
+    {CheckId::kCableLane, "cable-lane"},
+    {CheckId::kCableLight, "cable-light"},
+    {CheckId::kCableOutlier, "cable-outlier"},
+    {CheckId::kCableTemperature, "cable-temperature"},
+    {CheckId::kCableUnread, "cable-unread"},
+    {CheckId::kChange, "change"},
+    {CheckId::kClock, "clock"},
+    {CheckId::kCongestion, "congestion"},
+    {CheckId::kCounter, "counter"},
+    {CheckId::kCreditLoop, "credit-loop"},
+    {CheckId::kDuplicateDescription, "duplicate-description"},
+    {CheckId::kDuplicateGuid, "duplicate-guid"},
+    {CheckId::kDuplicateLid, "duplicate-lid"},
+    {CheckId::kError, "error"},
+    {CheckId::kExpect, "expect"},
+    {CheckId::kExpectPorts, "expect-ports"},
+    {CheckId::kExpectRate, "expect-rate"},
+    {CheckId::kFan, "fan"},
+    {CheckId::kFirmware, "firmware"},
+    {CheckId::kGap, "gap"},
+    {CheckId::kIncrease, "increase"},
+    {CheckId::kInvalidLid, "invalid-lid"},
+    {CheckId::kLinkDown, "link-down"},
+    {CheckId::kLinkSpeed, "link-speed"},
+    {CheckId::kLinkState, "link-state"},
+    {CheckId::kLinkTraining, "link-training"},
+    {CheckId::kLinkWidth, "link-width"},
+    {CheckId::kLocalPort, "local-port"},
+    {CheckId::kMissing, "missing"},
+    {CheckId::kMissingPort, "missing-port"},
+    {CheckId::kNoGid, "no-gid"},
+    {CheckId::kNoLink, "no-link"},
+    {CheckId::kNoPorts, "no-ports"},
+    {CheckId::kNoUverbs, "no-uverbs"},
+    {CheckId::kNotRun, "not-run"},
+    {CheckId::kOtherNetns, "other-netns"},
+    {CheckId::kPartition, "partition"},
+    {CheckId::kPastErrors, "past-errors"},
+    {CheckId::kPastFlaps, "past-flaps"},
+    {CheckId::kPcieLink, "pcie-link"},
+    {CheckId::kPortDown, "port-down"},
+    {CheckId::kRail, "rail"},
+    {CheckId::kRateFell, "rate-fell"},
+    {CheckId::kReboot, "reboot"},
+    {CheckId::kRecording, "recording"},
+    {CheckId::kReload, "reload"},
+    {CheckId::kReset, "reset"},
+    {CheckId::kRetries, "retries"},
+    {CheckId::kRouting, "routing"},
+    {CheckId::kSaturated, "saturated"},
+    {CheckId::kSilent, "silent"},
+    {CheckId::kSlaveDown, "slave-down"},
+    {CheckId::kSlowHost, "slow-host"},
+    {CheckId::kSlowPort, "slow-port"},
+    {CheckId::kSlowRail, "slow-rail"},
+    {CheckId::kSubnetManager, "subnet-manager"},
+    {CheckId::kTemperature, "temperature"},
+    {CheckId::kThreshold, "threshold"},
+    {CheckId::kTopology, "topology"},
+    {CheckId::kUnread, "unread"},
+    {CheckId::kUnreadable, "unreadable"},
+    {CheckId::kUnresponsive, "unresponsive"},
+    {CheckId::kUplinks, "uplinks"},
+    {CheckId::kVanished, "vanished"},
+};
+
+static_assert(std::ranges::all_of(kCheckRows, [](const CheckRow& row) {
+    return &row == &kCheckRows[static_cast<size_t>(row.id)];
+}));
+
+}  // namespace
+
+std::string_view name_of(CheckId check) { return kCheckRows[static_cast<size_t>(check)].name; }
+
+std::string names_text(const CheckSet& checks) {
+    return join(checks, ", ", [](CheckId check) { return name_of(check); });
+}
+
+}  // namespace rdmastat

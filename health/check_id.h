@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+
+namespace rdmastat {
+
+// What a finding is about: on a host, in a recording or in the fabric. In the order of the names.
+enum class CheckId : uint8_t {
+    kAbsent,
+    kBer,
+    kCableBer,
+    kCableChanged,
+    kCableLane,
+    kCableLight,
+    kCableOutlier,
+    kCableTemperature,
+    kCableUnread,
+    kChange,
+    kClock,
+    kCongestion,
+    kCounter,
+    kCreditLoop,
+    kDuplicateDescription,
+    kDuplicateGuid,
+    kDuplicateLid,
+    kError,
+    kExpect,
+    kExpectPorts,
+    kExpectRate,
+    kFan,
+    kFirmware,
+    kGap,
+    kIncrease,
+    kInvalidLid,
+    kLinkDown,
+    kLinkSpeed,
+    kLinkState,
+    kLinkTraining,
+    kLinkWidth,
+    kLocalPort,
+    kMissing,
+    kMissingPort,
+    kNoGid,
+    kNoLink,
+    kNoPorts,
+    kNoUverbs,
+    kNotRun,
+    kOtherNetns,
+    kPartition,
+    kPastErrors,
+    kPastFlaps,
+    kPcieLink,
+    kPortDown,
+    kRail,
+    kRateFell,
+    kReboot,
+    kRecording,
+    kReload,
+    kReset,
+    kRetries,
+    kRouting,
+    kSaturated,
+    kSilent,
+    kSlaveDown,
+    kSlowHost,
+    kSlowPort,
+    kSlowRail,
+    kSubnetManager,
+    kTemperature,
+    kThreshold,
+    kTopology,
+    kUnread,
+    kUnreadable,
+    kUnresponsive,
+    kUplinks,
+    kVanished,
+};
+
+// As users type it, and as JSON and the metrics have it.
+std::string_view name_of(CheckId check);
+
+using CheckSet = std::set<CheckId>;
+
+// "ber, change, counter".
+std::string names_text(const CheckSet& checks);
+
+}  // namespace rdmastat

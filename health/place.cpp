@@ -1,0 +1,21 @@
+#include "health/place.h"
+
+#include "base/text.h"
+
+namespace rdmastat {
+
+std::string HostPort::text() const {
+    return cat(slave ? *slave + " of " : "", device, '/', port, netns ? cat(" (", netns->text(), ')') : "");
+}
+
+std::optional<std::string> FabricPort::guid_text() const {
+    return guid != 0 ? std::optional("0x" + hex(guid, 16)) : std::nullopt;
+}
+
+std::string FabricPort::text() const { return port ? cat(label, '/', *port) : label; }
+
+std::string Place::text() const {
+    return cat(link ? link->text() : node ? node->text() : "", peer ? cat(" (to ", peer->text(), ')') : "");
+}
+
+}  // namespace rdmastat

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "counters/link.h"
+
+namespace rdmastat {
+
+// A port as its host knows it.
+struct HostPort {
+    std::string device;
+    uint32_t port = 0;
+    std::shared_ptr<const Namespace> netns = nullptr;
+    std::optional<std::string> slave = std::nullopt;  // Of a bond, where each has a cable of its own.
+
+    std::string text() const;
+};
+
+// A node of the fabric or one of its ports, whichever topology it was seen in.
+struct FabricPort {
+    uint64_t guid = 0;        // The node's, or 0 if a file gave none.
+    std::string description;  // Or the GUID, if it has none.
+    std::string name;         // What people call it.
+    std::string label;        // With the GUID, if another node has that name too.
+    std::optional<uint8_t> port = std::nullopt;
+
+    // The same for a node in every topology.
+    using NodeKey = std::pair<uint64_t, std::string>;
+    NodeKey node_key() const { return {guid, guid != 0 ? "" : description}; }
+
+    std::optional<std::string> guid_text() const;
+    std::string text() const;
+};
+
+// Where something is. Empty for the whole.
+struct Place {
+    std::optional<HostPort> link = std::nullopt;
+    std::optional<FabricPort> node = std::nullopt;
+    std::optional<FabricPort> peer = std::nullopt;  // Where the node's port leads.
+    std::string host = {};                          // Empty on a switch, and where it is not known.
+
+    static Place of(const Link& port) { return {HostPort{port.device, port.port, port.netns}}; }
+    bool is_at(const Link& other) const {
+        return link && link->device == other.device && link->port == other.port;
+    }
+
+    std::string text() const;
+};
+
+// A member of a part that a place may lack.
+template <class Part, class Member>
+auto member_of(const std::optional<Part>& part, Member member) {
+    return part ? std::optional(std::invoke(member, *part)) : std::nullopt;
+}
+
+}  // namespace rdmastat
