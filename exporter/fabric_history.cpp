@@ -45,16 +45,6 @@ CheckSet checks_of_the_present() {
     return names;
 }
 
-Findings changes_between(const std::shared_ptr<const fabric::Topology>& then,
-                         const std::shared_ptr<const fabric::Topology>& now) {
-    fabric::Evidence evidence;
-    evidence.before.emplace().topology = then;
-    evidence.sweep.topology = now;
-    Findings findings = run_checks({CheckId::kChange}, evidence);
-    std::erase_if(findings, [&](const Finding& finding) { return finding.check != CheckId::kChange; });
-    return findings;
-}
-
 }  // namespace
 
 void FabricHistory::turn_to(const std::shared_ptr<const fabric::Topology>& topology, Nanoseconds uptime) {
@@ -106,8 +96,7 @@ Findings FabricHistory::judge(fabric::Evidence& evidence) {
     baseline_.sweep = *std::exchange(evidence.before, std::nullopt);
     if (evidence.local_fault && evidence.local_fault->stops_everything) return findings;
 
-    std::ranges::move(changes_between(baseline_.topology, evidence.sweep.topology),
-                      std::back_inserter(findings));
+    std::ranges::move(judge_changes(*baseline_.topology, evidence.topology()), std::back_inserter(findings));
     for (const LostLink& link : losses_.all()) {
         if (link.state == mad::PortState::kDown) findings.push_back(fabric::lost_link_at(link.place));
     }

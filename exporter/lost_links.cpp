@@ -2,6 +2,7 @@
 
 #include "exporter/lifetimes.h"
 #include "fabric/comparison.h"
+#include "fabric/topology_changes.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -16,20 +17,16 @@ LostLink::Side side_at(const fabric::Sweep& sweep, fabric::End end) {
 
 // Returns whether either end has a peer again. If it is another, the cable was moved or the node replaced.
 bool locate(LostLink& link, const fabric::Topology& now, const fabric::NodeIndex& nodes) {
-    // With the local link down, nothing is known of the rest.
-    const bool sees_all = now.gaps.empty() && now.nodes.size() > 1;
-    const bool was_down = link.state == mad::PortState::kDown;
-    link.state.reset();
     for (LostLink::Side& side : link.sides) {
         const std::optional<uint32_t> node = nodes.find(side.node);
         side.now.reset();
         if (!node || side.port >= now.nodes[*node].ports.size()) continue;
         side.now = fabric::End{*node, side.port};
         if (now.port(*side.now).peer) return true;
-        if (const auto& info = now.port(*side.now).info)
-            link.state = std::min(link.state.value_or(info->state), info->state);
     }
-    if (!link.state && (sees_all || was_down)) link.state = mad::PortState::kDown;
+    // A link that was seen to be down stays so while it is out of sight.
+    const auto state = state_of_lost_link(now, std::array{link.sides[0].now, link.sides[1].now});
+    if (state || link.state != mad::PortState::kDown) link.state = state;
     return false;
 }
 
@@ -39,10 +36,12 @@ void LostLinks::compare(const fabric::Sweep& last, const fabric::Topology& now, 
     const fabric::Topology& then = *last.topology;
     const fabric::NodeIndex nodes(now);
     std::erase_if(links_, [&](LostLink& link) { return locate(link, now, nodes); });
-    for (const fabric::End end : then.links()) {
+    const fabric::TopologyChanges changes(then, now);
+    for (const fabric::TopologyChange& change : changes.list()) {
+        if (change.aspect != fabric::Aspect::kCable || !change.then || change.now) continue;
+        const fabric::End end = *change.then;
         const std::optional<fabric::End> peer = then.port(end).peer;
-        const std::optional<fabric::End> same = nodes.find(then, end);
-        if (!peer || (same && now.port(*same).peer)) continue;
+        if (!peer) continue;
         LostLink link{
             {side_at(last, end), side_at(last, *peer)}, then.place_of(end), then.gbps_of(end), uptime};
         if (!locate(link, now, nodes)) links_.push_back(std::move(link));

@@ -1,7 +1,6 @@
 #include "fabric/comparison.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -184,46 +183,6 @@ std::string unprecedented_text(const std::vector<CounterKey>& counters) {
                counters.size() > 1 ? cat(" and ", plural(counters.size() - 1, "more counter"), ", so they")
                                    : ", so it",
                " cannot be compared");
-}
-
-std::vector<LinkChange> link_changes(const Topology& then, const Topology& now) {
-    std::vector<LinkChange> changes;
-    if (&then == &now) return changes;
-    const NodeIndex nodes_then(then);
-    std::set<End> told;  // Of `then`, so that a link stands once.
-    for (const End end : now.counting_ports()) {
-        const std::optional<End> same = nodes_then.find(now, end);
-        const std::optional<End> peer = now.port(end).peer;
-        if (!same || told.contains(*same)) continue;
-        // Port 0 has no cable, and so stands for no peer, or one that is new.
-        const End same_peer = peer ? nodes_then.find(now, *peer).value_or(End{}) : End{};
-        const End former_peer = then.port(*same).peer.value_or(End{});
-        const auto state = [](const Topology& topology, End port) {
-            return topology.state_of(port).value_or(mad::PortState::kDown);
-        };
-        if (state(then, *same) == state(now, end) && then.gbps_of(*same) == now.gbps_of(end) &&
-            former_peer == same_peer)
-            continue;
-        changes.push_back({end, *same});
-        told.insert(peer ? same_peer : former_peer);
-    }
-    return changes;
-}
-
-std::vector<End> lost_links(const Topology& then, const Topology& now) {
-    const NodeIndex nodes_now(now);
-    std::vector<End> lost = then.links();
-    std::erase_if(lost, [&](End end) {
-        // What was not found may lie behind something that did not answer.
-        bool is_down = now.gaps.empty() && !now.is_partial;
-        for (const End side : {end, then.port(end).peer.value_or(end)}) {
-            const std::optional<End> same = nodes_now.find(then, side);
-            if (same && now.port(*same).is_linked()) return true;
-            is_down |= same && now.port(*same).info;
-        }
-        return !is_down;
-    });
-    return lost;
 }
 
 }  // namespace rdmastat::fabric

@@ -86,15 +86,4 @@ private:
 // "the first sample lacks a and 3 more counters, so they cannot be compared".
 std::string unprecedented_text(const std::vector<CounterKey>& counters);
 
-// A link, or a switch port without one, whose state, rate or peer has changed.
-struct LinkChange {
-    End now;
-    End then;
-};
-
-std::vector<LinkChange> link_changes(const Topology& then, const Topology& now);
-
-// The links of `then` that are known to be down `now`.
-std::vector<End> lost_links(const Topology& then, const Topology& now);
-
 }  // namespace rdmastat::fabric

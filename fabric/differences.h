@@ -2,27 +2,14 @@
 
 #include "counters/difference.h"
 #include "fabric/dump.h"
+#include "fabric/topology_changes.h"
 
 // What has changed between two files.
 namespace rdmastat::fabric {
 
-// In the order in which they are shown.
-enum class Aspect : uint8_t {
-    kManager,
-    kNode,
-    kDescription,
-    kCable,
-    kSerial,
-    kState,
-    kSpeed,
-    kLid,
-    kFirmware,
-    kCounter
-};
-
 std::string_view name_of(Aspect aspect);
 
-struct Alteration {
+struct DiffRow {
     Aspect aspect;
     Place place;
     std::optional<std::string> before;  // Absent for a node or cable that was not there.
@@ -30,12 +17,12 @@ struct Alteration {
     std::optional<Change> counter = std::nullopt;
 };
 
-struct Alterations {
-    std::vector<Alteration> list;
+struct FileDiff {
+    std::vector<DiffRow> rows;
     std::vector<Aspect> not_compared;  // One of the files says nothing of these.
 };
 
 // Of the counters, only those of errors unless `with_traffic`.
-Alterations differences_between(const Dump& before, const Dump& after, bool with_traffic);
+FileDiff differences_between(const Dump& before, const Dump& after, bool with_traffic);
 
 }  // namespace rdmastat::fabric

@@ -9,6 +9,7 @@
 #include "commands/judging.h"
 #include "counters/totals.h"
 #include "fabric/cables.h"
+#include "fabric/topology_changes.h"
 #include "files/fabric_file.h"
 #include "files/fabric_snapshot_file.h"
 #include "mad/port_registers.h"
@@ -176,13 +177,13 @@ void counters(Context& context, const Arguments& arguments) {
     session.report(baseline->gaps(
         [](const mad::CounterField& field) { return field.is_basic() || is_error(field.key.kind()); }));
     report_unprecedented(context, arguments, baseline->unprecedented());
-    const fabric::NodeIndex nodes(session.topology());
+    const fabric::TopologyChanges changes(*before->topology, session.topology());
     const auto is_asked_for = [&](End end) {
-        const std::optional<End> same = nodes.find(*before->topology, end);
+        const std::optional<End> same = changes.later(end);
         return !arguments.has(kTarget) ||
                (ports.size() > 1 && same && std::ranges::count(ports, same->node, &End::node) > 0);
     };
-    for (const End end : lost_links(*before->topology, session.topology())) {
+    for (const End end : changes.lost_links()) {
         if (is_asked_for(end) || is_asked_for(before->topology->port(end).peer.value_or(end)))
             context.report(before->topology->place_of(end).text() + ": this link has gone");
     }

@@ -23,11 +23,11 @@ void diff_fabrics(Context& context, const Arguments& arguments) {
     const fabric::NameMap names = name_map_of(context);
     const fabric::Dump before = files::load_fabric(older, names);
     const fabric::Dump after = files::load_fabric(newer, names);
-    const fabric::Alterations differences = differences_between(before, after, context.format().details);
+    const fabric::FileDiff differences = differences_between(before, after, context.format().details);
     if (context.format().json) {
-        context.print_json(differences.list, output::alteration_json);
+        context.print_json(differences.rows, output::diff_row_json);
     } else {
-        context.out.write(output::alterations_text(differences.list));
+        context.out.write(output::diff_rows_text(differences.rows));
     }
     if (!differences.not_compared.empty())
         context.notify(

@@ -8,6 +8,7 @@
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "fabric/shared_links.h"
+#include "fabric/topology_changes.h"
 #include "files/fabric_file.h"
 #include "output/fabric/paths.h"
 
@@ -33,6 +34,34 @@ fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
     }};
 }
 
+// A port for each link whose state, rate or peer has changed, and the same port in the earlier topology.
+std::map<End, End> changed_ports(const fabric::Topology& then, const fabric::Topology& now) {
+    std::map<End, End> ports;
+    if (&then == &now) return ports;
+    const fabric::TopologyChanges changes(then, now);
+    const auto add = [&](std::optional<End> end) {
+        const std::optional<End> same = end ? changes.earlier(*end) : std::nullopt;
+        if (same) ports.emplace(*end, *same);
+        return same.has_value();
+    };
+    for (const auto& [aspect, former, present, before, after] : changes.list()) {
+        if (aspect != fabric::Aspect::kCable && aspect != fabric::Aspect::kState &&
+            aspect != fabric::Aspect::kSpeed)
+            continue;
+        if (present) {
+            const End peer = now.port(*present).peer.value_or(*present);
+            if (!add(std::min(*present, peer))) add(std::max(*present, peer));
+        }
+        if (!former || aspect != fabric::Aspect::kCable) continue;
+        // The port that the cable has left.
+        for (const End side : {*former, then.port(*former).peer.value_or(*former)}) {
+            const std::optional<End> left = changes.later(side);
+            if (left && !now.port(*left).peer && add(left)) break;
+        }
+    }
+    return ports;
+}
+
 std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric::Sweep& now, size_t top) {
     const fabric::Baseline baseline(before, now);
     std::map<End, LinkEvent> events;
@@ -40,7 +69,7 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
         events.try_emplace(load.end, LinkEvent{load, {}, std::nullopt})
             .first->second.reasons.push_back(reason);
     };
-    for (const auto& [end, former] : link_changes(*before.topology, *now.topology)) {
+    for (const auto& [end, former] : changed_ports(*before.topology, *now.topology)) {
         note(load_of(now, baseline, end), "state");
         events.at(end).former = former;
     }

@@ -29,6 +29,9 @@ unsigned topics_of(const CheckSet& checks);
 // What could not be read is reported too, ahead of the first check that needs it.
 Findings run_checks(const CheckSet& chosen, const Evidence& evidence);
 
+// The check `change` by itself.
+Findings judge_changes(const Topology& then, const Topology& now);
+
 // For one who remembers lost links without an earlier topology.
 Finding lost_link_at(Place place);
 

@@ -6,8 +6,8 @@
 namespace rdmastat::output {
 namespace {
 
-std::string alteration_words(const fabric::Alteration& alteration) {
-    const auto& [aspect, place, before, after, counter] = alteration;
+std::string change_words(const fabric::DiffRow& row) {
+    const auto& [aspect, place, before, after, counter] = row;
     if (counter) {
         if (counter->amount.movement == Movement::kReset)
             return cat(counter->name, " was reset: ", *before, " -> ", *after);
@@ -21,8 +21,8 @@ std::string alteration_words(const fabric::Alteration& alteration) {
 
 }  // namespace
 
-Json alteration_json(const fabric::Alteration& alteration) {
-    const auto& [aspect, place, before, after, counter] = alteration;
+Json diff_row_json(const fabric::DiffRow& row) {
+    const auto& [aspect, place, before, after, counter] = row;
     Json json = Json::object();
     json.set("change", name_of(aspect))
         .set_or_null("node", member_of(place.node, &FabricPort::description))
@@ -41,13 +41,12 @@ Json alteration_json(const fabric::Alteration& alteration) {
     return json;
 }
 
-std::string alterations_text(const std::vector<fabric::Alteration>& alterations) {
-    if (alterations.empty()) return "No changes.\n";
+std::string diff_rows_text(const std::vector<fabric::DiffRow>& rows) {
+    if (rows.empty()) return "No changes.\n";
     Table table({{"WHAT"}, {"WHERE"}, {"CHANGE"}});
-    for (const fabric::Alteration& alteration : alterations)
-        table.add({cat(name_of(alteration.aspect)),
-                   alteration.place.node ? alteration.place.text() : "the master",
-                   alteration_words(alteration)});
+    for (const fabric::DiffRow& row : rows)
+        table.add(
+            {cat(name_of(row.aspect)), row.place.node ? row.place.text() : "the master", change_words(row)});
     return table.take_all();
 }
 

@@ -6,7 +6,7 @@
 // `fabric diff`.
 namespace rdmastat::output {
 
-Json alteration_json(const fabric::Alteration& alteration);
-std::string alterations_text(const std::vector<fabric::Alteration>& alterations);
+Json diff_row_json(const fabric::DiffRow& row);
+std::string diff_rows_text(const std::vector<fabric::DiffRow>& rows);
 
 }  // namespace rdmastat::output
