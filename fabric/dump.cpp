@@ -1,17 +1,24 @@
 #include "fabric/dump.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "base/error.h"
+#include "base/text.h"
 
 namespace rdmastat::fabric {
 
-bool Dump::has_counters() const { return !std::ranges::all_of(sweep.ports, &PortCounters::empty); }
+void Dump::require(bool has_it, std::string_view what) const {
+    if (!has_it) throw Error(cat(name, " holds no ", what, "; 'fabric snapshot FILE all' saves them"));
+}
 
-std::vector<PortCounters> Dump::counters_of(const std::vector<End>& ports, unsigned groups) const {
-    const bool has_any = has_counters();
-    std::vector<PortCounters> all;
-    all.reserve(ports.size());
+// If the file has no counters at all, none is a failure.
+Sweep Dump::read_counters(const std::vector<End>& ports, const Sweeper::Plan& plan) {
+    const bool has_any = sweep.has_counters();
+    Sweep part{sweep.origin, sweep.uptime, sweep.topology, {}, plan.groups};
+    if (plan.groups == 0) return part;
     for (const End end : ports) {
-        PortCounters& port = all.emplace_back(end);
+        PortCounters& port = part.ports.emplace_back(end);
         const PortCounters* saved = sweep.find(end);
         if (saved == nullptr) {
             if (has_any) port.failure = "the file has no counters of it";
@@ -20,20 +27,19 @@ std::vector<PortCounters> Dump::counters_of(const std::vector<End>& ports, unsig
         port.uptime = saved->uptime;
         port.failure = saved->failure;
         for (size_t i = 0; i < saved->fields().size(); ++i) {
-            if ((mad::counter_fields()[saved->fields()[i]].group & groups) != 0)
+            if ((mad::counter_fields()[saved->fields()[i]].group & plan.groups) != 0)
                 port.set(saved->fields()[i], saved->values()[i]);
         }
         port.shrink();
     }
-    return all;
+    return part;
 }
 
-Survey Dump::survey_of(const std::vector<End>& ports, unsigned topics) const {
-    const Topology& topology = *sweep.topology;
+Survey Dump::read_survey(const Sweep& /*counters*/, std::vector<End> ports, unsigned topics) {
     Survey survey;
     for (const End end : ports) {
-        if (topology.node(end).is_aggregation_node()) continue;
-        unsigned given = topology.node(end).is_switch() ? 0U : kFans | kSerials;
+        if (topology().node(end).is_aggregation_node()) continue;
+        unsigned given = topology().node(end).is_switch() ? 0U : kFans | kSerials;
         if (const Hardware* hardware = sweep.survey.hardware_of(end.node))
             given |= (survey.nodes[end.node] = *hardware).topics();
         if (const PortSignal* signal = sweep.survey.signal_at(end);
@@ -45,6 +51,29 @@ Survey Dump::survey_of(const std::vector<End>& ports, unsigned topics) const {
         return survey.excused.contains({Excuse::kFile, gap.where.node});
     });
     return survey;
+}
+
+Tables Dump::read_tables(unsigned needs) {
+    Tables part;
+    part.managers = tables.managers;
+    if ((needs & kForwardingTables) != 0)
+        std::tie(part.forwarding, part.lanes, part.forwarding_gaps) =
+            std::tie(tables.forwarding, tables.lanes, tables.forwarding_gaps);
+    if ((needs & kPartitionTables) != 0)
+        std::tie(part.partitions, part.partition_gaps) = std::tie(tables.partitions, tables.partition_gaps);
+    return part;
+}
+
+TableSource Dump::forwarding() {
+    require(tables.forwarding.has_value(), "forwarding tables");
+    return [this](const std::vector<uint32_t>& switches, Gaps& gaps, const std::vector<uint16_t>&) {
+        ForwardingTables part(tables.forwarding->size());
+        for (const uint32_t node : switches) part[node] = (*tables.forwarding)[node];
+        std::ranges::copy_if(tables.forwarding_gaps, std::back_inserter(gaps), [&](const Gap& gap) {
+            return std::ranges::count(switches, gap.where.node) > 0;
+        });
+        return part;
+    };
 }
 
 }  // namespace rdmastat::fabric

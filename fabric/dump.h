@@ -1,36 +1,27 @@
 #pragma once
 
-#include "fabric/forwarding.h"
-#include "fabric/lanes.h"
-#include "fabric/managers.h"
-#include "fabric/partitions.h"
-#include "fabric/sweep.h"
+#include <utility>
+
+#include "fabric/source.h"
 
 namespace rdmastat::fabric {
 
-// What a fabric was asked besides its topology, counters and survey. What was not asked is absent.
-struct Tables {
-    std::optional<Managers> managers;
-    std::optional<ForwardingTables> forwarding;
-    std::optional<PartitionTables> partitions;
-    LaneTables lanes;  // Empty unless the routes have a cycle, or the files of `output` were saved.
-    Gaps forwarding_gaps;
-    Gaps partition_gaps;
-};
-
 // A fabric as a file has it.
-struct Dump {
+struct Dump final : Source {
+    Dump(std::string file, Sweep saved) : name(std::move(file)), sweep(std::move(saved)) {}
+
     std::string name;
     Sweep sweep;
-    Tables tables = {};
+    Tables tables;
 
-    bool has_counters() const;
+    // Throws that the file holds no such thing.
+    void require(bool has_it, std::string_view what) const;
 
-    // As a Sweeper would give them. If the file has no counters at all, none is a failure.
-    std::vector<PortCounters> counters_of(const std::vector<End>& ports, unsigned groups) const;
-
-    // As a Surveyor would. A node of which the file lacks a topic is excused.
-    Survey survey_of(const std::vector<End>& ports, unsigned topics) const;
+    const Topology& topology() const override { return *sweep.topology; }
+    Sweep read_counters(const std::vector<End>& ports, const Sweeper::Plan& plan) override;
+    Survey read_survey(const Sweep& counters, std::vector<End> ports, unsigned topics) override;
+    Tables read_tables(unsigned needs) override;
+    TableSource forwarding() override;
 };
 
 }  // namespace rdmastat::fabric

@@ -5,6 +5,7 @@
 #include "base/host_list.h"
 #include "base/text.h"
 #include "fabric/comparison.h"
+#include "health/usual_firmware.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -43,10 +44,7 @@ private:
             by_model_and_version[model][*general.firmware].push_back(node);
         }
         for (const auto& [model, versions] : by_model_and_version) {
-            const auto& usual = *std::ranges::max_element(versions, [](const auto& a, const auto& b) {
-                return a.second.size() != b.second.size() ? a.second.size() < b.second.size()
-                                                          : is_naturally_before(a.first, b.first);
-            });
+            const auto& usual = usual_firmware(versions);
             const size_t others = usual.second.size();
             const std::string norm =
                 cat(", and ", others, " other ", model, others > 1 ? " have " : " has ", usual.first);

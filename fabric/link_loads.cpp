@@ -14,8 +14,11 @@ LinkLoad load_of(const Sweep& sweep, const Baseline& baseline, End end) {
     LinkLoad load{end, difference_at(end), difference_at(sweep.topology->port(end).peer)};
     for (const std::optional<Difference>* side : {&load.here, &load.at_peer}) {
         if (!*side) continue;
-        load.utilisation =
-            std::max(load.utilisation, utilisation(**side, sweep.topology->gbps_of(end)).value_or(0));
+        const std::optional<double> share = utilisation(**side, sweep.topology->gbps_of(end));
+        if (share && (!load.busier_end || *share > load.utilisation)) {
+            load.utilisation = *share;
+            load.busier_end = side == &load.here ? end : sweep.topology->port(end).peer;
+        }
         load.waiting = std::max(load.waiting, rate_of(**side, Role::kTransmitWait).value_or(0));
         const Amount errors = total_errors(**side).value_or(Amount{});
         load.has_errors = load.has_errors || errors.delta > 0 || errors.movement == Movement::kReset;
@@ -35,6 +38,13 @@ LinkLoad rank_of(const Sweep& sweep, const Baseline& baseline, End end) {
         load.waiting = std::max(load.waiting, baseline.plain_rate(*port, Role::kTransmitWait));
     }
     return load;
+}
+
+std::vector<End> highest_of(std::vector<RankedLink> links, size_t count) {
+    std::ranges::stable_sort(links, std::greater{}, &RankedLink::value);
+    std::vector<End> ends(std::min(count, links.size()));
+    for (size_t i = 0; i < ends.size(); ++i) ends[i] = links[i].end;
+    return ends;
 }
 
 }  // namespace rdmastat::fabric

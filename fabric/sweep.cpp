@@ -44,6 +44,8 @@ const PortCounters* Sweep::find(End end) const {
     return found != ports.end() && found->end == end ? &*found : nullptr;
 }
 
+bool Sweep::has_counters() const { return !std::ranges::all_of(ports, &PortCounters::empty); }
+
 std::vector<const mad::CounterField*> Sweep::given_fields() const {
     const std::span<const mad::CounterField> all = mad::counter_fields();
     std::vector<const mad::CounterField*> given(all.size());

@@ -46,6 +46,8 @@ struct Sweep {
 
     const PortCounters* find(End end) const;
 
+    bool has_counters() const;
+
     // Those that any port has.
     std::vector<const mad::CounterField*> given_fields() const;
 };

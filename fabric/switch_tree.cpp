@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
-#include <set>
 #include <utility>
+
+#include "fabric/tiers.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -25,11 +26,12 @@ public:
     std::vector<SwitchGroup> build() {
         join_rails();
         add_leaf_groups();
-        std::vector<uint32_t> tier = full_leaves();
+        const std::vector<unsigned> tiers = tiers_of(topology_);
+        std::vector<uint32_t> tier = topology_.switches();
+        std::erase_if(tier, [&](uint32_t node) { return tiers[node] != kLeafTier; });
         for (const uint32_t node : tier) is_placed_[node] = true;
         while (!tier.empty()) {
             tier = next_tier(tier);
-            join_sparse_leaves();
             add_upper_groups(tier);
         }
         return std::move(groups_);
@@ -44,14 +46,6 @@ private:
     void unite(uint32_t a, uint32_t b) {
         const std::pair parts(part_of(a), part_of(b));
         parents_[std::max(parts.first, parts.second)] = std::min(parts.first, parts.second);
-    }
-
-    std::vector<uint32_t> switches_beside(uint32_t node) const {
-        std::vector<uint32_t> others;
-        for (const Port& port : topology_.nodes[node].ports) {
-            if (port.peer && topology_.node(*port.peer).is_switch()) others.push_back(port.peer->node);
-        }
-        return others;
     }
 
     // Leaves with mostly the same hosts. One miscabled or two-homed host joins none.
@@ -89,40 +83,16 @@ private:
         }
     }
 
-    // A switch with few hosts may as well be a spine with a server on it, which would join all below it
-    // early.
-    std::vector<uint32_t> full_leaves() const {
-        size_t most = 0;
-        for (const auto& [leaf, count] : hosts_on_) most = std::max(most, count);
-        std::vector<uint32_t> leaves;
-        for (const auto& [leaf, count] : hosts_on_) {
-            if (4 * count >= most) leaves.push_back(leaf);
-        }
-        return leaves;
-    }
-
     std::vector<uint32_t> next_tier(const std::vector<uint32_t>& tier) {
         std::vector<uint32_t> next;
         for (const uint32_t node : tier) {
-            for (const uint32_t other : switches_beside(node)) {
+            for (const uint32_t other : peers_that(topology_, node, &Node::is_switch)) {
                 unite(node, other);
                 if (!is_placed_[other]) next.push_back(other);
                 is_placed_[other] = true;
             }
         }
         return next;
-    }
-
-    // One that hangs on a single part is a leaf of it.
-    void join_sparse_leaves() {
-        for (const auto& [leaf, count] : hosts_on_) {
-            if (is_placed_[leaf]) continue;
-            std::set<uint32_t> parts;
-            for (const uint32_t other : switches_beside(leaf)) {
-                if (is_placed_[other]) parts.insert(part_of(other));
-            }
-            if (parts.size() == 1) unite(leaf, *parts.begin());
-        }
     }
 
     void add_upper_groups(const std::vector<uint32_t>& tier) {

@@ -11,17 +11,6 @@ namespace {
 
 using NodeList = std::vector<uint32_t>;
 
-NodeList peers_that(const Topology& topology, uint32_t node, bool (Node::*fits)() const) {
-    NodeList peers;
-    for (const Port& port : topology.nodes[node].ports) {
-        if (port.peer && port.peer->node != node && (topology.node(*port.peer).*fits)())
-            peers.push_back(port.peer->node);
-    }
-    std::ranges::sort(peers);
-    peers.erase(std::unique(peers.begin(), peers.end()), peers.end());
-    return peers;
-}
-
 class TierFinder {
 public:
     explicit TierFinder(const Topology& topology)
@@ -32,6 +21,7 @@ public:
         for (const uint32_t node : switches_) {
             neighbours_[node] = peers_that(topology, node, &Node::is_switch);
             adapters_[node] = peers_that(topology, node, &Node::is_host).size();
+            most_adapters_ = std::max(most_adapters_, adapters_[node]);
         }
     }
 
@@ -85,6 +75,21 @@ private:
         return adapters;
     }
 
+    // A core with a server on it has few hosts, and lies between spines that have no full leaf in common.
+    bool joins_pods(const NodeList& family) const {
+        const auto is_full = [&](uint32_t node) { return 4 * adapters_[node] >= most_adapters_; };
+        if (std::ranges::any_of(family, is_full)) return false;
+        NodeList pod;
+        for (const uint32_t spine : neighbours_[family.front()]) {
+            NodeList leaves;
+            std::ranges::copy_if(neighbours_[spine], std::back_inserter(leaves), is_full);
+            if (is_full(spine) || leaves.empty()) continue;
+            if (pod.empty()) pod = leaves;
+            if (std::ranges::find_first_of(leaves, pod) == leaves.end()) return true;
+        }
+        return false;
+    }
+
     bool are_leaves(const NodeList& family) const {
         constexpr size_t kMostUplinksForAHost = 8;
         const size_t adapters = adapters_of(family);
@@ -98,12 +103,12 @@ private:
         const auto has_far_more = [&](uint32_t other) {
             return adapters_[other] * family.size() > 2 * adapters;
         };
-        return adapters > 0 && !are_strays &&
+        return adapters > 0 && !are_strays && !joins_pods(family) &&
                std::ranges::count_if(neighbours_[family.front()], has_far_more) < 2;
     }
 
     void climb_from(NodeList reached) {
-        for (const uint32_t leaf : reached) tiers_[leaf] = 1;
+        for (const uint32_t leaf : reached) tiers_[leaf] = kLeafTier;
         for (size_t next = 0; next < reached.size(); ++next) {
             const uint32_t node = reached[next];
             for (const uint32_t above : neighbours_[node]) {
@@ -117,10 +122,22 @@ private:
     NodeList switches_;
     std::vector<NodeList> neighbours_;
     std::vector<size_t> adapters_;
+    size_t most_adapters_ = 0;
     std::vector<unsigned> tiers_;
 };
 
 }  // namespace
+
+std::vector<uint32_t> peers_that(const Topology& topology, uint32_t node, bool (Node::*fits)() const) {
+    std::vector<uint32_t> peers;
+    for (const Port& port : topology.nodes[node].ports) {
+        if (port.peer && port.peer->node != node && (topology.node(*port.peer).*fits)())
+            peers.push_back(port.peer->node);
+    }
+    std::ranges::sort(peers);
+    peers.erase(std::unique(peers.begin(), peers.end()), peers.end());
+    return peers;
+}
 
 std::vector<unsigned> tiers_of(const Topology& topology) { return TierFinder(topology).find(); }
 

@@ -107,7 +107,7 @@ std::optional<double> celsius_in(const Section& rows, Column column) {
 
 class DatabaseReader {
 public:
-    fabric::Sweep read(std::string_view text, const std::string& name, const fabric::NameMap& names) {
+    fabric::Sweep read(std::string_view text, const std::string& name) {
         std::map<std::string, Section> sections =
             sections_in(text, name,
                         {"NODES", "PORTS", "LINKS", "PM_INFO", "NODES_INFO", "SYSTEM_GENERAL_INFORMATION",
@@ -139,7 +139,6 @@ public:
         read_if_there("TEMP_SENSING", &DatabaseReader::read_temperatures);
         read_if_there("FANS_SPEED", &DatabaseReader::read_fans);
         read_if_there("CABLE_INFO", &DatabaseReader::read_cables);
-        name_nodes(topology_, names);
         sweep_.topology = std::make_shared<fabric::Topology>(std::move(topology_));
         return std::move(sweep_);
     }
@@ -429,12 +428,12 @@ private:
 
 bool is_db_csv(std::string_view text) { return has_section(text, "NODES"); }
 
-fabric::Sweep parse_db_csv(std::string_view text, const std::string& name, const fabric::NameMap& names) {
+fabric::Sweep parse_db_csv(std::string_view text, const std::string& name) {
     if (text.size() > kMostFileBytes)
         throw Error(cat(name, " is larger than the limit of ", kMostFileBytes >> 20, " MiB"));
     if (!is_db_csv(text) && text.find('\0') != std::string_view::npos)
         throw Error(cat(name, ": ", kHoldsNulBytes));
-    return DatabaseReader().read(text, name, names);
+    return DatabaseReader().read(text, name);
 }
 
 }  // namespace rdmastat::files

@@ -4,9 +4,12 @@
 #include <set>
 
 #include "base/file.h"
+#include "base/text.h"
+#include "files/cable_plan.h"
 #include "files/db_csv_file.h"
 #include "files/fabric_snapshot_file.h"
 #include "files/limits.h"
+#include "files/port_list.h"
 #include "files/topology_file.h"
 
 namespace rdmastat::files {
@@ -26,10 +29,25 @@ void add_what_is_implied(fabric::Topology& topology) {
     }
 }
 
-fabric::Dump parse_dump(std::string text, const std::string& name) {
-    if (is_fabric_snapshot(text)) return parse_fabric_dump(text, name);
+// The first line that is of some format decides, since a title or a command may stand above it.
+fabric::Topology read_lines(std::string text, const std::string& name) {
+    constexpr size_t kHeadBytes = 64 << 10;
+    const std::string head = text.substr(0, kHeadBytes);
+    LineReader lines(name, std::move(text));
+    for (LineReader first(name, head); const std::optional<std::string> line = first.next();) {
+        if (is_port_list_line(trim(*line))) return read_port_list(lines, name);
+        if (is_node_line(*line)) return read_topology(lines, name);
+    }
+    const std::optional<char> separator = plan_separator(head);
+    return separator ? read_cable_plan(lines, *separator, name) : read_topology(lines, name);
+}
+
+}  // namespace
+
+fabric::Dump parse_fabric(std::string text, const std::string& name) {
+    if (trim(text, " \t\r\n\xEF\xBB\xBF").starts_with('{')) return parse_fabric_snapshot(text, name);
     if (is_db_csv(text)) return {name, parse_db_csv(text, name)};
-    fabric::Topology topology = parse_topology(std::move(text), name);
+    fabric::Topology topology = read_lines(std::move(text), name);
     if (topology.linked_ports().empty()) throw Error(name + " has no links; is it cut short?");
     topology.has_states = std::ranges::any_of(topology.linked_ports(), [&](fabric::End end) {
         return topology.port(end).info.value_or(mad::PortInfo{}).physical_state != 0;
@@ -38,11 +56,9 @@ fabric::Dump parse_dump(std::string text, const std::string& name) {
             {.origin = {}, .topology = std::make_shared<fabric::Topology>(std::move(topology)), .ports = {}}};
 }
 
-}  // namespace
-
 fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names) {
     InputFile file(path);
-    fabric::Dump dump = parse_dump(file.read_all(kMostFileBytes), file.name());
+    fabric::Dump dump = parse_fabric(file.read_all(kMostFileBytes), file.name());
     const auto topology = std::make_shared<fabric::Topology>(*dump.sweep.topology);
     dump.sweep.topology = topology;
     add_what_is_implied(*topology);
@@ -50,11 +66,15 @@ fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names) 
     return dump;
 }
 
-fabric::Sweep load_baseline(const std::string& path, const fabric::NameMap& names) {
+fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names) {
+    fabric::Dump dump = load_fabric(path, names);
+    dump.require(dump.sweep.has_counters(), "counters");
+    return std::move(dump.sweep);
+}
+
+fabric::Topology load_topology(const std::string& path) {
     InputFile file(path);
-    const std::string text = file.read_all(kMostFileBytes);
-    return !is_fabric_snapshot(text) && is_db_csv(text) ? parse_db_csv(text, file.name(), names)
-                                                        : parse_fabric_snapshot(text, file.name(), names);
+    return parse_fabric(file.read_all(kMostFileBytes), file.name()).topology();
 }
 
 }  // namespace rdmastat::files

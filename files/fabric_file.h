@@ -5,10 +5,15 @@
 
 namespace rdmastat::files {
 
-// A fabric snapshot, or what ibnetdiscover, iblinkinfo or ibdiagnet has written.
-fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names);
+// The one place that tells the formats apart: a snapshot, a plan, or what ibnetdiscover, iblinkinfo or
+// ibdiagnet has written. `name` is for messages.
+fabric::Dump parse_fabric(std::string text, const std::string& name);
 
-// For `since`: one of the two kinds that have counters and a time.
-fabric::Sweep load_baseline(const std::string& path, const fabric::NameMap& names);
+// As a fabric that was swept, in which a port that the file leaves out was down. The second demands counters.
+fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names);
+fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names);
+
+// As a plan.
+fabric::Topology load_topology(const std::string& path);
 
 }  // namespace rdmastat::files

@@ -105,7 +105,7 @@ std::vector<JsonInput> pair_in(const JsonInput& input) {
 // Node by node, since a tree of the whole would take many times the memory of its text.
 class SweepReader {
 public:
-    void read(std::string_view text, const fabric::NameMap& names, fabric::Dump& dump) {
+    void read(std::string_view text, fabric::Dump& dump) {
         fabric::Sweep& sweep = dump.sweep;
         std::optional<JsonInput> rest;
         const auto read_rest = [&](const JsonInput& document) {
@@ -121,7 +121,6 @@ public:
         for (const auto& [end, peer] : cables_) connect(end, peer);
         std::ranges::sort(ports_, {}, &PortCounters::end);
         dump.tables = tables_in(*rest, topology_, survey_);
-        name_nodes(topology_, names);
         sweep.topology = std::make_shared<Topology>(std::move(topology_));
         sweep.ports = std::move(ports_);
         sweep.survey = std::move(survey_);
@@ -255,17 +254,10 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Table
     return text;
 }
 
-bool is_fabric_snapshot(std::string_view text) { return trim(text, " \t\r\n\xEF\xBB\xBF").starts_with('{'); }
-
-fabric::Dump parse_fabric_dump(std::string_view text, const std::string& name, const fabric::NameMap& names) {
+fabric::Dump parse_fabric_snapshot(std::string_view text, const std::string& name) {
     fabric::Dump dump{name, {}};
-    read_snapshot(name, [&] { SweepReader().read(text, names, dump); });
+    read_snapshot(name, [&] { SweepReader().read(text, dump); });
     return dump;
-}
-
-fabric::Sweep parse_fabric_snapshot(std::string_view text, const std::string& name,
-                                    const fabric::NameMap& names) {
-    return parse_fabric_dump(text, name, names).sweep;
 }
 
 }  // namespace rdmastat::files

@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/lines.h"
 #include "fabric/switches.h"
 
 // The text that ibnetdiscover writes and ibsim reads. docs/formats.md says which parts of it count.
@@ -13,8 +14,7 @@ inline constexpr std::string_view kOwnTopologyHead = "#\n# Topology file: genera
 // Throws if the text could not be read again.
 std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches);
 
-// Takes a fabric snapshot too, and the other formats of docs/formats.md. `name` is for messages.
-fabric::Topology parse_topology(std::string text, const std::string& name);
-fabric::Topology load_topology(const std::string& path);
+bool is_node_line(std::string_view line);
+fabric::Topology read_topology(LineReader& lines, const std::string& name);
 
 }  // namespace rdmastat::files

@@ -5,13 +5,9 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "files/cable_plan.h"
-#include "files/db_csv_file.h"
-#include "files/fabric_snapshot_file.h"
 #include "files/limits.h"
 #include "files/line_parts.h"
 #include "files/planned_mode.h"
-#include "files/port_list.h"
 #include "files/tool_complaints.h"
 #include "files/topology_file.h"
 
@@ -249,39 +245,15 @@ private:
     NodeTally tally_;
 };
 
-enum class LineFormat { kNone, kNodes, kPortList };
-
-// The first line that is of some format decides, since a title or a command may stand above it.
-LineFormat line_format_of(std::string_view head, const std::string& name) {
-    LineReader lines(name, std::string(head));
-    while (const std::optional<std::string> whole = lines.next()) {
-        std::string_view line = *whole;
-        if (is_port_list_line(trim(line))) return LineFormat::kPortList;
-        if (node_type_named(take_word(line)) && to_number<uint8_t>(take_word(line)) &&
-            trim(line).starts_with('"'))
-            return LineFormat::kNodes;
-    }
-    return LineFormat::kNone;
-}
-
 }  // namespace
 
-fabric::Topology parse_topology(std::string text, const std::string& name) {
-    if (is_fabric_snapshot(text)) return *parse_fabric_snapshot(text, name).topology;
-    if (is_db_csv(text)) return *parse_db_csv(text, name).topology;
-    constexpr size_t kHeadBytes = 64 << 10;
-    const std::string_view head = std::string_view(text).substr(0, kHeadBytes);
-    const LineFormat format = line_format_of(head, name);
-    const std::optional<char> separator = format == LineFormat::kNone ? plan_separator(head) : std::nullopt;
-    LineReader lines(name, std::move(text));
-    if (format == LineFormat::kPortList) return read_port_list(lines, name);
-    if (separator) return read_cable_plan(lines, *separator, name);
-    return TopologyReader(lines).read(name);
+bool is_node_line(std::string_view line) {
+    return node_type_named(take_word(line)) && to_number<uint8_t>(take_word(line)) &&
+           trim(line).starts_with('"');
 }
 
-fabric::Topology load_topology(const std::string& path) {
-    InputFile file(path);
-    return parse_topology(file.read_all(kMostFileBytes), file.name());
+fabric::Topology read_topology(LineReader& lines, const std::string& name) {
+    return TopologyReader(lines).read(name);
 }
 
 }  // namespace rdmastat::files

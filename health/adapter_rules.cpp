@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "health/host_judges.h"
 #include "health/pcie.h"
+#include "health/usual_firmware.h"
 
 namespace rdmastat {
 namespace {
@@ -60,11 +61,7 @@ void judge_firmware(const Ports& cards, Findings& findings) {
             by_kind_and_version[kind][*card->info.firmware].push_back(card);
     }
     for (const auto& [kind, versions] : by_kind_and_version) {
-        // The most common, and of those the newest.
-        const auto& [usual, holders] = *std::ranges::max_element(versions, [](const auto& a, const auto& b) {
-            return a.second.size() != b.second.size() ? a.second.size() < b.second.size()
-                                                      : is_naturally_before(a.first, b.first);
-        });
+        const auto& [usual, holders] = usual_firmware(versions);
         for (const auto& [version, odd] : versions) {
             if (version == usual) continue;
             for (const PortSample* card : odd) {

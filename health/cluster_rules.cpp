@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "health/cluster_loads.h"
+#include "health/usual_firmware.h"
 
 namespace rdmastat {
 namespace {
@@ -134,15 +135,17 @@ void judge_like_congestion(const PortStories& ports) {
 }
 
 void judge_like_firmware(const PortStories& ports) {
-    std::vector<std::string> versions;
-    for (const PortStory* port : ports) {
-        if (port->firmware) versions.push_back(*port->firmware);
-    }
-    const std::optional<std::string> usual = usual_of(versions);
+    std::map<std::string, PortStories> versions;
     for (PortStory* port : ports) {
-        if (usual && port->firmware && port->firmware != usual && !port->has_event({CheckId::kFirmware}))
+        if (port->firmware) versions[*port->firmware].push_back(port);
+    }
+    if (versions.empty()) return;
+    const auto& [usual, holders] = usual_firmware(versions);
+    for (PortStory* port : ports) {
+        if (port->firmware && port->firmware != usual && !port->has_event({CheckId::kFirmware}))
             tell(*port, Severity::kWarning, CheckId::kFirmware,
-                 cat("firmware ", *port->firmware, ", and on most cards ", *usual),
+                 cat("firmware ", *port->firmware, ", and on ", plural(holders.size(), "like port"), ' ',
+                     usual),
                  "Bring the cards to one version. A new one runs only after a reset.");
     }
 }

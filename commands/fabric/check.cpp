@@ -11,7 +11,6 @@
 #include "fabric/checks/checks.h"
 #include "fabric/checks/offline.h"
 #include "files/fabric_file.h"
-#include "files/topology_file.h"
 #include "health/words.h"
 
 namespace rdmastat::commands {
@@ -145,7 +144,9 @@ CheckSet checks_of(const Arguments& arguments, const Options& options) {
 }
 
 void survey_fabric(FabricSession& session, unsigned topics, fabric::Sweep& sweep) {
-    session.survey(sweep, ends_of_cables(session.topology(), session.topology().linked_ports()), topics);
+    if (topics == 0) return;
+    sweep.survey = session.source().read_survey(
+        sweep, ends_of_cables(session.topology(), session.topology().linked_ports()), topics);
 }
 
 void take_samples(FabricSession& session, const Arguments& arguments, const CheckSet& checks,
@@ -156,8 +157,8 @@ void take_samples(FabricSession& session, const Arguments& arguments, const Chec
     const Nanoseconds pause = arguments.get(kPause).value_or(
         needed != 0 || (needs & fabric::kTwoSamples) != 0 ? kDefaultInterval : Nanoseconds{});
     const auto find_all = [&] { return session.discover().counting_ports(); };
-    evidence.sweep = session.sweep(find_all(), {groups});
-    if (evidence.before || pause.count() == 0 || session.dump() != nullptr) return;
+    evidence.sweep = session.source().read_counters(find_all(), {groups});
+    if (evidence.before || pause.count() == 0 || session.file()) return;
     // The usual second would vouch for little, so unless asked the rates are those since the last clear.
     if (arguments.has(kPause))
         survey_fabric(session, fabric::topics_of(checks) & fabric::kBitErrors, evidence.sweep);
@@ -171,8 +172,8 @@ void take_samples(FabricSession& session, const Arguments& arguments, const Chec
     });
     if (groups == 0) std::ranges::copy(topology.addressed_ports(), std::back_inserter(polled));
     evidence.before = std::move(evidence.sweep);
-    session.window().clock().sleep_until(evidence.before->uptime + pause);
-    evidence.sweep = session.sweep_again(*evidence.before, {groups}, polled, find_all);
+    session.live().window().clock().sleep_until(evidence.before->uptime + pause);
+    evidence.sweep = session.live().sweep_again(*evidence.before, {groups}, polled, find_all);
 }
 
 // Those whose silence the user would take for a pass.
@@ -199,25 +200,20 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     // The catalogue has every counter of a fabric.
     warn_of_idle_ignores(context, evidence.rules, {});
     fabric::NameMap names = name_map_of(context);
-    if (arguments.has(kSince)) evidence.before = files::load_baseline(*arguments.get(kSince), names);
+    if (arguments.has(kSince)) evidence.before = files::load_fabric(*arguments.get(kSince), names).sweep;
     if (arguments.has(kTopology))
         name_nodes(evidence.expected.emplace(files::load_topology(*arguments.get(kTopology))), names);
     evidence.counts = {arguments.get(kExpectNodes), arguments.get(kExpectSwitches),
                        arguments.get(kExpectLinks)};
 
     FabricSession session(context, arguments, std::move(names));
-    const fabric::Dump* dump = session.dump();
+    const std::optional<fabric::Dump>& dump = session.file();
     const CheckSet named = named_checks(checks, arguments);
-    const CheckSet dropped = dump != nullptr ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
+    const CheckSet dropped = dump ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);
     survey_fabric(session, fabric::topics_of(checks), evidence.sweep);
-    if (dump != nullptr) {
-        gather_from(*dump, fabric::needs_of(checks), evidence);
-    } else {
-        gather(session.window(),
-               fabric::needs_of(checks) | (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U),
-               evidence);
-    }
+    session.source().gather(
+        fabric::needs_of(checks) | (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U), evidence);
 
     const fabric::Topology& topology = session.topology();
     Verdict verdict{run_checks(checks, evidence),
@@ -225,7 +221,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
                         " and ", plural(topology.links().size(), "link"),
                         dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
     verdict.is_of_fabric = true;
-    if (dump != nullptr) verdict.add(findings_of_not_run(dropped, named, *dump));
+    if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
     use(evidence, checks, verdict);
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
         return deliver_and_save(context, verdict, *folder, evidence);

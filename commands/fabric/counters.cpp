@@ -1,6 +1,8 @@
 #include "output/fabric/counters.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "base/saving.h"
 #include "base/text.h"
@@ -9,6 +11,7 @@
 #include "commands/judging.h"
 #include "counters/totals.h"
 #include "fabric/cables.h"
+#include "fabric/link_loads.h"
 #include "fabric/topology_changes.h"
 #include "files/fabric_file.h"
 #include "files/fabric_snapshot_file.h"
@@ -77,30 +80,21 @@ void report_unprecedented(Context& context, const Arguments& arguments, const st
     is_harmless ? context.notify(text) : context.report(text);
 }
 
-// Each link once, by its busier direction. Where a counter is saturated or was reset the link may be the
-// busiest of all, so it comes first.
-void keep_busiest(output::FabricPorts& ports, const fabric::Topology& topology,
-                  const fabric::Baseline& baseline, size_t count) {
-    std::map<End, std::pair<double, const PortCounters*>> links;
-    for (const PortCounters* port : ports) {
-        const std::optional<Difference> difference = baseline.difference_of(*port);
-        if (!difference) continue;
-        const std::optional<double> sent = rate_of(*difference, Role::kTxBytes);
-        const std::optional<double> received = rate_of(*difference, Role::kRxBytes);
-        constexpr double kUnknown = std::numeric_limits<double>::infinity();
-        const std::pair entry(std::max(sent.value_or(kUnknown), received.value_or(kUnknown)), port);
-        auto& known =
-            links.try_emplace(std::min(port->end, topology.port(port->end).peer.value_or(port->end)), entry)
-                .first->second;
-        // The other end may know what this one does not.
-        if (entry.first != kUnknown && (known.first == kUnknown || entry.first > known.first)) known = entry;
+// Each link once, by its busier end. Where a counter is saturated or was reset the link may be the busiest of
+// all, so it comes first.
+void keep_busiest(output::FabricPorts& ports, const fabric::Sweep& sweep, const fabric::Baseline& baseline,
+                  size_t count) {
+    std::set<End> peers;
+    std::vector<fabric::RankedLink> links;
+    for (const PortCounters* port : std::exchange(ports, {})) {
+        if (peers.contains(port->end)) continue;
+        peers.insert(sweep.topology->port(port->end).peer.value_or(port->end));
+        const fabric::LinkLoad load = load_of(sweep, baseline, port->end);
+        if (load.here || load.at_peer)
+            links.push_back(
+                {load.busier_end.value_or(load.end), load.busier_end ? load.utilisation : HUGE_VAL});
     }
-    std::vector<std::pair<double, const PortCounters*>> ranking;
-    ranking.reserve(links.size());
-    for (const auto& [link, entry] : links) ranking.push_back(entry);
-    std::ranges::stable_sort(ranking, std::greater{}, [](const auto& entry) { return entry.first; });
-    ports.clear();
-    for (size_t i = 0; i < std::min(count, ranking.size()); ++i) ports.push_back(ranking[i].second);
+    for (const End end : highest_of(std::move(links), count)) ports.push_back(sweep.find(end));
 }
 
 // A port that was not read may have some.
@@ -131,7 +125,7 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
                                          plural(sweep.ports.size(), "port"), ".\n"));
     }
     if (baseline != nullptr && arguments.has(kBusiest))
-        keep_busiest(ports, topology, *baseline, *arguments.get(kBusiest));
+        keep_busiest(ports, sweep, *baseline, *arguments.get(kBusiest));
 
     const output::FabricChanges changes{sweep, baseline, arguments.has(kBusiest)};
     if (context.format().json) {
@@ -148,11 +142,11 @@ void counters(Context& context, const Arguments& arguments) {
     if (arguments.has(kInterval) && arguments.has(kSince)) throw Error("choose one of interval and since");
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
-    if (arguments.has(kSince)) before = files::load_baseline(*arguments.get(kSince), names);
+    if (arguments.has(kSince)) before = files::load_counters(*arguments.get(kSince), names);
 
     FabricSession session(context, arguments, std::move(names));
-    session.require_in_file([](const fabric::Dump& dump) { return dump.has_counters(); }, "counters");
-    if (session.dump() != nullptr && !before && (arguments.has(kInterval) || arguments.has(kBusiest)))
+    if (const auto& file = session.file()) file->require(file->sweep.has_counters(), "counters");
+    if (session.file() && !before && (arguments.has(kInterval) || arguments.has(kBusiest)))
         throw Error("one file shows no rates; add 'since OLDER'");
     // A port that is down keeps the errors that took its link down.
     const bool with_down_ports = arguments.has(kOnlyErrors) && !before;
@@ -161,12 +155,12 @@ void counters(Context& context, const Arguments& arguments) {
         return ports = session.find_ports(arguments, with_down_ports ? FabricSession::Ports::kCounting
                                                                      : FabricSession::Ports::kLinked);
     };
-    fabric::Sweep sweep = session.sweep(find(), {groups_of(arguments)});
+    fabric::Sweep sweep = session.source().read_counters(find(), {groups_of(arguments)});
     if (!before && (arguments.has(kInterval) || arguments.has(kBusiest))) {
         before = std::move(sweep);
         context.machine.clock().sleep_until(before->uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));
-        sweep = session.sweep_again(*before, {groups_of(arguments)}, {}, find);
+        sweep = session.live().sweep_again(*before, {groups_of(arguments)}, {}, find);
     }
     std::optional<fabric::Baseline> baseline;
     if (before) baseline.emplace(*before, sweep);
@@ -194,12 +188,15 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
     if (path != "-") require_savable(path);
     FabricSession session(context, arguments);
     const std::vector<End> ports = session.find_ports(arguments, FabricSession::Ports::kLinked);
-    fabric::Sweep sweep = session.sweep(ports, {groups_of(arguments)});
+    fabric::Sweep sweep = session.source().read_counters(ports, {groups_of(arguments)});
     const bool with_cables = arguments.has(kSaveCables) || arguments.has(kAll);
-    session.survey(sweep, ends_of_cables(session.topology(), ports),
-                   with_cables ? fabric::kHardwareTopics | fabric::kCableTopics
-                               : fabric::kFirmware | fabric::kTemperatures);
-    const fabric::Tables tables = session.tables(arguments.has(kSaveTables) || arguments.has(kAll));
+    sweep.survey = session.source().read_survey(sweep, ends_of_cables(session.topology(), ports),
+                                                with_cables ? fabric::kHardwareTopics | fabric::kCableTopics
+                                                            : fabric::kFirmware | fabric::kTemperatures);
+    constexpr unsigned kEveryTable =
+        fabric::kForwardingTables | fabric::kLaneTables | fabric::kPartitionTables;
+    const fabric::Tables tables = session.source().read_tables(
+        fabric::kManagers | (arguments.has(kSaveTables) || arguments.has(kAll) ? kEveryTable : 0U));
     save_or_print(context, path, files::fabric_snapshot_text(sweep, tables));
     report_omissions(context, arguments, session, sweep);
     session.report(tables.forwarding_gaps);

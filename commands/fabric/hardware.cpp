@@ -16,35 +16,32 @@ namespace {
 
 using fabric::End;
 
-fabric::Sweep load_cables(const std::string& path, const fabric::NameMap& names) {
-    fabric::Sweep sweep = files::load_baseline(path, names);
-    if (!sweep.survey.has_any(fabric::kCableTopics))
-        throw Error(cat(path, " holds no cables; 'fabric snapshot FILE cables' saves them"));
-    return sweep;
-}
-
 void fabric_cables(Context& context, const Arguments& arguments) {
     if (arguments.has(kInterval) && arguments.has(kSince)) throw Error("choose one of interval and since");
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
-    if (arguments.has(kSince)) before = load_cables(*arguments.get(kSince), names);
+    if (const std::optional<std::string> path = arguments.get(kSince)) {
+        fabric::Dump older = files::load_fabric(*path, names);
+        older.require(older.sweep.survey.has_any(fabric::kCableTopics), "cables");
+        before = std::move(older.sweep);
+    }
 
     FabricSession session(context, arguments, std::move(names));
-    session.require_in_file([](const fabric::Dump& dump) { return !dump.sweep.survey.ports.empty(); },
-                            "cables");
+    if (const auto& file = session.file()) file->require(!file->sweep.survey.ports.empty(), "cables");
     if (arguments.has(kFrom) && arguments.has(kInterval)) throw Error("choose one of from and interval");
     std::vector<End> ends;
     bool in_full = false;
     // Each sample finds its ports anew, since a LID may have gone to another node.
     const auto sample = [&](unsigned topics) {
         const std::vector<End> ports =
-            session.find_ports(arguments, FabricSession::Ports::kLinked, FabricSession::Search::kWithPeers);
+            session.find_ports(arguments, FabricSession::Ports::kLinked, fabric::Search::kWithPeers);
         ends = ends_of_cables(session.topology(), ports);
         if (ends.empty() && arguments.has(kTargetPort)) throw Error("that port has no cable");
-        session.read_ports(ends);
+        session.source().read_ports(ends);
         in_full = context.format().details || (arguments.has(kTarget) && ports.size() == 1);
-        fabric::Sweep sweep = session.sweep({}, {0});
-        session.survey(sweep, ends, in_full ? topics | fabric::kLinkHistory : topics);
+        fabric::Sweep sweep = session.source().read_counters({}, {0});
+        sweep.survey =
+            session.source().read_survey(sweep, ends, in_full ? topics | fabric::kLinkHistory : topics);
         return sweep;
     };
     if (const std::optional<Nanoseconds> interval = arguments.get(kInterval)) {
@@ -70,8 +67,8 @@ void fabric_inventory(Context& context, const Arguments& arguments) {
         if (!topology.node(end).is_aggregation_node() && (nodes.empty() || nodes.back() != end.node))
             nodes.push_back(end.node);
     }
-    fabric::Sweep sweep = session.sweep({}, {0});
-    session.survey(sweep, ports, fabric::kHardwareTopics);
+    fabric::Sweep sweep = session.source().read_counters({}, {0});
+    sweep.survey = session.source().read_survey(sweep, ports, fabric::kHardwareTopics);
     output::write_inventory(context.out, sweep, nodes, judge_hardware(sweep, nullptr), context.format(),
                             context.format().details || arguments.has(kTarget));
     session.report(session.gaps_for_target());

@@ -73,19 +73,16 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
         note(load_of(now, baseline, end), "state");
         events.at(end).former = former;
     }
-    std::vector<std::pair<double, End>> fullest;
-    std::vector<std::pair<double, End>> slowest;
+    std::vector<fabric::RankedLink> fullest;
+    std::vector<fabric::RankedLink> slowest;
     for (const End end : now.topology->links()) {
         const LinkLoad load = rank_of(now, baseline, end);
         if (load.has_errors) note(load, "errors");
-        if (load.utilisation > 0) fullest.emplace_back(-load.utilisation, end);
-        if (load.waiting > 0) slowest.emplace_back(-load.waiting, end);
+        if (load.utilisation > 0) fullest.push_back({end, load.utilisation});
+        if (load.waiting > 0) slowest.push_back({end, load.waiting});
     }
-    for (const auto& [ranking, reason] : {std::pair{&fullest, "full"}, {&slowest, "wait"}}) {
-        std::ranges::sort(*ranking);
-        for (size_t i = 0; i < std::min(top, ranking->size()); ++i)
-            note(load_of(now, baseline, (*ranking)[i].second), reason);
-    }
+    for (const End end : highest_of(std::move(fullest), top)) note(load_of(now, baseline, end), "full");
+    for (const End end : highest_of(std::move(slowest), top)) note(load_of(now, baseline, end), "wait");
     std::vector<LinkEvent> sorted;
     sorted.reserve(events.size());
     for (auto& [end, event] : events) sorted.push_back(std::move(event));
@@ -101,7 +98,7 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     const auto find_all = [&] { return session.discover().linked_ports(); };
     Ticker ticker(context.machine.clock(), arguments.get(kInterval).value_or(kDefaultPause));
-    fabric::Sweep before = session.sweep(find_all(), plan_for_links(session));
+    fabric::Sweep before = session.source().read_counters(find_all(), plan_for_links(session));
     output::FabricWatchPrinter printer(context.out, context.format());
     std::set<std::string> known_problems;
     const auto say_new_problems = [&](const fabric::Sweep& sweep) {
@@ -123,12 +120,12 @@ void watch_fabric(Context& context, const Arguments& arguments) {
         std::vector<End> polled = topology.counting_ports();
         std::erase_if(polled, [&](End end) { return topology.port(end).peer.value_or(end) < end; });
         if (polled.empty() && topology.local) polled.push_back(*topology.local);
-        session.window().reconsider_local_port();
-        fabric::Sweep now = session.sweep_again(before, plan_for_links(session), polled, find_all);
+        session.live().window().reconsider_local_port();
+        fabric::Sweep now = session.live().sweep_again(before, plan_for_links(session), polled, find_all);
         printer.write(*before.topology, now,
                       events_between(before, now, arguments.get(kTop).value_or(kDefaultTop)));
         say_new_problems(now);
-        session.window().take_repeated();
+        session.live().window().take_repeated();
         before = std::move(now);
     }
 }
@@ -151,7 +148,7 @@ void show_paths(Context& context, const Arguments& arguments) {
     fabric::SharedLinks shared;
     const auto find = [&] {
         const fabric::Topology& topology = session.discover();
-        shared = find_shared_links(session.forwarding(), topology,
+        shared = find_shared_links(session.source().forwarding(), topology,
                                    ports_of_hosts(topology, *arguments.get(kJobHosts)));
         if (shared.all_routes == 0 && shared.broken.empty())
             throw Error("paths need two hosts or more; write a list such as gpu[01-16]");
@@ -161,17 +158,19 @@ void show_paths(Context& context, const Arguments& arguments) {
         return std::vector(ends.begin(), ends.end());
     };
     // One file has no load, but its routes are still worth knowing.
-    const bool is_live = session.dump() == nullptr;
+    const bool is_live = !session.file();
     const std::optional<std::string> older = arguments.get(kSince);
     if (!is_live && arguments.has(kInterval)) throw Error("choose one of from and interval");
     if (older && arguments.has(kInterval)) throw Error("choose one of interval and since");
-    fabric::Sweep now =
-        session.sweep(find(), is_live || older ? plan_for_links(session) : fabric::Sweeper::Plan{0});
-    const fabric::Sweep before = older ? files::load_baseline(*older, name_map_of(context)) : now;
+    if (const auto& file = session.file(); file && older)
+        file->require(file->sweep.has_counters(), "counters");
+    fabric::Sweep now = session.source().read_counters(
+        find(), is_live || older ? plan_for_links(session) : fabric::Sweeper::Plan{0});
+    const fabric::Sweep before = older ? files::load_counters(*older, name_map_of(context)) : now;
     if (is_live && !older) {
         context.machine.clock().sleep_until(before.uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));
-        now = session.sweep_again(before, plan_for_links(session), {}, find);
+        now = session.live().sweep_again(before, plan_for_links(session), {}, find);
     }
     session.report(shared.broken);
     session.report(gaps_in(*now.topology, now.ports));

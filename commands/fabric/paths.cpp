@@ -41,15 +41,16 @@ void routes(Context& context, const Arguments& arguments) {
     const std::string text = *arguments.get(kSwitch);
     // By LID, only those in the table are asked who they are. The others can be found only by a discovery.
     fabric::Scout* scout = nullptr;
-    if (const std::optional<uint16_t> lid = fabric::lid_in(text); lid && session.dump() == nullptr) {
-        scout = &session.start_scouting();
+    if (const std::optional<uint16_t> lid = fabric::lid_in(text); lid && !session.file()) {
+        scout = &session.live().start_scouting();
         if (!scout->walk_to(*lid)) scout = nullptr;
     }
     const Topology& topology = scout != nullptr ? session.topology() : session.discover();
     const End end = locate(topology, text);
     if (!topology.node(end).is_switch()) throw Error(topology.node(end).label() + " is not a switch");
     fabric::Gaps gaps;
-    const std::optional<fabric::ForwardingTable> table = session.forwarding()({end.node}, gaps, {})[end.node];
+    const std::optional<fabric::ForwardingTable> table =
+        session.source().forwarding()({end.node}, gaps, {})[end.node];
     if (!table) throw Error(cat(topology.node(end).label(), ": ", gaps.front().message));
     if (scout != nullptr) {
         std::vector<uint16_t> lids;
@@ -62,7 +63,7 @@ void routes(Context& context, const Arguments& arguments) {
         }
         scout->visit_all(lids);
         scout->open({ways.begin(), ways.end()});
-        session.name_nodes();
+        session.live().name_nodes();
     }
 
     const fabric::Addresses addresses(topology);
@@ -80,21 +81,21 @@ void routes(Context& context, const Arguments& arguments) {
 
 std::optional<fabric::Trace> trace_by_lids(FabricSession& session, std::optional<uint16_t> from,
                                            std::optional<uint16_t> to) {
-    if (!from || !to || session.dump() != nullptr) return std::nullopt;
-    fabric::Scout& scout = session.start_scouting();
+    if (!from || !to || session.file()) return std::nullopt;
+    fabric::Scout& scout = session.live().start_scouting();
     const std::optional<End> source = scout.walk_to(*from);
     if (!source) return std::nullopt;
-    fabric::Trace way = fabric::trace(session.forwarding(), session.topology(), *source, *to,
+    fabric::Trace way = fabric::trace(session.source().forwarding(), session.topology(), *source, *to,
                                       [&](End out) { scout.open({out}); });
-    session.name_nodes();
+    session.live().name_nodes();
     return way;
 }
 
 fabric::Trace trace_by_names(FabricSession& session, const std::string& from, const std::string& to) {
     const Topology& topology = session.discover();
     const End source = locate(topology, from);
-    return fabric::trace(session.forwarding(), topology, source, lid_for(topology, locate(topology, to), to),
-                         [](End) {});
+    return fabric::trace(session.source().forwarding(), topology, source,
+                         lid_for(topology, locate(topology, to), to), [](End) {});
 }
 
 void trace(Context& context, const Arguments& arguments) {
@@ -112,7 +113,8 @@ void trace(Context& context, const Arguments& arguments) {
             if (port) ends.push_back({hop.node, *port});
         }
     }
-    const std::vector<fabric::PortCounters> ports = session.sweep(ends, {mad::kErrors}).ports;
+    const std::vector<fabric::PortCounters> ports =
+        session.source().read_counters(ends, {mad::kErrors}).ports;
     if (!way.failure.empty()) context.report(way.failure);
     session.report(gaps_in(topology, ports));
     if (!context.format().json)
@@ -133,7 +135,7 @@ void ping(Context& context, const Arguments& arguments) {
                            .route = mad::Route(lid_for(topology, end, *arguments.get(kTarget))),
                            .may_retry = false};
     const uint32_t count = arguments.get(kCount).value_or(kDefaultCount);
-    session.window().on_progress = nullptr;
+    session.live().window().on_progress = nullptr;
 
     const HeldSignals signals;
     Clock& clock = context.machine.clock();
@@ -141,7 +143,7 @@ void ping(Context& context, const Arguments& arguments) {
     output::RoundTrips trips;
     do {
         const Nanoseconds start = clock.uptime();
-        const mad::Reply reply = session.window().ask(query);
+        const mad::Reply reply = session.live().window().ask(query);
         const double milliseconds = in_seconds(clock.uptime() - start) * 1000;
         const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
         const bool is_answered = info && info->guid == topology.node(end).info.guid;

@@ -22,9 +22,9 @@ void reset(Context& context, const Arguments& arguments) {
     }
     FabricSession session(context, arguments);
     const std::vector<fabric::End> ends =
-        session.find_ports(arguments, FabricSession::Ports::kCounting, FabricSession::Search::kThorough);
+        session.find_ports(arguments, FabricSession::Ports::kCounting, fabric::Search::kThorough);
     const fabric::Topology& topology = session.topology();
-    const std::vector<PortCounters> ports = session.sweeper().clear(
+    const std::vector<PortCounters> ports = session.live().sweeper().clear(
         topology, ends,
         arguments.has(kResetErrors) ? mad::Clearing::kErrorsOnly : mad::Clearing::kEverything);
 

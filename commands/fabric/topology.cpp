@@ -6,6 +6,7 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "files/fabric_snapshot_file.h"
+#include "files/topology_file.h"
 #include "output/fabric/graphviz.h"
 #include "output/fabric/slurm.h"
 
@@ -32,11 +33,11 @@ void nodes(Context& context, const Arguments& arguments) {
     }
     session.report(topology.gaps);
     std::optional<fabric::AliasGuids> aliases;
-    if (context.format().details && session.dump() != nullptr) {
+    if (context.format().details && session.file()) {
         context.notify("no file holds alias GUIDs");
     } else if (context.format().details) {
         fabric::Gaps gaps;
-        aliases = read_aliases(session.window(), topology, chosen, gaps);
+        aliases = read_aliases(session.live().window(), topology, chosen, gaps);
         session.report(gaps);
     }
     if (!context.format().json) return context.out.write(output::nodes_text(topology, chosen, aliases));
@@ -53,7 +54,7 @@ void list_fabric_links(Context& context, const Arguments& arguments) {
                 if (!topology.port(end).is_linked()) ends.push_back(end);
             }
         }
-        session.read_unseen(ends);
+        session.source().read_unseen(ends);
         std::ranges::sort(ends);
     }
     if (arguments.has(kDown))
@@ -70,11 +71,11 @@ void list_fabric_links(Context& context, const Arguments& arguments) {
 void show_fabric_port(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     std::vector<fabric::End> ends =
-        session.find_ports(arguments, FabricSession::Ports::kCounting, FabricSession::Search::kWithPeers);
+        session.find_ports(arguments, FabricSession::Ports::kCounting, fabric::Search::kWithPeers);
     const fabric::Topology& topology = session.topology();
     std::vector<fabric::End> peers = ends;
     for (fabric::End& end : peers) end = topology.port(end).peer.value_or(end);
-    session.read_ports(peers);
+    session.source().read_ports(peers);
     session.report(session.gaps_for_target());
     std::erase_if(ends, [&](fabric::End end) {
         const bool is_unknown = !topology.port(end).info && !topology.port(end).unseen;
@@ -105,16 +106,19 @@ void print_topology(Context& context, const Arguments& arguments) {
     if (arguments.has(kGraphviz))
         return context.out.write(context.format().details ? output::unfolded_graphviz_text(session.topology())
                                                           : output::graphviz_text(session.topology()));
-    if (context.format().json) return context.out.write(files::fabric_snapshot_text(session.sweep({}, {0})));
-    context.out.write(session.topology_text());
+    if (context.format().json)
+        return context.out.write(files::fabric_snapshot_text(session.source().read_counters({}, {0})));
+    fabric::Gaps gaps;
+    context.out.write(files::topology_text(session.topology(), session.source().read_switches(gaps)));
+    session.report(gaps);
 }
 
 void managers(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     const fabric::Topology& topology = session.discover();
-    session.require_in_file([](const fabric::Dump& dump) { return dump.tables.managers.has_value(); },
-                            "subnet managers");
-    const fabric::Managers all = *session.tables(false).managers;
+    if (const auto& file = session.file())
+        file->require(file->tables.managers.has_value(), "subnet managers");
+    const fabric::Managers all = *session.source().read_tables(fabric::kManagers).managers;
     const std::vector<fabric::Manager>& found = all.seen;
     session.report(topology.gaps);
     for (const fabric::Manager& manager : found) {

@@ -20,48 +20,50 @@ Gaps ports_without_own_lid(const Topology& topology) {
 
 }  // namespace
 
-void start_shortfalls(Evidence& evidence) {
+Tables read_needed_tables(mad::Window& window, const Topology& topology, unsigned needs) {
+    Tables tables;
+    if ((needs & (kManagers | kFilesToSave)) != 0) tables.managers = read_managers(window, topology);
+    if ((needs & kForwardingTables) != 0) {
+        tables.forwarding = read_tables(window, topology, topology.switches(), tables.forwarding_gaps);
+        if ((needs & kFilesToSave) != 0 ||
+            ((needs & kLaneTables) != 0 && has_cycle_on_one_lane(topology, *tables.forwarding)))
+            tables.lanes = read_lane_tables(window, topology);
+    }
+    if ((needs & kPartitionTables) != 0)
+        tables.partitions = read_partitions(window, topology, tables.partition_gaps);
+    return tables;
+}
+
+void add_tables(Tables tables, Evidence& evidence) {
     evidence.shortfalls = {
         {kCounters, "its counters were not checked: ", gaps_in(evidence.topology(), evidence.sweep.ports)},
         {kSurvey, "its hardware was not checked: ", evidence.sweep.survey.gaps}};
-}
-
-void take_forwarding(ForwardingTables tables, Gaps gaps, Evidence& evidence) {
-    evidence.forwarding = std::move(tables);
-    evidence.shortfalls.push_back({kForwardingTables, "the routes to it were not checked: ",
-                                   ports_without_own_lid(evidence.topology())});
-    evidence.shortfalls.push_back({kForwardingTables, "its routes were not checked: ", std::move(gaps)});
-}
-
-void take_partitions(PartitionTables tables, Gaps gaps, Evidence& evidence) {
-    evidence.partitions = std::move(tables);
-    evidence.shortfalls.push_back({kPartitionTables, "its partitions were not checked: ", std::move(gaps)});
+    if (tables.managers) evidence.managers = std::move(*tables.managers);
+    if (tables.forwarding) {
+        evidence.forwarding = std::move(*tables.forwarding);
+        evidence.lanes = std::move(tables.lanes);
+        evidence.shortfalls.push_back({kForwardingTables, "the routes to it were not checked: ",
+                                       ports_without_own_lid(evidence.topology())});
+        evidence.shortfalls.push_back(
+            {kForwardingTables, "its routes were not checked: ", std::move(tables.forwarding_gaps)});
+    }
+    if (!tables.partitions) return;
+    evidence.partitions = std::move(*tables.partitions);
+    evidence.shortfalls.push_back(
+        {kPartitionTables, "its partitions were not checked: ", std::move(tables.partition_gaps)});
 }
 
 void gather(mad::Window& window, unsigned needs, Evidence& evidence) {
     const Topology& topology = evidence.topology();
     evidence.local_fault.reset();
-    start_shortfalls(evidence);
-    if ((needs & (kManagers | kFilesToSave)) != 0) evidence.managers = read_managers(window, topology);
-    if ((needs & kForwardingTables) != 0) {
-        Gaps gaps;
-        ForwardingTables tables = read_tables(window, topology, topology.switches(), gaps);
-        take_forwarding(std::move(tables), std::move(gaps), evidence);
-    }
-    if ((needs & kPartitionTables) != 0) {
-        Gaps gaps;
-        PartitionTables tables = read_partitions(window, topology, gaps);
-        take_partitions(std::move(tables), std::move(gaps), evidence);
-    }
+    add_tables(read_needed_tables(window, topology, needs), evidence);
     if ((needs & kFilesToSave) != 0) {
         Gaps gaps;
         evidence.switches = read_switches(window, topology, topology.switches(), gaps);
         evidence.shortfalls.push_back({kFilesToSave, "it was not saved in full: ", std::move(gaps)});
+        if ((needs & kForwardingTables) != 0)
+            evidence.multicast = read_multicast_tables(window, topology, evidence.switches);
     }
-    const bool saves_routes = (needs & kFilesToSave) != 0 && (needs & kForwardingTables) != 0;
-    if (saves_routes) evidence.multicast = read_multicast_tables(window, topology, evidence.switches);
-    if (saves_routes || ((needs & kLaneTables) != 0 && has_cycle_on_one_lane(topology, evidence.forwarding)))
-        evidence.lanes = read_lane_tables(window, topology);
 
     const auto has_gaps = [](const Shortfall& shortfall) { return !shortfall.gaps.empty(); };
     if (!topology.gaps.empty() || std::ranges::any_of(evidence.shortfalls, has_gaps) ||

@@ -37,6 +37,16 @@ enum Need : unsigned {
     kModes = 1 << 23,
 };
 
+// What a fabric was asked besides its topology, counters and survey. What was not asked is absent.
+struct Tables {
+    std::optional<Managers> managers;
+    std::optional<ForwardingTables> forwarding;
+    std::optional<PartitionTables> partitions;
+    LaneTables lanes;  // Empty unless the routes have a cycle, or the files of `output` were saved.
+    Gaps forwarding_gaps;
+    Gaps partition_gaps;
+};
+
 // The places where something that is needed could not be read.
 struct Shortfall {
     Need need;
@@ -77,10 +87,9 @@ struct Evidence {
 // stays.
 void gather(mad::Window& window, unsigned needs, Evidence& evidence);
 
-// The parts of that which do not depend on the source. The first gives the sweep's own shortfalls.
-void start_shortfalls(Evidence& evidence);
-void take_forwarding(ForwardingTables tables, Gaps gaps, Evidence& evidence);
-void take_partitions(PartitionTables tables, Gaps gaps, Evidence& evidence);
+// Its two parts that serve a file and a snapshot too.
+Tables read_needed_tables(mad::Window& window, const Topology& topology, unsigned needs);
+void add_tables(Tables tables, Evidence& evidence);
 
 // The mad::Group bits that the sweeps must read for these needs.
 unsigned groups_for(unsigned needs, const CounterRules& rules, bool has_two_samples);

@@ -14,7 +14,8 @@ unsigned needs_met_by(const Dump& dump) {
     const bool has_lids =
         std::ranges::any_of(topology.addressed_ports(), [&](End end) { return topology.lid_of(end) > 0; });
     return kExpectedTopology | kExpectedCounts | kSurvey | kLaneTables |
-           bit_if(dump.has_counters(), kCounters) | bit_if(dump.tables.managers.has_value(), kManagers) |
+           bit_if(dump.sweep.has_counters(), kCounters) |
+           bit_if(dump.tables.managers.has_value(), kManagers) |
            bit_if(dump.tables.forwarding.has_value(), kForwardingTables) |
            bit_if(dump.tables.partitions.has_value(), kPartitionTables) |
            bit_if(std::ranges::all_of(topology.nodes, [](const Node& node) { return node.info.guid != 0; }),
@@ -43,7 +44,7 @@ bool lacks_the_detail(CheckId check, const Survey& survey) {
 }
 
 std::string advice_on(const CheckSet& not_run, const Dump& dump) {
-    if (not_run.contains(CheckId::kCounter) && dump.has_counters())
+    if (not_run.contains(CheckId::kCounter) && dump.sweep.has_counters())
         return "One file cannot show what rises. Add 'since OLDER', or judge the totals with 'threshold "
                "all'.";
     return (needs_of(not_run) & ~kRepeats) == 0 ? "Only a live fabric can show that."
@@ -69,17 +70,6 @@ CheckSet drop_unfounded(CheckSet& checks, const Dump& dump, const Evidence& evid
     }
     std::erase_if(checks, [&](CheckId check) { return dropped.contains(check); });
     return dropped;
-}
-
-void gather_from(const Dump& dump, unsigned needs, Evidence& evidence) {
-    const Tables& tables = dump.tables;
-    start_shortfalls(evidence);
-    if (tables.managers) evidence.managers = *tables.managers;
-    if ((needs & kForwardingTables) != 0 && tables.forwarding)
-        take_forwarding(*tables.forwarding, tables.forwarding_gaps, evidence);
-    if ((needs & kForwardingTables) != 0) evidence.lanes = tables.lanes;
-    if ((needs & kPartitionTables) != 0 && tables.partitions)
-        take_partitions(*tables.partitions, tables.partition_gaps, evidence);
 }
 
 Tables tables_of(const Evidence& evidence) {

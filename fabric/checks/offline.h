@@ -10,10 +10,7 @@ namespace rdmastat::fabric {
 // rules and its earlier sweep.
 CheckSet drop_unfounded(CheckSet& checks, const Dump& dump, const Evidence& evidence);
 
-// In place of gather().
-void gather_from(const Dump& dump, unsigned needs, Evidence& evidence);
-
-// The other way: what a snapshot of the evidence should hold.
+// What a snapshot of the evidence should hold.
 Tables tables_of(const Evidence& evidence);
 
 // Those that the user has named are unknown, and the others a note.

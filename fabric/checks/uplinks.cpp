@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/tiers.h"
 
 // In a fat tree, the leaves under the same spines have as many cables to each.
 namespace rdmastat::fabric {
@@ -29,7 +30,7 @@ size_t total_of(const CablesBySwitch& cables) {
 
 class Uplinks {
 public:
-    explicit Uplinks(const Topology& topology) : topology_(topology) {
+    explicit Uplinks(const Topology& topology) : topology_(topology), tiers_(tiers_of(topology)) {
         for (const uint32_t node : topology.switches()) {
             Cabling& cabling = switches_[node];
             for (const End end : topology.linked_ports(node)) {
@@ -48,7 +49,7 @@ public:
     // What lies behind a silent port may be the uplink, and `unresponsive` reports it.
     void report(Report& report) const {
         for (const auto& [node, cabling] : switches_) {
-            if (cabling.hosts > 0 && !cabling.has_silent_peer) judge(node, cabling, report);
+            if (tiers_[node] == kLeafTier && !cabling.has_silent_peer) judge(node, cabling, report);
         }
     }
 
@@ -63,7 +64,7 @@ private:
         }
         Peers peers;
         for (const auto& [other, count] : shared) {
-            if (other != node && switches_.at(other).hosts > 0 && count * 2 > leaf.uplinks.size())
+            if (other != node && tiers_[other] == kLeafTier && count * 2 > leaf.uplinks.size())
                 peers.push_back(&switches_.at(other));
         }
         return peers;
@@ -131,6 +132,7 @@ private:
     }
 
     const Topology& topology_;
+    std::vector<unsigned> tiers_;
     std::map<uint32_t, Cabling> switches_;
 };
 

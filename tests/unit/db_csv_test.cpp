@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "files/db_csv_file.h"
+#include "files/fabric_file.h"
 #include "files/limits.h"
 #include "tests/support/program.h"
 
@@ -38,7 +39,8 @@ std::string counters_at(const fabric::Sweep& sweep, End end) {
 }
 
 TEST(DbCsv, ItGivesNodesPortsAndLinks) {
-    const fabric::Sweep sweep = files::parse_db_csv(sample_database(), "db", {{0xa2, "mapped"}});
+    const fabric::Sweep sweep =
+        files::load_counters(Scratch().write("db", sample_database()), {{0xa2, "mapped"}});
     const fabric::Topology& topology = *sweep.topology;
     EXPECT_EQ(join(topology.nodes, ",", &fabric::Node::name), "leaf1,gpu1 mlx5_0,mapped");
     EXPECT_EQ(topology.port({kSampleLeaf, 2}).peer, (End{kSampleGpu2, 1}));

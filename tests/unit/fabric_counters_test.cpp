@@ -135,6 +135,19 @@ TEST_F(FabricCounters, RatesUseEachPortsOwnTime) {
     EXPECT_NEAR(std::stod(pick(out, "/0/utilisation")), 0.5, 0.001);
 }
 
+TEST_F(FabricCounters, AFullNarrowLinkIsBusierThanAWideOneThatCarriesMore) {
+    fabric.tamper = [](Exchange& exchange) {
+        const bool is_link_of_h1 = exchange.node == 2 || (exchange.node == 1 && exchange.request[23] == 2);
+        if (!exchange.is_performance && exchange.attribute == 0x15 && is_link_of_h1)
+            exchange.reply.bytes[64 + 31] = 1;
+    };
+    clock.meanwhile = {[&] {
+        h1().counters[kWide] = {{8, 8, 1'500'000'000}};
+        fabric.node("h2").counters[kWide] = {{8, 8, 1'900'000'000}};
+    }};
+    EXPECT_EQ(column(run("-j fabric counters busiest 2").out, "", "node"), "h1 h2");
+}
+
 TEST_F(FabricCounters, OnlyResetWrites) {
     const auto writes = [&] {
         return std::ranges::count_if(fabric.history,

@@ -1,5 +1,6 @@
 #include "base/json_input.h"
 #include "base/text.h"
+#include "files/fabric_file.h"
 #include "files/fabric_snapshot_file.h"
 #include "files/limits.h"
 #include "files/snapshot_file.h"
@@ -75,7 +76,7 @@ TEST_F(FabricFiles, EveryCounterAtItsHighestIsReadAgain) {
         std::fill(exchange.reply.bytes.begin() + 68, exchange.reply.bytes.end(), 0xff);
     };
     const std::string text = run("fabric snapshot - all").out;
-    const fabric::Sweep read = files::parse_fabric_snapshot(text, "saved");
+    const fabric::Sweep read = files::parse_fabric_snapshot(text, "saved").sweep;
     std::set<uint16_t> fields;
     for (const fabric::PortCounters& port : read.ports)
         fields.insert(port.fields().begin(), port.fields().end());
@@ -96,7 +97,8 @@ TEST(FileLimits, AFabricIsWrittenUpToWhereItCanBeRead) {
         [&] { return files::fabric_snapshot_text({.origin = {}, .topology = topology, .ports = {}}); },
         [&] { return files::topology_text(*topology, fabric::SwitchInfos(topology->nodes.size())); }};
     for (int i = 0; i < 2000; ++i) add_node(250);
-    for (const auto& write : writers) EXPECT_EQ(files::parse_topology(write(), "saved").nodes.size(), 2000);
+    for (const auto& write : writers)
+        EXPECT_EQ(files::parse_fabric(write(), "saved").topology().nodes.size(), 2000);
     add_node(1);
     for (const auto& write : writers)
         EXPECT_THAT(refusal_of(write), AllOf(HasSubstr("is not written"), HasSubstr("500,000 ports")));

@@ -23,7 +23,7 @@ TEST_F(FabricOutput, TheDatabaseHoldsWhatTheSnapshotDoesAndTheRises) {
     check("all");
     const std::string text = saved("ibdiagnet2.db_csv");
     const fabric::Sweep database = files::parse_db_csv(text, "db");
-    const fabric::Sweep snapshot = files::parse_fabric_snapshot(saved("snapshot.json"), "snapshot");
+    const fabric::Sweep snapshot = files::parse_fabric_snapshot(saved("snapshot.json"), "snapshot").sweep;
     ASSERT_EQ(database.ports.size(), 6U);
     for (const fabric::PortCounters& port : snapshot.ports) {
         const fabric::End end = port.end;

@@ -68,6 +68,12 @@ TEST_F(FabricTiers, AManagementHostMakesNoLeaf) {
     EXPECT_EQ(tiers(), "core=3 h=0 leaf=1 spin=2");
 }
 
+TEST_F(FabricTiers, AServerOnEachCoreMakesNoLeaf) {
+    for (const char pod : {'a', 'b'}) add_pod(pod, {8, 8, 1}, true);
+    for (int n = 0; n < 6; ++n) cable(cat("h", n), cat("core", n));
+    EXPECT_EQ(tiers(), "core=3 h=0 leaf=1 spin=2");
+}
+
 TEST_F(FabricTiers, EverySpineMayHaveAHost) {
     add_pod('a', {4, 4, 4}, false);
     for (int n = 0; n < 3; ++n) cable(cat("h", n), cat("spinea", n));

@@ -4,10 +4,15 @@
 
 #include "base/text.h"
 #include "fabric/comparison.h"
+#include "files/fabric_file.h"
 #include "tests/support/scripted_fabric.h"
 
 namespace rdmastat::test {
 namespace {
+
+fabric::Topology topology_in(std::string text, const std::string& name) {
+    return files::parse_fabric(std::move(text), name).topology();
+}
 
 class TopologyFile : public FabricTest {
 protected:
@@ -48,11 +53,12 @@ TEST_F(TopologyFile, DifferencesAreNamed) {
 
 TEST_F(TopologyFile, AllThatItSaysIsKept) {
     const std::string text = edited("lmc 0", "lmc 2");
-    const fabric::Topology read = files::parse_topology(text, "net");
+    const fabric::Topology read = topology_in(text, "net");
     EXPECT_EQ(files::topology_text(read, fabric::SwitchInfos(read.nodes.size())), text);
     const fabric::Node node =
-        files::parse_topology(
-            "vendid=0x2c9\ndevid=0xd2f2\nSwitch 1 \"a\" # \"19\" rack\" enhanced port 0 lid 7", "net")
+        topology_in(
+            "vendid=0x2c9\ndevid=0xd2f2\nSwitch 2 \"a\" # \"19\" rack\" enhanced port 0 lid 7\n[1] \"a\"[2]",
+            "net")
             .nodes[0];
     EXPECT_EQ(std::tuple(node.description, node.info.vendor, node.info.device, node.has_enhanced_port_zero),
               std::tuple("19\" rack", 0x2c9U, 0xd2f2, true));
@@ -84,7 +90,7 @@ TEST_F(TopologyFile, ASpeedIsComparedOrRefused) {
 
 // Each port that the file tells of.
 std::string ports_in(const std::string& text) {
-    const fabric::Topology read = files::parse_topology(text, "list");
+    const fabric::Topology read = topology_in(text, "list");
     return join(read.counting_ports(), "\n", [&](fabric::End end) {
         const fabric::Port& port = read.port(end);
         return cat(read.name_of(end), ' ', hex(read.port(read.addressed(end)).guid, 1), ' ',
@@ -108,7 +114,7 @@ TEST(PortList, EachFormGivesTheSamePorts) {
                       "h0 mlx4_0/1 21 1 ACTIVE 4xHDR leaf/1\nh0 mlx4_0/2 22 3 ACTIVE 1xFDR10 leaf/2")
                 << name;
         }
-        EXPECT_EQ(files::parse_topology(text, name).nodes.size(), 2) << name;
+        EXPECT_EQ(topology_in(text, name).nodes.size(), 2) << name;
         EXPECT_THAT([&] { ports_in(text.substr(0, text.rfind('\n', text.size() - 2))); },
                     testing::ThrowsMessage<Error>(HasSubstr("cut short")));
         EXPECT_THAT([&] { ports_in(text + "and so on\n"); },
@@ -117,9 +123,9 @@ TEST(PortList, EachFormGivesTheSamePorts) {
 }
 
 TEST(PortList, APortsGuidIsNotTakenForThatOfAnotherNode) {
-    const fabric::Topology whole = files::parse_topology(
+    const fabric::Topology whole = topology_in(
         "caguid=0x20\nCa 1 \"a\"\n[1](21) \"b\"[1]\ncaguid=0x21\nCa 1 \"b\"\n[1](22) \"a\"[1]\n", "net");
-    const fabric::Topology listed = files::parse_topology(
+    const fabric::Topology listed = topology_in(
         "CA 1 1 0x21 4x HDR - CA 2 1 0x22 ( 'a' - 'b' )\nCA 2 1 0x22 4x HDR - CA 1 1 0x21 ( 'b' - 'a' )\n",
         "list");
     for (const uint32_t node : {0U, 1U}) {
@@ -129,7 +135,7 @@ TEST(PortList, APortsGuidIsNotTakenForThatOfAnotherNode) {
 }
 
 TEST(PortList, StatesAndSilentPeersAreKept) {
-    const fabric::Topology read = files::parse_topology(
+    const fabric::Topology read = topology_in(
         "Switch: 0x10 leaf:\n2 1[  ] ==( 4X 106.25 Gbps Initialize/ LinkUp)==> \"Port not available\"\n"
         "2 2[  ] ==( Down/Disabled)==> [  ] \"\" ( )\n",
         "list");
@@ -142,7 +148,7 @@ TEST(PortList, StatesAndSilentPeersAreKept) {
 TEST(PortList, PeersThatCannotBeToldApartAreRefused) {
     const std::string link = "0 1[ ] ==( 4X 10.0 Gbps Initialize/ LinkUp)==> 0 1[ ] ";
     const std::string pair = cat("Switch: 0x10 s:\n", link, "\"h\" ( )\nCA: h:\n0x21 ", link, "\"s\" ( )\n");
-    EXPECT_EQ(files::parse_topology(pair, "list").links().size(), 1);
+    EXPECT_EQ(topology_in(pair, "list").links().size(), 1);
     EXPECT_THAT([&] { ports_in(pair + pair); }, testing::ThrowsMessage<Error>(HasSubstr("cannot be told")));
 }
 
