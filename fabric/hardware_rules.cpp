@@ -115,7 +115,8 @@ private:
         std::ranges::sort(of_switches);
         const uint32_t median = of_switches.empty() ? 0 : of_switches[of_switches.size() / 2];
         std::optional<Baseline> baseline;
-        if (before != nullptr) baseline.emplace(*before, sweep_);
+        // Most dumps do not say when they were made.
+        if (before != nullptr && before->origin.time > 0) baseline.emplace(*before, sweep_);
         for (const auto& [node, hardware] : sweep_.survey.nodes) {
             if (!hardware.general.uptime) continue;
             const uint32_t uptime = *hardware.general.uptime;

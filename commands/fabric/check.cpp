@@ -200,7 +200,11 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     // The catalogue has every counter of a fabric.
     warn_of_idle_ignores(context, evidence.rules, {});
     fabric::NameMap names = name_map_of(context);
-    if (arguments.has(kSince)) evidence.before = files::load_fabric(*arguments.get(kSince), names).sweep;
+    std::optional<std::string> bare_file;  // One of two that has no counters.
+    if (const std::optional<std::string> path = arguments.get(kSince)) {
+        evidence.before = files::load_fabric(*path, names).sweep;
+        if (!evidence.before->has_counters()) bare_file = path;
+    }
     if (arguments.has(kTopology))
         name_nodes(evidence.expected.emplace(files::load_topology(*arguments.get(kTopology))), names);
     evidence.counts = {arguments.get(kExpectNodes), arguments.get(kExpectSwitches),
@@ -209,6 +213,8 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     FabricSession session(context, arguments, std::move(names));
     const std::optional<fabric::Dump>& dump = session.file();
     const CheckSet named = named_checks(checks, arguments);
+    if (evidence.before && dump && !dump->sweep.has_counters()) bare_file = dump->name;
+    const bool compares = checks.contains(CheckId::kCounter) || checks.contains(CheckId::kBer);
     const CheckSet dropped = dump ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);
     survey_fabric(session, fabric::topics_of(checks), evidence.sweep);
@@ -222,6 +228,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
                         dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
     verdict.is_of_fabric = true;
     if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
+    if (compares && bare_file) verdict.add(Findings{fabric::finding_of_uncompared(*bare_file)});
     use(evidence, checks, verdict);
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
         return deliver_and_save(context, verdict, *folder, evidence);

@@ -103,7 +103,8 @@ void check_counters(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
     const CounterRules& rules = evidence.rules;
     std::optional<Baseline> baseline;
-    if (evidence.before) baseline.emplace(*evidence.before, evidence.sweep);
+    if (evidence.before && evidence.before->has_counters())
+        baseline.emplace(*evidence.before, evidence.sweep);
     CounterReports reports{report.of(CheckId::kCounter), report.of(CheckId::kSaturated),
                            report.of(CheckId::kBer)};
     Findings findings;

@@ -100,4 +100,13 @@ Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, con
     return findings;
 }
 
+Finding finding_of_uncompared(const std::string& file) {
+    return {Severity::kUnknown,
+            CheckId::kNotRun,
+            {},
+            cat("no counter was compared, since ", file, " holds none"),
+            "'rdmastat fabric snapshot FILE' saves them. To judge only the links and changes, add 'skip "
+            "counter,ber'."};
+}
+
 }  // namespace rdmastat::fabric

@@ -16,4 +16,7 @@ Tables tables_of(const Evidence& evidence);
 // Those that the user has named are unknown, and the others a note.
 Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const Dump& dump);
 
+// For `since`, when that one of the two samples has no counters.
+Finding finding_of_uncompared(const std::string& file);
+
 }  // namespace rdmastat::fabric

@@ -128,6 +128,26 @@ TEST_F(FabricOffline, TwoSnapshotsShowWhatRoseAndChanged) {
               "symbol_error");
 }
 
+TEST_F(FabricOffline, SinceTakesEveryFileButNeverPassesWithoutCounters) {
+    const std::string snapshot = save("snapshot", "all");
+    for (const char* words : {"fabric topology", "-j fabric topology", "fabric links --csv"}) {
+        const std::string bare = files.write("bare", run(words).out);
+        for (const std::string& pair : {"since " + bare, cat("from ", bare, " since ", snapshot),
+                                        cat("from ", bare, " since ", bare)}) {
+            const Result result = run("fabric check " + pair);
+            EXPECT_EQ(result.status, 3) << pair;
+            EXPECT_THAT(result.out,
+                        AllOf(HasSubstr("UNKNOWN: 1 unknown"), HasSubstr("no counter was compared")));
+            EXPECT_EQ(run("fabric check all skip counter,ber " + pair).status, 0) << words << pair;
+        }
+        EXPECT_THAT(run("fabric counters since " + bare), fails_with("holds no counters"));
+        EXPECT_THAT(run(cat("fabric paths h1,h2 from ", snapshot, " since ", bare)),
+                    fails_with("holds no counters"));
+    }
+    fabric.node("h1").lid = 40;
+    EXPECT_THAT(run("fabric check only change since " + files.path("bare")).out, HasSubstr("from 3 to 40"));
+}
+
 TEST_F(FabricOffline, EachCableThatChangedIsToldOnce) {
     const auto plan = [](std::string_view ports, std::string_view hosts = "ab") {
         return cat("Switch 5 \"s\"\n", ports, "Switch 5 \"t\"\n",
