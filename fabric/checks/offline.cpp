@@ -78,6 +78,8 @@ Tables tables_of(const Evidence& evidence) {
     if (!evidence.forwarding.empty()) tables.forwarding = evidence.forwarding;
     tables.lanes = evidence.lanes;
     for (const Shortfall& shortfall : evidence.shortfalls) {
+        // The later of two is of the tables themselves.
+        if (shortfall.need == kForwardingTables) tables.forwarding_gaps = shortfall.gaps;
         if (shortfall.need != kPartitionTables) continue;
         tables.partitions = evidence.partitions;
         tables.partition_gaps = shortfall.gaps;

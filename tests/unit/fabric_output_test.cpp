@@ -142,6 +142,7 @@ TEST_F(FabricOutput, ASwitchWithoutATableHidesNoOther) {
     };
     const Result result = check("only routing interval 0");
     EXPECT_EQ(result.status, 3);
+    EXPECT_EQ(run("fabric check only routing from " + files.path("out/snapshot.json")).status, 3);
     EXPECT_THAT(result.err, HasSubstr("ibdiagnet2.fdbs lacks the tables of spine"));
     EXPECT_THAT(saved("ibdiagnet2.fdbs"),
                 HasSubstr("0x0001 : 001  : 01   : yes\n0x0002 : 000  : 00   : yes\n"));
