@@ -49,11 +49,22 @@ bool was_reloaded(const PortPair& pair) {
     return pair.before->ifindex && pair.after->ifindex && pair.before->ifindex != pair.after->ifindex;
 }
 
-// Whether the two samples differ in this counter only because another release took the first.
-bool was_read_otherwise(const Change& change, const Nature& nature) {
-    if (change.source == Source::kNetdev && nature.role == PortRole::kBond) return true;
-    if (change.amount.movement != Movement::kMissing) return false;
-    return change.source == Source::kPort ? !nature.has_port_counters : change.source != Source::kHw;
+// Its interface and rate then stand for all slaves, where they stood for one.
+bool has_become_bond(const PortPair& pair) {
+    return pair.before->link.nature.role != PortRole::kBond &&
+           pair.after->link.nature.role == PortRole::kBond;
+}
+
+bool looks_for_all_of(Source source, const PortSample& port) {
+    return (source != Source::kPort || port.link.nature.has_port_counters) &&
+           std::ranges::count(port.partly_read, source) == 0;
+}
+
+// Whether the two samples differ in this counter only because they did not read the same.
+bool was_read_otherwise(const Change& change, const PortPair& pair) {
+    if (change.source == Source::kNetdev && has_become_bond(pair)) return true;
+    return change.amount.movement == Movement::kMissing &&
+           looks_for_all_of(change.source, *pair.before) != looks_for_all_of(change.source, *pair.after);
 }
 
 }  // namespace
@@ -110,10 +121,9 @@ std::optional<std::string> missing_link(const std::vector<PortPair>& pairs, cons
 
 std::vector<std::string> unreadable_in(const PortPair& pair) {
     std::vector<std::string> names = pair.earliest().unreadable;
-    if (pair.earliest().predates_roles)
-        std::erase_if(names, [&](const std::string& name) {
-            return !pair.latest().predates_roles &&
-                   std::ranges::count(pair.latest().readings, name, &Reading::name) == 0;
+    if (!looks_for_all_of(Source::kPort, pair.latest()))
+        std::erase_if(names, [](const std::string& name) {
+            return find_row(name, Source::kPort) != nullptr && find_row(name, Source::kHw) == nullptr;
         });
     std::ranges::copy(pair.latest().unreadable, std::back_inserter(names));
     sort_unique(names);
@@ -155,20 +165,11 @@ PortChange change_with(Difference moved, const PortPair& pair, double time) {
     const auto is_partial = [](const PortSample* port) {
         return port->port_counters_hidden || (!port->failure.empty() && !gave_nothing(port));
     };
-    if (pair.before->predates_roles != pair.after->predates_roles)
-        std::erase_if(moved.changes, [&](const Change& change) {
-            return was_read_otherwise(change, pair.after->link.nature);
-        });
-    return {pair.after->link,
-            time,
-            std::move(moved),
-            pair.after->info,
-            unreadable_in(pair),
-            is_partial(pair.before) || is_partial(pair.after),
-            pair.before->info.state,
-            pair.before->predates_roles && pair.after->link.nature.role == PortRole::kBond
-                ? std::nullopt
-                : pair.before->info.rate_gbps};
+    std::erase_if(moved.changes, [&](const Change& change) { return was_read_otherwise(change, pair); });
+    return {pair.after->link,        time,
+            std::move(moved),        pair.after->info,
+            unreadable_in(pair),     is_partial(pair.before) || is_partial(pair.after),
+            pair.before->info.state, has_become_bond(pair) ? std::nullopt : pair.before->info.rate_gbps};
 }
 
 std::optional<PortChange> change_of(const PortPair& pair, double time) {

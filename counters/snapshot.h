@@ -128,9 +128,8 @@ struct PortSample {
     // Why some or all of the readings are missing. Empty if nothing failed.
     std::string failure;
 
-    // Saved by a release that knew no roles. It read no counters of devices, PCIe or carriers, and one
-    // slave's for a bond.
-    bool predates_roles = false;
+    // Not all of their counters were looked for, so one that is absent has not gone.
+    std::vector<Source> partly_read = {};
 
     // Empty unless they were asked for, and the port ends one.
     std::vector<CableSample> cables = {};

@@ -72,7 +72,7 @@ Json port_json(const PortSample& port) {
     json.set("ifname", port.link.device).set("port", port.link.port).set("ifindex", port.ifindex);
     json.set("uptime_ns", Json::exact(static_cast<uint64_t>(port.uptime.count())));
     const Link& link = port.link;
-    if (!port.predates_roles) json.set("role", name_of(link.nature.role));
+    json.set("role", name_of(link.nature.role));
     json.set("parent", link.nature.parent).set("pci_address", link.nature.pci_address);
     if (!link.nature.has_port_counters) json.set("has_port_counters", false);
     if (link.netns) json.set("netns", link.netns->name).set("pod", link.netns->pod);
@@ -117,6 +117,18 @@ Nature nature_in(const JsonInput& json) {
     return nature;
 }
 
+// A port without a role is from a version that read no counters of devices, PCIe or carriers, and that took
+// the empty port counters of an Ethernet driver for failures.
+void bring_up_to_date(PortSample& port) {
+    port.partly_read = {Source::kNetdev, Source::kPci, Source::kDevice};
+    const auto has = [&](Source source) {
+        return std::ranges::count(port.readings, source, &Reading::source) > 0;
+    };
+    if (port.info.link_layer == "Ethernet" && !has(Source::kPort) && has(Source::kHw))
+        std::erase_if(port.unreadable,
+                      [](const std::string& name) { return find_row(name, Source::kPort) != nullptr; });
+}
+
 PortSample port_in(const JsonInput& json) {
     PortSample port;
     const auto read_optional = [&](std::string_view key, auto& field) {
@@ -129,7 +141,6 @@ PortSample port_in(const JsonInput& json) {
     port.link = {json.at("ifname").text(), static_cast<uint32_t>(json.at("port").whole(UINT32_MAX)),
                  port.ifindex.value_or(0)};
     port.link.nature = nature_in(json);
-    port.predates_roles = !json.find("role");
     if (const std::optional<std::string> netns = json.text_at("netns"))
         port.link.netns = std::make_shared<const Namespace>(Namespace{*netns, json.text_at("pod")});
     port.uptime = uptime_in(json);
@@ -144,6 +155,7 @@ PortSample port_in(const JsonInput& json) {
     port.unreadable = json.texts_at("unreadable");
     if (const auto hidden = json.find("port_counters_hidden")) port.port_counters_hidden = hidden->flag();
     port.failure = json.text_at("error").value_or("");
+    if (!json.find("role")) bring_up_to_date(port);
     return port;
 }
 

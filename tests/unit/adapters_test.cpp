@@ -96,6 +96,19 @@ TEST_F(Adapters, ASnapshotFromBeforeRolesRaisesNoAlarm) {
     EXPECT_EQ(view("check since " + files.path("new")).status, 3);
 }
 
+TEST_F(Adapters, AnOldSnapshotsEmptyPortCountersOfEthernetAreNoFailure) {
+    add_broadcom();
+    set_file("a", "counters/symbol_error", "");
+    view("snapshot " + files.path("new"));
+    const std::string text = read_file(files.path("new"));
+    const std::string role = R"("role":"physical",)";
+    const std::string unreadable = R"("unreadable":["symbol_error"],)";
+    files.write("old", std::string(text).replace(text.find(role), role.size(), unreadable));
+    files.write("failed", std::string(text).insert(text.find(role), unreadable));
+    EXPECT_EQ(view("check since " + files.path("old")).status, 0);
+    EXPECT_NE(view("check since " + files.path("failed")).status, 0);
+}
+
 TEST_F(Adapters, AHiddenSlotIsBlamedOnlyWithMoreEvidence) {
     const auto train = [&](const std::string& device, const char* speed, const char* width) {
         const std::string folder = "sys/class/infiniband/" + device;
