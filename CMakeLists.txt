@@ -14,9 +14,11 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
-rdmastat_dependency(mnl libmnl)
 rdmastat_dependency(ncurses ncursesw)
 rdmastat_dependency(ibmad libibmad)
+# The programs only get and set fields, and need none of the 600 pointers to functions that print them.
+rdmastat_dependency(ibmad_fields libibmad)
+rdmastat_unlink_tables(ibmad_fields)
 
 # Ninja starts files in this order, and the unit tests take longest.
 if(BUILD_TESTING)

@@ -51,6 +51,20 @@ function(rdmastat_dependency target module)
   endforeach()
 endfunction()
 
+# rdmastat_unlink_tables(TARGET): leaves the pointers in the constant tables of that dependency's archive null, so that no
+# start relocates them. It takes GNU's objcopy, which CMake chooses along with GCC.
+function(rdmastat_unlink_tables target)
+  get_target_property(archive ${target} INTERFACE_LINK_LIBRARIES)
+  list(POP_FRONT archive first)
+  if(first MATCHES "\\.a$" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set(copy "${PROJECT_BINARY_DIR}/lib${target}.a")
+    execute_process(COMMAND "${CMAKE_OBJCOPY}" --remove-relocations=.data.rel.ro* "${first}" "${copy}"
+                    COMMAND_ERROR_IS_FATAL ANY)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${first}")
+    set_property(TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES "${copy}" ${archive})
+  endif()
+endfunction()
+
 # rdmastat_library(NAME LIBRARY...): the sources in and below this folder as the library rdmastat_NAME.
 function(rdmastat_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

@@ -1,1 +1,1 @@
-rdmastat_library(netlink rdmastat_counters mnl)
+rdmastat_library(netlink rdmastat_counters)

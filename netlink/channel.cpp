@@ -1,6 +1,6 @@
 #include "netlink/channel.h"
 
-#include <libmnl/libmnl.h>
+#include <linux/netlink.h>
 
 #include <algorithm>
 
@@ -85,7 +85,6 @@ Channel::Message Channel::receive() {
     for (;;) {
         if (unread_.empty()) unread_ = Bytes(buffer_).first(transport_->receive(buffer_));
         const auto* header = reinterpret_cast<const nlmsghdr*>(unread_.data());
-        // Not mnl_nlmsg_ok(), which takes a length of 2^31 or more for a negative one and accepts it.
         if (unread_.size() < sizeof *header || header->nlmsg_len < sizeof *header ||
             header->nlmsg_len > unread_.size()) {
             throw_malformed("a message is truncated");

@@ -100,7 +100,7 @@ private:
 
 inline Attributes Attribute::nested() const { return Attributes(payload); }
 
-// Inline, and without libmnl's accessors, since a listing passes here several times for each counter.
+// Inline, since a listing passes here several times for each counter.
 inline Attributes::Iterator& Attributes::Iterator::operator++() {
     ended_ = rest_.empty();
     if (ended_) return *this;
@@ -113,6 +113,7 @@ inline Attributes::Iterator& Attributes::Iterator::operator++() {
     return *this;
 }
 
+// Written without libmnl, which as a shared library would add a fifth to the start of every command.
 class Request {
 public:
     // To the kernel's RDMA device interface.
@@ -137,8 +138,10 @@ public:
 private:
     nlmsghdr* header();
 
-    // The header, with room behind the message for this many more attributes of up to four bytes.
-    nlmsghdr* grow(size_t attributes);
+    Request& put(uint16_t type, const void* payload, size_t size);
+
+    // Pads with zeros to the next multiple of four.
+    void add(const void* bytes, size_t size);
 
     std::vector<std::byte> buffer_;
     size_t family_header_size_ = 0;

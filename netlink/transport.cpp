@@ -1,11 +1,13 @@
 #include "netlink/transport.h"
 
-#include <libmnl/libmnl.h>
+#include <linux/netlink.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cerrno>
 
 #include "base/error.h"
+#include "base/file.h"
 
 namespace rdmastat::netlink {
 namespace {
@@ -14,7 +16,7 @@ class KernelSocket final : public Transport {
 public:
     explicit KernelSocket(int protocol)
         : name_(protocol == NETLINK_RDMA ? "RDMA netlink" : "generic netlink"),
-          socket_(mnl_socket_open2(protocol, SOCK_CLOEXEC), mnl_socket_close) {
+          socket_(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol)) {
         if (!socket_ && protocol == NETLINK_RDMA && (errno == EPROTONOSUPPORT || errno == EAFNOSUPPORT)) {
             throw Error(
                 "no RDMA in this kernel: it has no RDMA netlink; load the adapter's driver, or run 'modprobe "
@@ -22,21 +24,22 @@ public:
         }
         if (!socket_) fail("cannot open a socket for ", errno);
         // A kernel without extended acks refuses this, and its errors then come without a sentence.
-        int on = 1;
-        mnl_socket_setsockopt(socket_.get(), NETLINK_EXT_ACK, &on, sizeof on);
+        const int on = 1;
+        setsockopt(socket_.get(), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof on);
     }
 
     void send(std::span<const std::byte> datagram) override {
-        if (TEMP_FAILURE_RETRY(mnl_socket_sendto(socket_.get(), datagram.data(), datagram.size())) < 0) {
+        // Without an address it goes to the kernel.
+        if (TEMP_FAILURE_RETRY(::send(socket_.get(), datagram.data(), datagram.size(), 0)) < 0) {
             fail("cannot send on ", errno);
         }
     }
 
     size_t receive(std::span<std::byte> buffer) override {
-        const ssize_t size =
-            TEMP_FAILURE_RETRY(mnl_socket_recvfrom(socket_.get(), buffer.data(), buffer.size()));
-        // libmnl reports a truncated datagram as ENOSPC.
-        if (size < 0) fail("cannot receive on ", errno == ENOSPC ? EMSGSIZE : errno);
+        // With MSG_TRUNC the size is that of the whole datagram, also if it did not fit.
+        const ssize_t size = TEMP_FAILURE_RETRY(recv(socket_.get(), buffer.data(), buffer.size(), MSG_TRUNC));
+        if (size < 0) fail("cannot receive on ", errno);
+        if (static_cast<size_t>(size) > buffer.size()) fail("cannot receive on ", EMSGSIZE);
         return static_cast<size_t>(size);
     }
 
@@ -46,7 +49,7 @@ private:
     }
 
     const char* name_;
-    std::unique_ptr<mnl_socket, int (*)(mnl_socket*)> socket_;
+    Descriptor socket_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,14 @@
 #include "base/last_words.h"
 #include "netlink/transport.h"
 #include "rdmastat/program.h"
+
+// libstdc++'s own handler brings a demangler, whose tables every start would relocate. main() replaces it
+// anyway.
+namespace __gnu_cxx {  // NOLINT(bugprone-reserved-identifier)
+void __verbose_terminate_handler() {
+    std::abort();
+}  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+}  // namespace __gnu_cxx
 
 int main(int argc, char** argv) {
     using namespace rdmastat;

@@ -3,7 +3,7 @@
 # What the scripts share: Debian 12's package names, and building. Sourcing it enters the checkout.
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
-build_packages=(g++ cmake ninja-build pkg-config libmnl-dev nlohmann-json3-dev libncurses-dev libevent-dev zlib1g-dev
+build_packages=(g++ cmake ninja-build pkg-config nlohmann-json3-dev libncurses-dev libevent-dev zlib1g-dev
     libibumad-dev libibmad-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file systemd)
@@ -17,7 +17,7 @@ browser_packages=(chromium)
 slurm_unpacked_packages=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins)
 slurm_packages=(libhwloc15 liblz4-1 libnuma1 libpam0g libreadline8 libdbus-1-3 busybox-static iproute2)
 clang_packages=(clang lld libclang-rt-14-dev)
-bench_packages=(hyperfine time)
+bench_packages=(hyperfine time valgrind binutils)
 # The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
     ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion)

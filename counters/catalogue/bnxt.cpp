@@ -1,5 +1,6 @@
 #include "counters/catalogue/derived_rows.h"
 #include "counters/catalogue/mlx5_queue.h"
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -389,6 +390,6 @@ constexpr auto kBnxtRows = joined_rows(kBnxtOwnRows, kBnxtRenamedRows);
 
 }  // namespace
 
-std::span<const CatalogueRow> bnxt_rows() { return kBnxtRows; }
+std::span<const CatalogueRow> bnxt_rows() { return rows_on_demand<kBnxtRows>(); }
 
 }  // namespace rdmastat

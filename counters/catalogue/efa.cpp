@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -157,6 +158,6 @@ constexpr CatalogueRow kEfaRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> efa_rows() { return kEfaRows; }
+std::span<const CatalogueRow> efa_rows() { return rows_on_demand<kEfaRows>(); }
 
 }  // namespace rdmastat

@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -69,6 +70,6 @@ constexpr CatalogueRow kErdmaRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> erdma_rows() { return kErdmaRows; }
+std::span<const CatalogueRow> erdma_rows() { return rows_on_demand<kErdmaRows>(); }
 
 }  // namespace rdmastat

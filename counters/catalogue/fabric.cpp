@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -241,6 +242,6 @@ constexpr CatalogueRow kFabricRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> fabric_rows() { return kFabricRows; }
+std::span<const CatalogueRow> fabric_rows() { return rows_on_demand<kFabricRows>(); }
 
 }  // namespace rdmastat

@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -179,6 +180,6 @@ constexpr CatalogueRow kHfi1Rows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> hfi1_rows() { return kHfi1Rows; }
+std::span<const CatalogueRow> hfi1_rows() { return rows_on_demand<kHfi1Rows>(); }
 
 }  // namespace rdmastat

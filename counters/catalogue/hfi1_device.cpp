@@ -1,4 +1,5 @@
 #include "counters/catalogue/derived_rows.h"
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -228,6 +229,6 @@ constexpr auto kHfi1DeviceRows = joined_rows(
 
 }  // namespace
 
-std::span<const CatalogueRow> hfi1_device_rows() { return kHfi1DeviceRows; }
+std::span<const CatalogueRow> hfi1_device_rows() { return rows_on_demand<kHfi1DeviceRows>(); }
 
 }  // namespace rdmastat

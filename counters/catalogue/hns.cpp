@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -100,6 +101,6 @@ constexpr CatalogueRow kHnsRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> hns_rows() { return kHnsRows; }
+std::span<const CatalogueRow> hns_rows() { return rows_on_demand<kHnsRows>(); }
 
 }  // namespace rdmastat

@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -41,6 +42,6 @@ constexpr CatalogueRow kIbdiagnetRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> ibdiagnet_rows() { return kIbdiagnetRows; }
+std::span<const CatalogueRow> ibdiagnet_rows() { return rows_on_demand<kIbdiagnetRows>(); }
 
 }  // namespace rdmastat

@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -269,6 +270,6 @@ constexpr CatalogueRow kIonicRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> ionic_rows() { return kIonicRows; }
+std::span<const CatalogueRow> ionic_rows() { return rows_on_demand<kIonicRows>(); }
 
 }  // namespace rdmastat

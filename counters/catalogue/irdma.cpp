@@ -1,4 +1,5 @@
 #include "counters/catalogue/derived_rows.h"
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -293,6 +294,6 @@ constexpr auto kIrdmaRows = joined_rows(kIrdmaOwnRows, kIrdmaRenamedRows);
 
 }  // namespace
 
-std::span<const CatalogueRow> irdma_rows() { return kIrdmaRows; }
+std::span<const CatalogueRow> irdma_rows() { return rows_on_demand<kIrdmaRows>(); }
 
 }  // namespace rdmastat

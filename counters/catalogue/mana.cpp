@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -175,6 +176,6 @@ constexpr CatalogueRow kManaRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> mana_rows() { return kManaRows; }
+std::span<const CatalogueRow> mana_rows() { return rows_on_demand<kManaRows>(); }
 
 }  // namespace rdmastat

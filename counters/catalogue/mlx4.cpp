@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -142,6 +143,6 @@ constexpr CatalogueRow kMlx4Rows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> mlx4_rows() { return kMlx4Rows; }
+std::span<const CatalogueRow> mlx4_rows() { return rows_on_demand<kMlx4Rows>(); }
 
 }  // namespace rdmastat

@@ -1,5 +1,6 @@
 #include "counters/catalogue/derived_rows.h"
 #include "counters/catalogue/mlx5_queue.h"
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -126,6 +127,6 @@ constexpr auto kMlx5Rows = joined_rows(kMlx5PortRows, kMlx5QueueRows, kVportRows
 
 }  // namespace
 
-std::span<const CatalogueRow> mlx5_rows() { return kMlx5Rows; }
+std::span<const CatalogueRow> mlx5_rows() { return rows_on_demand<kMlx5Rows>(); }
 
 }  // namespace rdmastat

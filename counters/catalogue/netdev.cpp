@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -312,6 +313,6 @@ constexpr CatalogueRow kNetdevRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> netdev_rows() { return kNetdevRows; }
+std::span<const CatalogueRow> netdev_rows() { return rows_on_demand<kNetdevRows>(); }
 
 }  // namespace rdmastat

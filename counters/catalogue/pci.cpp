@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -28,6 +29,6 @@ constexpr CatalogueRow kPciRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> pci_rows() { return kPciRows; }
+std::span<const CatalogueRow> pci_rows() { return rows_on_demand<kPciRows>(); }
 
 }  // namespace rdmastat

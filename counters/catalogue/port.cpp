@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -153,6 +154,6 @@ constexpr CatalogueRow kPortRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> port_rows() { return kPortRows; }
+std::span<const CatalogueRow> port_rows() { return rows_on_demand<kPortRows>(); }
 
 }  // namespace rdmastat

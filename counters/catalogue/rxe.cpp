@@ -1,3 +1,4 @@
+#include "counters/catalogue/packed_rows.h"
 #include "counters/catalogue/sections.h"
 
 namespace rdmastat {
@@ -90,6 +91,6 @@ constexpr CatalogueRow kRxeRows[] = {
 
 }  // namespace
 
-std::span<const CatalogueRow> rxe_rows() { return kRxeRows; }
+std::span<const CatalogueRow> rxe_rows() { return rows_on_demand<kRxeRows>(); }
 
 }  // namespace rdmastat

@@ -116,6 +116,8 @@ void StatisticPrinter::append_counters(std::string& text, const Counters& counte
 void StatisticPrinter::prepare_labels(const Counters& counters) {
     names_.clear();
     labels_.clear();
+    names_.reserve(counters.size());
+    labels_.reserve(counters.size());
     for (const Counter& counter : counters) {
         names_.push_back(counter.name);
         labels_.push_back(cat(item_break(), printable(counter.name), ' '));

@@ -3,9 +3,9 @@
 # Fetches what a release is built with: a compiler for the old glibc, and archives of the libraries.
 
 # Debian 11's archives call nothing that glibc 2.28 lacks, and its ncurses looks for terminfo where Red Hat has it too.
-# Debian 13 is the first with an archive of libmnl, and its zlib needs no newer glibc either.
+# Debian 13's zlib needs no newer glibc either.
 library_packages=('bullseye linux-libc-dev libncurses-dev libtinfo6 libibmad-dev libibumad-dev libevent-dev'
-    'trixie libmnl-dev zlib1g-dev')
+    'trixie zlib1g-dev')
 
 fetch_toolchain() {
     command -v micromamba >/dev/null || die 'the compilers come from conda-forge, so micromamba must be on the PATH'
@@ -44,12 +44,12 @@ fetch_libraries() {
 collect_licences() {
     local name
     rm -rf "$1" && mkdir -p "$1"
-    for name in libmnl:libmnl-dev ncurses:libtinfo6 libibmad:libibmad-dev libevent:libevent-dev zlib:zlib1g-dev; do
+    for name in ncurses:libtinfo6 libibmad:libibmad-dev libevent:libevent-dev zlib:zlib1g-dev; do
         cp "$libraries/usr/share/doc/${name#*:}/copyright" "$1/${name%:*}"
     done
     cp /usr/share/doc/nlohmann-json3-dev/copyright "$1/nlohmann-json"
     cp "$toolchain/share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION" "$1/gcc-runtime"
-    cp /usr/share/common-licenses/{LGPL-2.1,GPL-3} scripts/releasing/NOTICE "$libraries/versions" "$1"
+    cp /usr/share/common-licenses/GPL-3 scripts/releasing/NOTICE "$libraries/versions" "$1"
 }
 
 fetch_inputs() {
