@@ -20,6 +20,13 @@ struct Offer {
 inline constexpr Offer kOfferChoices{"choices"};
 inline constexpr Offer kOfferFiles{"files"};
 
+// What else must, or must not, be on the line. Each is a list with spaces, such as "graphviz --json".
+struct Company {
+    std::string_view excludes = {};
+    std::string_view needs = {};
+    std::string_view reason = {};  // For the message, where it is not plain.
+};
+
 struct Syntax {
     std::string_view keyword = {};  // One or two words. A value that stands alone has none.
 
@@ -32,6 +39,7 @@ struct Syntax {
     bool value_may_start_with_dash = false;
     bool list_may_span_words = false;  // As in "a=1, b=2" without quotes.
     std::string_view summary = {};
+    Company company = {};
 };
 
 // A keyword that stands alone, and the base of those with a value.
@@ -63,6 +71,8 @@ struct Slot {
     // Accepts the values that may stand without their keyword, as in `watch 1 5`. They are tried last, so
     // they never take the place of an abbreviation.
     bool (*is_bare_value)(std::string_view) = nullptr;
+
+    Company company = {};  // In this command, besides the word's own.
 };
 
 // The words that followed a command's name, or the options.
@@ -153,12 +163,13 @@ struct Command {
     std::string_view manual = {};  // If it is not the topic's.
 };
 
-// Where an abbreviation fits several commands, words or options it means the earliest, so new rows go last.
+// Rows stand in the order in which help shows them.
 struct Grammar {
     std::string_view program;
     std::vector<const Command*> commands;
     std::span<const Option> options;
-    std::string_view preamble = {};  // A word that may stand first, and means nothing.
+    std::string_view precedence = {};  // See abbreviations.h.
+    std::string_view preamble = {};    // A word that may stand first, and means nothing.
 
     // For the overview. A program without topics has one command, whose help stands in its place.
     std::span<const Topic* const> topics = {};

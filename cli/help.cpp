@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/text.h"
+#include "cli/company.h"
+#include "cli/parser.h"
 
 namespace rdmastat::cli {
 namespace {
@@ -61,13 +63,15 @@ std::string command_help(const Grammar& grammar, const Command& command, const C
     std::string text = cat(usage_of(grammar, command), '\n', join(wrap(command.summary, kWidth), "\n"), '\n',
                            command.slots.empty() ? "" : "\nWords:\n");
     for (const Slot& slot : command.slots)
-        text += entry(term_for(slot), slot.summary.empty() ? slot.word->summary : slot.summary);
+        text += entry(term_for(slot), cat(slot.summary.empty() ? slot.word->summary : slot.summary,
+                                          company_text(slot.word->company, grammar, command),
+                                          company_text(slot.company, grammar, command)));
     text += "\nOptions:\n";
     for (const auto& [letter, word, only_for] : grammar.options) {
         if (word->summary.empty() || (only_for & ~command.takes) != 0) continue;
         text +=
             entry(trim(cat(letter != 0 ? cat('-', letter, ", ") : "", "--", word->keyword, ' ', word->value)),
-                  word->summary);
+                  cat(word->summary, company_text(word->company, grammar, command)));
     }
     append(text, "\nExample:\n", example_line(grammar, command.example), "\nSee ");
     for (const Command* other : below) append(text, '\'', grammar.program, ' ', other->path, " --help' and ");
@@ -108,13 +112,10 @@ std::string overview(const Grammar& grammar) {
 
 std::string help_text(const Grammar& grammar, std::string_view path) {
     if (path.empty() && !grammar.topics.empty()) return overview(grammar);
-    const Command* named = nullptr;
-    const Command* described = nullptr;
+    const Command* named = described_by(grammar, path);
     Commands below;
     for (const Command* command : grammar.commands) {
-        if (command->topic != nullptr) described = command;
-        if (command->path == path) named = described;
-        if (command == described && command->path.starts_with(cat(path, ' '))) below.push_back(command);
+        if (command->topic != nullptr && command->path.starts_with(cat(path, ' '))) below.push_back(command);
     }
     if (named == nullptr || (named->path != path && below.size() > 1)) return list_help(grammar, path, below);
     std::erase(below, named);

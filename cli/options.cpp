@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
 #include <algorithm>
+#include <span>
+#include <vector>
 
-#include "base/text.h"
+#include "cli/abbreviations.h"
 
 namespace rdmastat::cli {
 
@@ -10,14 +12,20 @@ Assignment::Assignment(std::string_view word) : name(word.substr(0, word.find('=
     if (name.size() < word.size()) value = word.substr(name.size() + 1);
 }
 
-bool read_options(std::span<const Option> options, std::string_view word, const TakeOption& take) {
+bool read_options(const Grammar& grammar, std::string_view word, const TakeOption& take) {
+    const std::span<const Option> options = grammar.options;
     const auto take_first = [&](auto matches, std::optional<std::string_view> value) {
         const auto found = std::ranges::find_if(options, matches);
         if (found != options.end()) take(*found, value);
         return found != options.end();
     };
-    const auto named = [](std::string_view name) {
-        return [name](const Option& option) { return abbreviates(name, option.word->keyword); };
+    const auto named = [&](std::string_view typed) {
+        std::vector<std::string_view> names;
+        names.reserve(options.size());
+        for (const Option& option : options) names.push_back(option.word->keyword);
+        return [name = word_meant(typed, names, grammar.precedence, kOptionsPlace)](const Option& option) {
+            return option.word->keyword == name;
+        };
     };
     const Assignment whole(word);
     if (word.starts_with("--")) return take_first(named(whole.name.substr(2)), whole.value);

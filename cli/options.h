@@ -21,6 +21,6 @@ using TakeOption = std::function<void(const Option&, std::optional<std::string_v
 
 // Calls `take` for each option in a word such as -j, -jp, -json, --js, --jobs=4 or -bFILE. False if the word,
 // or the rest of it, is no option.
-bool read_options(std::span<const Option> options, std::string_view word, const TakeOption& take);
+bool read_options(const Grammar& grammar, std::string_view word, const TakeOption& take);
 
 }  // namespace rdmastat::cli

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/abbreviations.h"
+#include "cli/company.h"
 #include "cli/options.h"
 
 namespace rdmastat::cli {
@@ -60,6 +62,15 @@ void validate_as(std::string_view name, const Word& word, std::string_view value
 
 }  // namespace
 
+const Command* described_by(const Grammar& grammar, std::string_view path) {
+    const Command* described = nullptr;
+    for (const Command* command : grammar.commands) {
+        if (command->topic != nullptr) described = command;
+        if (command->path == path) return described;
+    }
+    return nullptr;
+}
+
 Parser::Parser(const Grammar& grammar, Arguments inherited_options) : grammar_(grammar) {
     invocation_.options = std::move(inherited_options);
     invocation_.command = command_at(grammar_, "");
@@ -93,14 +104,15 @@ const Invocation& Parser::finish() {
         require_value_given();
     }
     finish_options();
-    for (const auto& [word, use, summary, is_bare_value] : invocation_.command->slots) {
-        if (use == Use::kRequired && !invocation_.arguments.has(*word))
-            throw Error(cat(command_name(), " needs ", trim(cat(word->keyword, ' ', word->value))));
+    for (const Slot& slot : invocation_.command->slots) {
+        if (slot.use == Use::kRequired && !invocation_.arguments.has(*slot.word))
+            throw Error(cat(command_name(), " needs ", trim(cat(slot.word->keyword, ' ', slot.word->value))));
     }
     for (const Option& option : grammar_.options) {
         if ((option.only_for & ~invocation_.command->takes) != 0 && invocation_.options.has(*option.word))
             throw Error(cat(command_name(), " does not take --", option.word->keyword));
     }
+    require_company(invocation_);
     return invocation_;
 }
 
@@ -144,11 +156,12 @@ void Parser::take_dashed(std::string_view word) {
     }
     const bool is_keyword =
         invocation_.command != nullptr && word_written_as(name, *invocation_.command) != nullptr;
-    const auto is_for_others = [&, name = name](const Option& option) {
+    // A keyword in full, such as --job, is no abbreviation of an option.
+    const auto is_option_here = [&, name = name](const Option& option) {
         return name == as_option(option.word->keyword) &&
-               (option.only_for & ~invocation_.command->takes) != 0;
+               (option.only_for & ~invocation_.command->takes) == 0;
     };
-    if (!(is_keyword && std::ranges::any_of(grammar_.options, is_for_others)) && take_options(word)) return;
+    if ((!is_keyword || std::ranges::any_of(grammar_.options, is_option_here)) && take_options(word)) return;
     if (is_keyword) return take_dashed_keyword(name, value);
     const Word* known = word_in_any_command(grammar_, name);
     if (known == nullptr) throw_unknown_option(name);
@@ -157,10 +170,9 @@ void Parser::take_dashed(std::string_view word) {
 }
 
 bool Parser::take_options(std::string_view word) {
-    return read_options(grammar_.options, word,
-                        [&](const Option& option, std::optional<std::string_view> value) {
-                            take_option(*option.word, value);
-                        });
+    return read_options(grammar_, word, [&](const Option& option, std::optional<std::string_view> value) {
+        take_option(*option.word, value);
+    });
 }
 
 void Parser::take_option(const Word& option, std::optional<std::string_view> value) {
@@ -193,15 +205,16 @@ void Parser::throw_unknown_option(std::string_view word) const {
 }
 
 void Parser::take_plain(std::string_view word) {
+    // The usual case, which needs no list of all commands.
+    if (!options_ended_ && is_subcommand(word)) return take_keyword(word);
+
     // A file or a node may be called anything, so only a keyword in full comes before a value that stands
     // alone.
     const std::vector<std::string_view> keywords = next_keywords();
     const bool is_keyword = std::ranges::count(keywords, word) > 0;
     if ((!is_keyword || options_ended_) && take_positional(word)) return;
-    if (is_keyword) return take_keyword(*std::ranges::find(keywords, word));
-    for (const std::string_view keyword : keywords) {
-        if (abbreviates(word, keyword)) return take_keyword(keyword);
-    }
+    if (const auto keyword = word_meant(word, keywords, grammar_.precedence, invocation_.path))
+        return take_keyword(*keyword);
     if (!word.starts_with('-') && take_options(word)) return;
 
     // Keywords have no digits, so a word with one is no slip.
@@ -251,7 +264,7 @@ void Parser::take_keyword(std::string_view keyword) {
     const bool was_at_start = std::exchange(at_start_, false);
     if (was_at_start && keyword == grammar_.preamble) return;
     if (was_at_start && keyword == kVersion.keyword) return invocation_.options.add(kVersion);
-    if (std::ranges::count(subcommands(), keyword) > 0) return descend(keyword);
+    if (is_subcommand(keyword)) return descend(keyword);
 
     const std::string phrase(trim(cat(std::exchange(half_keyword_, {}), ' ', keyword)));
     if (const Word* word = open_word(phrase)) return begin(*word);
@@ -280,8 +293,7 @@ std::vector<std::string_view> Parser::next_keywords() const {
     std::vector<std::string_view> keywords = subcommands();
     for (const Slot* slot : open_slots()) add_once(keywords, word_after(half_keyword_, slot->word->keyword));
     for (const Slot* slot : open_slots()) add_once(keywords, word_after(half_keyword_, slot->word->synonym));
-    // Second, so that it leaves the first command its one letter, and no later command takes its own.
-    if (at_start_ && !grammar_.preamble.empty()) keywords.insert(keywords.begin() + 1, grammar_.preamble);
+    if (at_start_) add_once(keywords, grammar_.preamble);
     if (at_start_) keywords.push_back(kVersion.keyword);
     keywords.push_back(kHelp.keyword);
     return keywords;
@@ -304,6 +316,13 @@ std::vector<const Word*> Parser::next_bare_values() const {
         if (slot->is_bare_value != nullptr) words.push_back(slot->word);
     }
     return words;
+}
+
+bool Parser::is_subcommand(std::string_view word) const {
+    return !word.empty() && invocation_.arguments.empty() && half_keyword_.empty() &&
+           std::ranges::any_of(grammar_.commands, [&](const Command* command) {
+               return word_after(invocation_.path, command->path) == word;
+           });
 }
 
 std::vector<std::string_view> Parser::subcommands() const {
@@ -332,7 +351,7 @@ const Word* Parser::open_word(std::string_view keyword) const {
 }
 
 std::string Parser::command_name() const {
-    return quote(invocation_.path.empty() ? grammar_.commands.front()->path : invocation_.path);
+    return quote(invocation_.path.empty() ? described_by(grammar_, "")->path : invocation_.path);
 }
 
 std::string Parser::expectation() const {

@@ -16,6 +16,9 @@ struct Invocation {
     Arguments arguments;
 };
 
+// The row that explains the command at this path: its own, or the one that it is another spelling of.
+const Command* described_by(const Grammar& grammar, std::string_view path);
+
 // Takes a command line word by word, and does no I/O. Completion asks it what could come next.
 class Parser {
 public:
@@ -33,7 +36,7 @@ public:
     const Invocation& so_far() const { return invocation_; }
     bool has_mistake() const { return mistake_.has_value(); }
 
-    // The keywords that fit next, in the order in which abbreviations are tried.
+    // The keywords that fit next, in the order of help.
     std::vector<std::string_view> next_keywords() const;
 
     // The parameter or option whose value fits next.
@@ -67,6 +70,7 @@ private:
     bool take_bare_value(std::string_view word);
     void descend(std::string_view word);
 
+    bool is_subcommand(std::string_view word) const;
     std::vector<std::string_view> subcommands() const;
     std::vector<const Slot*> open_slots() const;
     const Word* open_word(std::string_view keyword) const;

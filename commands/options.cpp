@@ -18,7 +18,7 @@ constexpr Parameter<std::string> kSysfs{{.keyword = "sysfs",
                                          .offer = cli::kOfferFiles,
                                          .summary = "Read DIR/class/infiniband, and not this kernel."},
                                         cli::parse_file_name};
-constexpr Word kCsv{{.keyword = "csv", .summary = "Print CSV."}};
+constexpr Word kCsv{{.keyword = "csv", .summary = "Print CSV.", .company = {.excludes = "--json"}}};
 constexpr Word kYes{{.keyword = "yes", .summary = "Really clear the counters of the whole fabric."}};
 constexpr Parameter<Nanoseconds> kTimeout{
     {.keyword = "timeout", .value = "TIME", .summary = "Give up on a local device that hangs (5 s)."},
@@ -38,21 +38,21 @@ constexpr cli::Option kOptions[] = {
     {'f', &kForce},
     {'V', &cli::kVersion},
     {'h', &cli::kHelp},
-    {0, &kJobs},
-    {0, &kSysfs, kTakesSysfs},
     {0, &kCsv, kTakesCsv},
     {0, &kYes, kTakesYes},
+    {0, &kAllPorts, kTakesAll},
+    {0, &kAllNetns, kTakesAllNetns},
+    {0, &kSysfs, kTakesSysfs},
+    {0, &mad::kNameMap, kTakesPacing},
+    {0, &mad::kKeyFile, kTakesPacing},
+    {0, &mad::kServiceLevel, kTakesPacing},
+    {0, &kJobs},
+    {0, &kTimeout, kTakesTimeout},
+    {0, &mad::kMadTimeout, kTakesPacing},
+    {0, &mad::kRetries, kTakesPacing},
     {0, &mad::kWindow, kTakesPacing},
     {0, &mad::kNodeWindow, kTakesPacing},
     {0, &mad::kSmpWindow, kTakesPacing},
-    {0, &mad::kMadTimeout, kTakesPacing},
-    {0, &mad::kRetries, kTakesPacing},
-    {0, &kTimeout, kTakesTimeout},
-    {0, &kAllPorts, kTakesAll},
-    {0, &kAllNetns, kTakesAllNetns},
-    {0, &mad::kServiceLevel, kTakesPacing},
-    {0, &mad::kKeyFile, kTakesPacing},
-    {0, &mad::kNameMap, kTakesPacing},
 };
 
 }  // namespace

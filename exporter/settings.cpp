@@ -38,9 +38,11 @@ constexpr Parameter<std::string> kListen{
     {.keyword = "listen", .value = "ADDR:PORT", .summary = "Serve /metrics there (127.0.0.1:9879)."},
     parse_address};
 constexpr Word kOnce{{.keyword = "once", .summary = "Print one scrape and exit."}};
-constexpr Parameter<std::string> kOutput{
-    {.keyword = "output", .value = "FILE", .summary = "With --once, replace FILE atomically."},
-    cli::parse_file_name};
+constexpr Parameter<std::string> kOutput{{.keyword = "output",
+                                          .value = "FILE",
+                                          .summary = "Replace FILE atomically.",
+                                          .company = {.needs = "--once"}},
+                                         cli::parse_file_name};
 constexpr Parameter<LinkPatterns> kLink{{.keyword = "link",
                                          .value = "DEV[/PORT]",
                                          .synonym = "link",
@@ -57,14 +59,19 @@ constexpr Parameter<std::string> kSysfs{
 constexpr Parameter<Nanoseconds> kTimeout{
     {.keyword = "timeout", .value = "TIME", .summary = "Answer without the ports that take longer (5 s)."},
     cli::parse_interval};
-constexpr Word kProcesses{{.keyword = "processes", .summary = "Add series for each process and job."}};
+constexpr Word kProcesses{{.keyword = "processes",
+                           .summary = "Add series for each process and job.",
+                           .company = {.excludes = "--sysfs", .reason = "a sysfs tree has no processes"}}};
 constexpr Parameter<uint32_t> kMostProcesses{
     {.keyword = "max-processes", .value = "N", .summary = "At most so many of each (100)."},
     cli::parse_number<1>};
 constexpr Word kFabric{{.keyword = "fabric", .summary = "Add every linked port of the InfiniBand fabric."}};
-constexpr Parameter<LinkPatterns> kVia{
-    {.keyword = "via", .value = "DEV/PORT", .synonym = "via", .summary = "The local port to enter it by."},
-    parse_link_patterns};
+constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
+                                        .value = "DEV/PORT",
+                                        .synonym = "via",
+                                        .summary = "The local port to enter it by.",
+                                        .company = {.needs = "--fabric"}},
+                                       parse_link_patterns};
 constexpr Parameter<Nanoseconds> kRefresh{
     {.keyword = "refresh", .value = "TIME", .summary = "Discover its topology again after this time (5m)."},
     cli::parse_interval};
@@ -74,55 +81,45 @@ constexpr Word kAllNetns{{.keyword = "all-netns", .summary = "Also the devices o
 constexpr Word kSparse{{.keyword = "sparse", .summary = "Leave out the counters that are 0."}};
 constexpr Word kCables{
     {.keyword = "cables", .summary = "Add bit error rates, modules and the nodes' hardware."}};
-constexpr Parameter<Nanoseconds> kCableRefresh{
-    {.keyword = "cable-refresh", .value = "TIME", .summary = "Read those again after this time (15m)."},
-    cli::parse_interval};
+constexpr Parameter<Nanoseconds> kCableRefresh{{.keyword = "cable-refresh",
+                                                .value = "TIME",
+                                                .summary = "Read those again after this time (15m).",
+                                                .company = {.needs = "--cables"}},
+                                               cli::parse_interval};
 
 constexpr cli::Option kOptions[] = {
-    {0, &kListen},
-    {0, &kOnce},
-    {0, &kOutput},
-    {0, &kLink},
-    {0, &kExclude},
-    {0, &kSysfs},
-    {0, &kTimeout},
-    {0, &kProcesses},
-    {0, &kMostProcesses},
-    {0, &kFabric},
-    {0, &kVia},
-    {0, &kRefresh},
-    {0, &mad::kWindow},
-    {0, &mad::kNodeWindow},
-    {0, &mad::kSmpWindow},
-    {0, &mad::kMadTimeout},
-    {0, &mad::kRetries},
-    {'V', &cli::kVersion},
-    {'h', &cli::kHelp},
-    {0, &kAllPorts},
-    {0, &kAllNetns},
-    {0, &mad::kServiceLevel},
-    {0, &mad::kKeyFile},
-    {0, &mad::kNameMap},
-    {0, &kSparse},
-    {0, &kCables},
-    {0, &kCableRefresh},
+    {0, &kListen},          {0, &kOnce},           {0, &kOutput},       {0, &kTimeout},
+    {0, &kSparse},          {0, &kLink},           {0, &kExclude},      {0, &kAllPorts},
+    {0, &kAllNetns},        {0, &kSysfs},          {0, &kProcesses},    {0, &kMostProcesses},
+    {0, &kCables},          {0, &kCableRefresh},   {0, &kFabric},       {0, &kVia},
+    {0, &kRefresh},         {0, &mad::kNameMap},   {0, &mad::kKeyFile}, {0, &mad::kServiceLevel},
+    {0, &mad::kMadTimeout}, {0, &mad::kRetries},   {0, &mad::kWindow},  {0, &mad::kNodeWindow},
+    {0, &mad::kSmpWindow},  {'V', &cli::kVersion}, {'h', &cli::kHelp},
 };
 
-constexpr cli::Slot kRuleSlots[] = {{&kThreshold, cli::Use::kRepeatable},
-                                    {&kThresholds, cli::Use::kRepeatable},
-                                    {&kIncrease, cli::Use::kRepeatable},
-                                    {&kIgnore, cli::Use::kRepeatable},
-                                    {&kThresholdFile, cli::Use::kRepeatable},
-                                    {&kExpectPorts},
-                                    {&kExpectRate},
-                                    {&kMaxBer, cli::Use::kRepeatable}};
+constexpr cli::Slot kRuleSlots[] = {
+    {&kExpectPorts},
+    {&kExpectRate},
+    {&kIncrease, cli::Use::kRepeatable},
+    {&kThreshold, cli::Use::kRepeatable},
+    {&kThresholds, cli::Use::kRepeatable},
+    {&kThresholdFile, cli::Use::kRepeatable},
+    {&kIgnore, cli::Use::kRepeatable},
+    {.word = &kMaxBer, .use = cli::Use::kRepeatable, .company = {.needs = "--cables"}}};
+
+// Scripts depend on this order, so released words are only ever added at the end of a line.
+constexpr std::string_view kPrecedence =
+    "--: listen once output link exclude sysfs timeout processes max-processes fabric via refresh "
+    "window node-window smp-window mad-timeout retries version help all all-netns sl m-key-file "
+    "node-name-map sparse cables cable-refresh\n"
+    ": threshold thresholds increase ignore threshold-file expect max-ber version ports rate\n";
 
 constexpr cli::Topic kManual{{}, {}, "rdmastat-exporter(8)"};
 constexpr cli::Command kServe{"", kRuleSlots, &kManual,
                               "Serve RDMA counters, and the findings of 'rdmastat check', to Prometheus.",
                               "--listen :9879 expect ports 8"};
 
-cli::Grammar grammar() { return {"rdmastat-exporter", {&kServe}, kOptions}; }
+cli::Grammar grammar() { return {"rdmastat-exporter", {&kServe}, kOptions, kPrecedence}; }
 
 }  // namespace
 
@@ -158,12 +155,6 @@ Settings parse_settings(std::span<const std::string> words) {
     settings.rules = {files::load_counter_rules(invocation.arguments, warn),
                       invocation.arguments.get(kExpectPorts), invocation.arguments.get(kExpectRate),
                       settings.selection};
-    if (settings.output && !settings.once) throw Error("--output needs --once");
-    if (!settings.access.via.empty() && !settings.fabric) throw Error("--via needs --fabric");
-    if (!settings.cables && (given.has(kCableRefresh) || invocation.arguments.has(kMaxBer)))
-        throw Error("--cable-refresh and max-ber need --cables");
-    if (settings.processes && settings.sysfs)
-        throw Error("--processes needs netlink, which --sysfs leaves out");
     if (settings.sysfs) settings.selection.require_sysfs_to_suffice();
     return settings;
 }

@@ -13,8 +13,9 @@
 namespace rdmastat::commands {
 namespace {
 
-constexpr Word kEnable{
-    {.keyword = "enable", .summary = "Turn the cc_* optional counters on meanwhile. Needs root."}};
+constexpr Word kEnable{{.keyword = "enable",
+                        .summary = "Turn the cc_* optional counters on meanwhile. Needs root.",
+                        .company = {.excludes = "--sysfs", .reason = "it needs netlink"}}};
 
 // Puts the former lists of optional counters back when it goes.
 class BorrowedCounters {
@@ -91,8 +92,6 @@ std::vector<PortChange> measure(Context& context, const Arguments& arguments, co
 }
 
 void congestion(Context& context, const Arguments& arguments) {
-    if (arguments.has(kEnable) && context.options().sysfs)
-        throw Error("enable needs netlink, which --sysfs leaves out");
     // A signal cuts the interval short, and has its effect once the counters are back and the result is out.
     const HeldSignals signals;
     const std::vector<PortChange> changes = measure(context, arguments, signals);

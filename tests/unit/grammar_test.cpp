@@ -60,6 +60,46 @@ TEST(Grammar, AbbreviationsKeepTheirMeaning) {
     for (const auto& [line, path] : meanings) EXPECT_EQ(parse(line).path, path) << line;
 }
 
+// New rows, in front of all old ones.
+TEST(Grammar, ANewWordGetsOnlyTheAbbreviationsThatAreFree) {
+    static constexpr cli::Word kSinceEver{{.keyword = "since-ever"}}, kIndex{{.keyword = "index"}},
+        kJet{{.keyword = "jet"}};
+    static constexpr cli::Command kNew[] = {{"shine", {}}, {"shield", {}}, {"heat", {}}};
+    cli::Grammar grammar = commands::grammar();
+    for (const cli::Command& command : kNew) grammar.commands.insert(grammar.commands.begin(), &command);
+    const auto check = std::ranges::find(grammar.commands, "check", &cli::Command::path);
+    std::vector<cli::Slot> slots{{&kSinceEver}, {&kIndex}};
+    std::ranges::copy((*check)->slots, std::back_inserter(slots));
+    const cli::Command longer{"check", slots};
+    *check = &longer;
+    std::vector<cli::Option> options{{0, &kJet}};
+    std::ranges::copy(grammar.options, std::back_inserter(options));
+    grammar.options = options;
+
+    const auto meaning = [&](std::string_view line) {
+        cli::Parser parser(grammar);
+        for (const std::string& word : split_words(line)) parser.feed(word);
+        const Invocation& invocation = parser.finish();
+        std::string words = invocation.path;
+        for (const auto& given : invocation.arguments.given()) append(words, ' ', given.word->keyword);
+        for (const auto& given : invocation.options.given()) append(words, " --", given.word->keyword);
+        return words;
+    };
+    EXPECT_EQ(meaning("sh --j"), "show --json");
+    EXPECT_EQ(meaning("shin --je"), "shine --jet");
+    EXPECT_EQ(meaning("he"), " --help");
+    EXPECT_EQ(meaning("check in 1"), "check interval");
+    EXPECT_EQ(meaning("check SINCE a ind since-"), "check since index since-ever");
+    EXPECT_THAT([&] { meaning("shi"); },
+                testing::ThrowsMessage<Error>(HasSubstr("'shi' may be shield or shine")));
+}
+
+TEST(Grammar, AKeywordWithDashesIsNoAbbreviationOfAnOption) {
+    const Invocation invocation = parse("report a --job 42");
+    EXPECT_EQ(invocation.arguments.given().back().word->keyword, "job");
+    EXPECT_TRUE(invocation.options.empty());
+}
+
 TEST(Grammar, OptionsMayBeBundledOrLongAndStandAnywhere) {
     for (const char* line :
          {"-jp show", "show -j -p", "--json show --pretty", "-json -pretty", "--js --p", "-pj"}) {
@@ -75,7 +115,7 @@ TEST(Grammar, OptionsMayBeBundledOrLongAndStandAnywhere) {
 
 TEST(Grammar, MistakesNameTheWordAndWhatFits) {
     EXPECT_THAT(mistake_in("qp frob"),
-                HasSubstr("'frob'; expected show, list, mode, set, bind, unbind or help"));
+                HasSubstr("'frob'; expected show, list, bind, unbind, mode, set or help"));
     EXPECT_THAT(mistake_in("show link a extra"), HasSubstr("'extra'"));
     EXPECT_THAT(mistake_in("qp show cntn 4-1"), HasSubstr("runs backwards"));
     EXPECT_THAT(mistake_in("qp show cntn 4294967296"), HasSubstr("not a number"));
