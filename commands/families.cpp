@@ -35,7 +35,6 @@ std::vector<const cli::Command*> all_commands() {
         fabric_loads_commands(),
         fabric_hardware_commands(),
         fabric_topology_commands(),
-        fabric_port_commands(),
         fabric_paths_commands(),
         fabric_diff_commands(),
         fabric_reset_commands(),

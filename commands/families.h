@@ -31,7 +31,6 @@ std::span<const Command> fabric_topology_commands();
 std::span<const Command> fabric_paths_commands();
 std::span<const Command> fabric_reset_commands();
 std::span<const Command> status_commands();
-std::span<const Command> fabric_port_commands();  // In topology.cpp.
 std::span<const Command> fabric_loads_commands();
 std::span<const Command> cables_commands();
 std::span<const Command> fabric_hardware_commands();

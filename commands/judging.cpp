@@ -17,7 +17,6 @@ bool has_limits(const Arguments& arguments) {
 }
 
 CounterRules counter_rules_of(Context& context, const Arguments& arguments) {
-    if (arguments.has(kPause) && arguments.has(kSince)) throw Error("choose one of interval and since");
     if (arguments.has(kIncrease) && arguments.get(kPause) == Nanoseconds{})
         throw Error("increase needs two samples, and interval 0 takes one");
 

@@ -22,18 +22,19 @@ inline constexpr Parameter<Nanoseconds> kPause{
 inline constexpr Parameter<std::string> kSince{{.keyword = "since",
                                                 .value = "FILE",
                                                 .offer = cli::kOfferFiles,
-                                                .summary = "Compare with this snapshot."},
+                                                .summary = "Compare with this snapshot.",
+                                                .company = {.excludes = "interval"}},
                                                cli::parse_file_name};
 // The words that both checks take, between their own.
 template <size_t kBefore, size_t kAfter>
 constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
     constexpr Slot kShared[] = {{&kPause, Use::kOptional, {}, cli::starts_like_a_number},
                                 {&kSince},
+                                {&kIncrease, Use::kRepeatable},
                                 {&kThreshold, Use::kRepeatable},
                                 {&kThresholds, Use::kRepeatable},
-                                {&kIncrease, Use::kRepeatable},
-                                {&kIgnore, Use::kRepeatable},
-                                {&kThresholdFile, Use::kRepeatable}};
+                                {&kThresholdFile, Use::kRepeatable},
+                                {&kIgnore, Use::kRepeatable}};
     std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
     std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
     return slots;

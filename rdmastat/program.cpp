@@ -46,7 +46,6 @@ void execute(const cli::Parser& parser, Context& context) {
     const Options& options = context.options();
     if (options.help) return context.out.write(cli::help_text(commands::grammar(), invocation.path));
     if (options.version) return context.out.write("rdmastat " RDMASTAT_VERSION "\n");
-    if (options.format.json && options.format.csv) throw Error("choose one of -j and --csv");
     command_of(parser)->run(context, invocation.arguments);
 }
 

@@ -56,7 +56,8 @@ CheckSet parse_checks(std::string_view text) {
 constexpr Parameter<CheckSet> kOnly{{.keyword = "only",
                                      .value = "CHECK,...",
                                      .list_may_span_words = true,
-                                     .summary = "Run only these checks."},
+                                     .summary = "Run only these checks.",
+                                     .company = {.excludes = "all"}},
                                     parse_checks};
 constexpr Parameter<CheckSet> kSkip{{.keyword = "skip",
                                      .value = "CHECK,...",
@@ -115,7 +116,6 @@ CheckSet checks_of(const Arguments& arguments, const Options& options) {
         if (const std::optional<std::string> obstacle = obstacle_for(check, arguments))
             throw Error(*obstacle);
     }
-    if (arguments.has(kOnly) && arguments.has(kAll)) throw Error("choose one of only and all");
 
     if (!arguments.has(kOnly)) {
         checks = checks_that([&](const Check& check) {
@@ -242,23 +242,20 @@ void check_fabric(Context& context, const Arguments& arguments) {
 }
 
 constexpr auto kFabricCheckSlots = with_judging_slots(
-    {{&kOnly, Use::kRepeatable},
-     {&kSkip, Use::kRepeatable},
-     {&kAll, Use::kOptional, "Add routing, credit-loop, partition, fan, reboot, cables, rail and uplinks."}},
-    {{&kRouting},
+    {{&kAll, Use::kOptional, "Add routing, credit-loop, partition, fan, reboot, cables, rail and uplinks."},
+     {&kCableChecks},
+     {&kRouting},
      {&kCreditLoop},
      {&kPartition},
+     {&kRail},
+     {&kUplinks},
+     {&kOnly, Use::kRepeatable},
+     {&kSkip, Use::kRepeatable},
      {&kTopology},
-     {&kReportFolder},
-     {&kVia},
      {&kExpectNodes},
      {&kExpectSwitches},
-     {&kExpectLinks},
-     {&kCableChecks},
-     {&kMaxBer, Use::kRepeatable},
-     {&kFrom},
-     {&kRail},
-     {&kUplinks}});
+     {&kExpectLinks}},
+    {{&kMaxBer, Use::kRepeatable}, {&kReportFolder}, {&kFrom}, {&kVia}});
 
 constexpr Command kFabricCheckCommands[] = {
     {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",

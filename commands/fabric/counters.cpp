@@ -139,7 +139,6 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
 }
 
 void counters(Context& context, const Arguments& arguments) {
-    if (arguments.has(kInterval) && arguments.has(kSince)) throw Error("choose one of interval and since");
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
     if (arguments.has(kSince)) before = files::load_counters(*arguments.get(kSince), names);
@@ -207,32 +206,32 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
 constexpr Slot kCounterSlots[] = {
     {&kTarget},
     {&kTargetPort},
+    {&kOnlyErrors},
     {&kInterval, Use::kOptional, "Show rates over this time, and not the totals."},
     {&kSince, Use::kOptional, "Show rates since this snapshot."},
     {&kBusiest},
+    {&kErrorDetails},
+    {&kRetransmissions},
     {&kPerVl},
     {&kPerSl},
     {&kExtendedSpeeds},
     {&kPerLane},
     {&kAll},
-    {&kVia},
-    {&kOnlyErrors},
-    {&kErrorDetails},
-    {&kRetransmissions},
-    {&kFrom}};
+    {&kFrom},
+    {&kVia}};
 constexpr Slot kFabricSnapshotSlots[] = {
     {&kFile, Use::kRequired},
+    {&kAll, Use::kOptional, "Add every group of counters, the cables and the tables."},
+    {&kSaveCables},
+    {&kSaveTables},
+    {&kErrorDetails},
+    {&kRetransmissions},
     {&kPerVl},
     {&kPerSl},
     {&kExtendedSpeeds},
     {&kPerLane},
-    {&kAll, Use::kOptional, "Add every group of counters, the cables and the tables."},
-    {&kVia},
-    {&kErrorDetails},
-    {&kRetransmissions},
-    {&kSaveCables},
-    {&kSaveTables},
-    {&kFrom}};
+    {&kFrom},
+    {&kVia}};
 
 constexpr Command kFabricCountersCommands[] = {
     {{"fabric counters", kCounterSlots, &kFabric, "Show the counters or rates of switches and hosts.",

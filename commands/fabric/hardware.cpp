@@ -17,7 +17,6 @@ namespace {
 using fabric::End;
 
 void fabric_cables(Context& context, const Arguments& arguments) {
-    if (arguments.has(kInterval) && arguments.has(kSince)) throw Error("choose one of interval and since");
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
     if (const std::optional<std::string> path = arguments.get(kSince)) {
@@ -28,7 +27,6 @@ void fabric_cables(Context& context, const Arguments& arguments) {
 
     FabricSession session(context, arguments, std::move(names));
     if (const auto& file = session.file()) file->require(!file->sweep.survey.ports.empty(), "cables");
-    if (arguments.has(kFrom) && arguments.has(kInterval)) throw Error("choose one of from and interval");
     std::vector<End> ends;
     bool in_full = false;
     // Each sample finds its ports anew, since a LID may have gone to another node.
@@ -78,12 +76,14 @@ void fabric_inventory(Context& context, const Arguments& arguments) {
 constexpr Slot kFabricCablesSlots[] = {
     {&kTarget},
     {&kTargetPort},
-    {&kInterval, Use::kOptional, "Show the rates over this time, and not since the last clear."},
+    {.word = &kInterval,
+     .summary = "Show the rates over this time, and not since the last clear.",
+     .company = {.excludes = "from"}},
     {&kSince, Use::kOptional, "Show the rates since this snapshot."},
     {&kMaxBer, Use::kRepeatable},
-    {&kVia},
-    {&kFrom}};
-constexpr Slot kInventorySlots[] = {{&kTarget}, {&kVia}, {&kFrom}};
+    {&kFrom},
+    {&kVia}};
+constexpr Slot kInventorySlots[] = {{&kTarget}, {&kFrom}, {&kVia}};
 
 constexpr Command kFabricHardwareCommands[] = {
     {{"fabric cables", kFabricCablesSlots, &kFabric,

@@ -160,8 +160,6 @@ void show_paths(Context& context, const Arguments& arguments) {
     // One file has no load, but its routes are still worth knowing.
     const bool is_live = !session.file();
     const std::optional<std::string> older = arguments.get(kSince);
-    if (!is_live && arguments.has(kInterval)) throw Error("choose one of from and interval");
-    if (older && arguments.has(kInterval)) throw Error("choose one of interval and since");
     if (const auto& file = session.file(); file && older)
         file->require(file->sweep.has_counters(), "counters");
     fabric::Sweep now = session.source().read_counters(
@@ -205,10 +203,10 @@ constexpr Slot kFabricWatchSlots[] = {
     {&kVia}};
 constexpr Slot kPathSlots[] = {
     {&kJobHosts, Use::kRequired},
-    {&kInterval, Use::kOptional, "Measure the load for so long (1 s)."},
-    {&kVia},
+    {.word = &kInterval, .summary = "Measure the load for so long (1 s).", .company = {.excludes = "from"}},
+    {&kSince, Use::kOptional, "Give the load and the errors since this snapshot."},
     {&kFrom},
-    {&kSince, Use::kOptional, "Give the load and the errors since this snapshot."}};
+    {&kVia}};
 
 constexpr Command kFabricLoadsCommands[] = {
     {{"fabric watch", kFabricWatchSlots, &kFabric,

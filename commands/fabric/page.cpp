@@ -47,7 +47,7 @@ void write_page(Context& context, const Arguments& arguments) {
 std::span<const Command> fabric_page_commands() {
     static const std::vector<Slot> slots = [] {
         std::vector<Slot> all{{&kPageFile, Use::kRequired}};
-        std::ranges::copy(fabric_check_slots(), std::back_inserter(all));
+        all.insert(all.end(), fabric_check_slots().begin(), fabric_check_slots().end());
         return all;
     }();
     static const Command commands[] = {

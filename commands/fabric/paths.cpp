@@ -164,9 +164,9 @@ void ping(Context& context, const Arguments& arguments) {
         context.report(cat(topology.node(end).label(), " did not answer ", lost, " of ", trips.size()));
 }
 
-constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kVia}, {&kFrom}};
+constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kFrom}, {&kVia}};
 constexpr Slot kTraceSlots[] = {
-    {&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kVia}, {&kFrom}};
+    {&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kFrom}, {&kVia}};
 constexpr Slot kPingSlots[] = {{&kTarget, Use::kRequired},
                                {&kCount, Use::kOptional, "Send N queries (3)."},
                                {&kInterval, Use::kOptional, "The time between them (1 s)."},

@@ -48,8 +48,8 @@ void reset(Context& context, const Arguments& arguments) {
 constexpr Slot kFabricResetSlots[] = {{&kTarget},
                                       {&kTargetPort},
                                       {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."},
-                                      {&kVia},
-                                      {&kResetErrors}};
+                                      {&kResetErrors},
+                                      {&kVia}};
 
 constexpr Command kFabricResetCommands[] = {
     {{"fabric reset", kFabricResetSlots, &kFabric, "Clear the counters of a port, a node or all of them.",

@@ -28,7 +28,6 @@ fabric::NameMap name_map_of(const Context& context) {
 FabricSession::FabricSession(Context& context, const Arguments& arguments, fabric::NameMap names)
     : context_(context) {
     if (const std::optional<std::string> file = arguments.get(kFrom)) {
-        if (arguments.has(kVia)) throw Error("choose one of from and via");
         source_ = &file_.emplace(files::load_fabric(*file, names));
     } else {
         source_ = &live_.emplace(context, arguments.joined(kVia), std::move(names));

@@ -16,7 +16,8 @@ uint8_t parse_port(std::string_view text);
 inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
                                                .value = "DEV/PORT",
                                                .offer = kOfferLinks,
-                                               .summary = "The local port to enter the fabric by."},
+                                               .summary = "The local port to enter the fabric by.",
+                                               .company = {.excludes = "from"}},
                                               parse_link_patterns};
 inline constexpr Parameter<std::string> kFrom{{.keyword = "from",
                                                .value = "FILE",

@@ -15,9 +15,13 @@ namespace {
 
 constexpr Word kSwitches{{.keyword = "switches", .summary = "Only switches."}};
 constexpr Word kHosts{{.keyword = "hosts", .summary = "Only adapters."}};
-constexpr Word kGraphviz{
-    {.keyword = "graphviz", .synonym = "dot", .summary = "For Graphviz, by tier; -d unfolds the hosts."}};
-constexpr Word kSlurm{{.keyword = "slurm", .summary = "Print it as Slurm's topology.conf."}};
+constexpr Word kGraphviz{{.keyword = "graphviz",
+                          .synonym = "dot",
+                          .summary = "For Graphviz, by tier; -d unfolds the hosts.",
+                          .company = {.excludes = "--json"}}};
+constexpr Word kSlurm{{.keyword = "slurm",
+                       .summary = "Print it as Slurm's topology.conf.",
+                       .company = {.excludes = "graphviz --json"}}};
 constexpr Word kDown{{.keyword = "down", .summary = "Only ports that are not active."}};
 
 void nodes(Context& context, const Arguments& arguments) {
@@ -97,9 +101,6 @@ void print_for_slurm(Context& context, const fabric::Topology& topology) {
 }
 
 void print_topology(Context& context, const Arguments& arguments) {
-    if (arguments.has(kSlurm) && (arguments.has(kGraphviz) || context.format().json))
-        throw Error("choose one of -j, graphviz and slurm");
-    if (arguments.has(kGraphviz) && context.format().json) throw Error("choose one of -j and graphviz");
     FabricSession session(context, arguments);
     session.report(session.discover().gaps);
     if (arguments.has(kSlurm)) return print_for_slurm(context, session.topology());
@@ -137,12 +138,12 @@ void managers(Context& context, const Arguments& arguments) {
     context.print_json(found, std::bind_front(output::manager_json, std::cref(topology)));
 }
 
-constexpr Slot kViaSlots[] = {{&kVia}, {&kFrom}};
+constexpr Slot kViaSlots[] = {{&kFrom}, {&kVia}};
 constexpr Slot kLinkSlots[] = {
-    {&kVia}, {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}, {&kFrom}};
-constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kVia}, {&kFrom}};
-constexpr Slot kNodeSlots[] = {{&kSwitches}, {&kHosts}, {&kVia}, {&kFrom}};
-constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kVia}, {&kFrom}, {&kSlurm}};
+    {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}, {&kFrom}, {&kVia}};
+constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kFrom}, {&kVia}};
+constexpr Slot kNodeSlots[] = {{&kSwitches}, {&kHosts}, {&kFrom}, {&kVia}};
+constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kSlurm}, {&kFrom}, {&kVia}};
 
 constexpr Command kFabricTopologyCommands[] = {
     {{"fabric nodes", kNodeSlots, &kFabric, "List nodes with their GUIDs and LIDs; -d adds alias GUIDs.",
@@ -151,6 +152,10 @@ constexpr Command kFabricTopologyCommands[] = {
     {{"fabric links", kLinkSlots, &kFabric, "List each link once, with its state, width and speed.",
       "fabric links down", kEntersFabric | kTakesCsv},
      list_fabric_links},
+    {{"fabric port", kFabricPortSlots, &kFabric,
+      "Show a port's state, and the widths and speeds that both ends allow.", "fabric port leaf3 17",
+      kEntersFabric},
+     show_fabric_port},
     {{"fabric topology", kTopologySlots, &kFabric, "Print the topology as ibnetdiscover does.",
       "fabric topology graphviz", kEntersFabric},
      print_topology},
@@ -159,16 +164,8 @@ constexpr Command kFabricTopologyCommands[] = {
      managers},
 };
 
-constexpr Command kFabricPortCommands[] = {
-    {{"fabric port", kFabricPortSlots, &kFabric,
-      "Show a port's state, and the widths and speeds that both ends allow.", "fabric port leaf3 17",
-      kEntersFabric},
-     show_fabric_port},
-};
-
 }  // namespace
 
-std::span<const Command> fabric_port_commands() { return kFabricPortCommands; }
 std::span<const Command> fabric_topology_commands() { return kFabricTopologyCommands; }
 
 }  // namespace rdmastat::commands

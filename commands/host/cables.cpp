@@ -27,7 +27,6 @@ void report_missing_cables(Context& context, const std::vector<PortPair>& pairs,
 void show_host_cables(Context& context, const Arguments& arguments) {
     const std::optional<Nanoseconds> interval = arguments.get(kInterval);
     const std::optional<std::string> file = arguments.get(kSince);
-    if (interval && file) throw Error("choose one of interval and since");
     host::Sampler sampler =
         sampler_for(context, arguments, host::without_counters({.info = host::Scope::Info::kLink}));
     Snapshot before = file ? files::load_snapshot(*file) : sampler.first();

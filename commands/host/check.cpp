@@ -142,10 +142,8 @@ void check_host(Context& context, const Arguments& arguments) {
 }
 
 constexpr auto kCheckSlots = with_judging_slots(
-    {{&kLink, Use::kRepeatable, {}, is_bare_link_here}, kExcludeSlot},
-    {{&kExpectPorts},
-     {&kExpectRate},
-     {&kWithCables, Use::kOptional, "Also judge bit error rates, modules and the adapters' temperature."},
+    {{&kLink, Use::kRepeatable, {}, is_bare_link_here}, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}},
+    {{&kWithCables, Use::kOptional, "Also judge bit error rates, modules and the adapters' temperature."},
      {&kMaxBer, Use::kRepeatable},
      {&kUntil, Use::kOptional, {}, is_bare_snapshot}});
 

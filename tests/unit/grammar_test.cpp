@@ -94,6 +94,26 @@ TEST(Grammar, ANewWordGetsOnlyTheAbbreviationsThatAreFree) {
                 testing::ThrowsMessage<Error>(HasSubstr("'shi' may be shield or shine")));
 }
 
+TEST(Grammar, WordsThatExcludeEachOtherAreRefusedInEitherOrder) {
+    const std::array<const char*, 3> pairs[] = {
+        {"check", "interval 1", "since a"},          {"cables", "60", "since a"},
+        {"fabric check", "interval 1", "since a"},   {"fabric check", "only ber", "all"},
+        {"fabric report a.html", "only ber", "all"}, {"fabric counters", "interval 1", "since a"},
+        {"fabric cables", "interval 1", "since a"},  {"fabric cables", "interval 1", "from a"},
+        {"fabric paths a", "interval 1", "since a"}, {"fabric paths a", "interval 1", "from a"},
+        {"fabric nodes", "via a", "from a"},         {"fabric topology", "slurm", "dot"},
+        {"fabric topology", "slurm", "-j"},          {"fabric topology", "graphviz", "-j"},
+        {"congestion", "enable", "--sysfs a"},       {"watch", "-j", "--csv"}};
+    for (const auto& [command, one, other] : pairs) {
+        EXPECT_EQ(mistake_in(cat(command, ' ', one)) + mistake_in(cat(command, ' ', other)), "");
+        EXPECT_THAT(mistake_in(cat(command, ' ', one, ' ', other)), HasSubstr("choose one of")) << command;
+        EXPECT_THAT(mistake_in(cat(command, ' ', other, ' ', one)), HasSubstr("choose one of")) << command;
+    }
+    EXPECT_EQ(mistake_in("fabric check from a interval 0"), "");
+    EXPECT_THAT(cli::help_text(commands::grammar(), "fabric nodes"), HasSubstr("Not with from."));
+    EXPECT_THAT(cli::help_text(commands::grammar(), "fabric ping"), testing::Not(HasSubstr("Not with")));
+}
+
 TEST(Grammar, AKeywordWithDashesIsNoAbbreviationOfAnOption) {
     const Invocation invocation = parse("report a --job 42");
     EXPECT_EQ(invocation.arguments.given().back().word->keyword, "job");
