@@ -1,6 +1,7 @@
 #include "mad/port_registers.h"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.h"
 #include "mad/vendor_fields.h"
