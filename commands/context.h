@@ -5,7 +5,6 @@
 #include <utility>
 #include <vector>
 
-#include "base/json_array.h"
 #include "base/json_writer.h"
 #include "commands/options.h"
 #include "host/machine.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/signal_json.h"
@@ -221,10 +221,10 @@ void write_cables(Stream& out, const std::vector<Cable>& cables, std::vector<Fin
                   const Format& format, bool in_full) {
     const std::vector<size_t> order = worst_cables_first(cables, findings);
     if (format.json) {
-        write_json_array(
-            order, [&](size_t i) { return cable_json(cables[i], findings[i]); }, format.pretty,
-            [&](std::string_view text) { out.write(text); });
-        return out.write("\n");
+        JsonWriter(out.sink(), format.pretty).array(order, [&](size_t i) {
+            return cable_json(cables[i], findings[i]);
+        });
+        return;
     }
     Table table({{"port"},
                  {"raw BER", Align::kRight},

@@ -5,7 +5,6 @@
 #include <map>
 #include <span>
 
-#include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "output/link.h"
@@ -152,15 +151,20 @@ std::string findings_line(const Verdict& verdict, const Findings& entries) {
     return cat(line, shown < faults.size() ? cat(" (and ", faults.size() - shown, " more)") : "", '\n');
 }
 
-std::string findings_json(const Verdict& verdict, bool pretty, std::string_view more_members) {
+std::string findings_json(const Verdict& verdict, bool pretty,
+                          const std::function<void(JsonWriter&)>& add_more) {
     const std::span<const Finding> faults = faults_among(verdict.findings());
     const std::span<const Finding> notes = std::span(verdict.findings()).subspan(faults.size());
-    // Each is written by itself, so that a fabric's worth of them needs no tree in memory.
-    return cat(R"({"status":")", name_of(verdict.status()), R"(","findings":)",
-               json_array_text(faults, finding_json, pretty),
-               notes.empty() ? "" : R"(,"notes":)" + json_array_text(notes, finding_json, pretty),
-               verdict.host() ? R"(,"host":)" + Json::string(*verdict.host()).text() : "", more_members,
-               "}\n");
+    std::string text;
+    JsonWriter json(text, pretty);
+    json.open_object(Json::object().set("status", name_of(verdict.status())))
+        .key("findings")
+        .array(faults, finding_json);
+    if (!notes.empty()) json.key("notes").array(notes, finding_json);
+    if (verdict.host()) json.key("host").add(Json::string(*verdict.host()));
+    if (add_more) add_more(json);
+    json.close();
+    return text;
 }
 
 }  // namespace rdmastat::output

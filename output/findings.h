@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/json.h"
+#include "base/json_writer.h"
 #include "health/verdict.h"
 
 // Findings are printed in the order in which they come, which is the worst first.
@@ -22,6 +23,7 @@ std::string findings_text(const Verdict& verdict, const Findings& entries, bool 
 std::string findings_line(const Verdict& verdict, const Findings& entries);
 
 // Notes have an array of their own, so that no program takes one for a fault.
-std::string findings_json(const Verdict& verdict, bool pretty, std::string_view more_members = "");
+std::string findings_json(const Verdict& verdict, bool pretty,
+                          const std::function<void(JsonWriter&)>& add_more = nullptr);
 
 }  // namespace rdmastat::output

@@ -1,10 +1,9 @@
 #include "output/host/report.h"
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 
 #include "base/text.h"
+#include "base/worker_pool.h"
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/replay.h"
@@ -73,15 +72,9 @@ template <class Read>
 std::vector<HostStory> read_in_parallel(const std::vector<files::HostFiles>& hosts, size_t workers,
                                         Read read) {
     std::vector<HostStory> stories(hosts.size());
-    std::atomic<size_t> next = 0;
-    const auto work = [&] {
-        for (size_t index = next++; index < hosts.size(); index = next++) stories[index] = read(hosts[index]);
-    };
-    std::vector<std::future<void>> helpers;
-    for (size_t i = 1; i < std::min(workers, hosts.size()); ++i)
-        helpers.push_back(std::async(std::launch::async, work));
-    work();
-    for (std::future<void>& helper : helpers) helper.get();
+    const auto work = [&](size_t index) { stories[index] = read(hosts[index]); };
+    WorkerPool().run({hosts.size(), nullptr, work, [](size_t, bool) {}},
+                     {.workers = workers, .start_together = true});
     return stories;
 }
 

@@ -86,7 +86,9 @@ std::string changes_text(const std::vector<PortChange>& changes, const std::stri
         }
         return json;
     };
-    return json_array_text(changes, to_json, format.pretty) + '\n';
+    std::string text;
+    JsonWriter(text, format.pretty).array(changes, to_json);
+    return text;
 }
 
 }  // namespace rdmastat::commands

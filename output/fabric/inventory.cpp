@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "fabric/hardware_json.h"
 #include "output/findings.h"
@@ -136,10 +136,10 @@ std::string table_of_models(const fabric::Sweep& sweep, const std::vector<uint32
 void write_inventory(Stream& out, const fabric::Sweep& sweep, const std::vector<uint32_t>& nodes,
                      HardwareFindings findings, const Format& format, bool in_full) {
     if (format.json) {
-        write_json_array(
-            nodes, [&](uint32_t node) { return inventory_json(sweep, node, findings); }, format.pretty,
-            [&](std::string_view text) { out.write(text); });
-        return out.write("\n");
+        JsonWriter(out.sink(), format.pretty).array(nodes, [&](uint32_t node) {
+            return inventory_json(sweep, node, findings);
+        });
+        return;
     }
     out.write(in_full ? table_of_nodes(sweep, nodes) : table_of_models(sweep, nodes));
     Findings odd;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "output/findings.h"
 #include "output/numbers.h"
@@ -218,13 +218,8 @@ void write_report(Stream& out, const ClusterStory& cluster, const Format& format
         .set("to", cluster.covered.to)
         .set("hosts", cluster.hosts.size())
         .set("ports", ports);
-    std::string text = head.text();
-    text.back() = ',';
-    out.write(text + R"("findings":)");
-    write_json_array(
-        rows, [&](const ReportRow& row) { return row_json(row, cluster.covered); }, format.pretty,
-        [&](std::string_view piece) { out.write(piece); });
-    out.write("}\n");
+    const auto to_json = [&](const ReportRow& row) { return row_json(row, cluster.covered); };
+    JsonWriter(out.sink(), format.pretty).open_object(head).key("findings").array(rows, to_json).close();
 }
 
 }  // namespace rdmastat::output

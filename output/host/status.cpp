@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/json_array.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
@@ -147,7 +146,7 @@ std::string status_table(const std::vector<PortSample>& ports, const Findings& f
 
 std::string status_json(const std::vector<PortSample>& ports, const Verdict& verdict, bool pretty) {
     const auto to_json = [&](const PortSample& port) { return status_link_json(port, verdict.findings()); };
-    return findings_json(verdict, pretty, R"(,"links":)" + json_array_text(ports, to_json, pretty));
+    return findings_json(verdict, pretty, [&](JsonWriter& json) { json.key("links").array(ports, to_json); });
 }
 
 }  // namespace rdmastat::output

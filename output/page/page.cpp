@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "base/json_array.h"
+#include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
@@ -87,23 +87,22 @@ public:
     std::string text(const Findings& causes) {
         std::vector<uint32_t> nodes(topology_.nodes.size());
         for (uint32_t node = 0; node < nodes.size(); ++node) nodes[node] = node;
-        const auto array_of = [](const auto& items, auto to_json) {
-            return script_safe(json_array_text(items, to_json, false));
-        };
-        std::string json = cat(
-            R"({"about":)", script_safe(about_json().text()),  //
-            R"(,"nodes":)", array_of(nodes, [&](uint32_t node) { return node_facts(node); }), R"(,"links":)",
-            array_of(links_, [&](const auto& link) { return link_facts(link.first, link.second); }),
-            R"(,"causes":)", array_of(causes, [&](const Finding& cause) { return finding_facts(cause); }),
-            R"(,"findings":[)");
-        std::string_view between;
+        std::string text;
+        JsonWriter json([&](std::string_view piece) { text += script_safe(piece); });
+        json.open_object(Json::object().set("about", about_json()));
+        json.key("nodes").array(nodes, [&](uint32_t node) { return node_facts(node); });
+        json.key("links").array(links_,
+                                [&](const auto& link) { return link_facts(link.first, link.second); });
+        json.key("causes").array(causes, [&](const Finding& cause) { return finding_facts(cause); });
+        json.key("findings").open_array();
         for (const Finding& finding : facts_.verdict.findings()) {
-            if (json.size() + advice_size_ > kMostPageData) break;
-            append(json, std::exchange(between, ","), script_safe(finding_facts(finding).text()));
+            if (text.size() + advice_size_ > kMostPageData) break;
+            json.add(finding_facts(finding));
         }
         std::vector<std::string> advice(advice_.size());
         for (const auto& [sentence, number] : advice_) advice[number] = printable(sentence);
-        return cat(json, R"(],"advice":)", array_of(advice, Json::string), '}');
+        json.close().key("advice").array(advice, Json::string).close();
+        return text;
     }
 
 private:
