@@ -34,15 +34,15 @@ void add_hardware_metrics(const fabric::Node& node, const fabric::Hardware& hard
 
 bool FabricSurveys::work(mad::Window& window, const std::shared_ptr<const fabric::Topology>& topology,
                          const std::function<bool()>& must_pause) {
-    if (!surveyor_) {
+    if (!scan_) {
         unfinished_ = {.origin = {}, .uptime = window.clock().uptime(), .topology = topology, .ports = {}};
-        surveyor_.emplace(window, *topology,
-                          fabric::SurveyPlan{fabric::kHardwareTopics | fabric::kCableTopics,
-                                             ends_of_cables(*topology, topology->linked_ports())});
+        scan_.emplace(window, *topology,
+                      fabric::SurveyPlan{fabric::kHardwareTopics | fabric::kCableTopics,
+                                         ends_of_cables(*topology, topology->linked_ports())});
     }
-    if (!surveyor_->run(must_pause)) return false;
-    unfinished_.survey = surveyor_->take_survey();
-    surveyor_.reset();
+    if (!scan_->run(must_pause)) return false;
+    unfinished_.survey = scan_->take_survey();
+    scan_.reset();
     if (evidence_.sweep.topology) evidence_.before = std::move(evidence_.sweep);
     evidence_.sweep = std::move(unfinished_);
     judge();

@@ -2,7 +2,7 @@
 
 #include "exporter/metric_set.h"
 #include "fabric/checks/evidence.h"
-#include "fabric/surveyor.h"
+#include "fabric/hardware_scan.h"
 
 namespace rdmastat::exporter {
 
@@ -16,7 +16,7 @@ public:
               const std::function<bool()>& must_pause);
 
     // The one under way, whose window or LIDs are no longer good.
-    void abandon() { surveyor_.reset(); }
+    void abandon() { scan_.reset(); }
 
     // Of the last that has ended. The metrics are null before the first.
     const Findings& findings() const { return findings_; }
@@ -28,7 +28,7 @@ private:
 
     bool is_sparse_;
     fabric::Sweep unfinished_;
-    std::optional<fabric::Surveyor> surveyor_;
+    std::optional<fabric::HardwareScan> scan_;
     fabric::Evidence evidence_;
     Findings findings_;
     std::shared_ptr<const MetricSet> metrics_;

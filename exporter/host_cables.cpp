@@ -4,7 +4,7 @@
 
 #include "exporter/cable_metrics.h"
 #include "exporter/host_metrics.h"
-#include "fabric/surveyor.h"
+#include "fabric/hardware_scan.h"
 #include "health/host_cables.h"
 #include "health/host_judges.h"
 #include "host/cables.h"

@@ -23,7 +23,7 @@ Text serial_at(const Sweep& sweep, End end) {
     return port != nullptr && port->signal.module ? port->signal.module->serial : std::nullopt;
 }
 
-const Managers* managers_in(const Dump& dump) {
+const Managers* managers_in(const SavedFabric& dump) {
     return dump.tables.managers ? &*dump.tables.managers : nullptr;
 }
 
@@ -35,7 +35,7 @@ End anchor_of(const Topology& topology, uint32_t node) {
 
 class Differ {
 public:
-    Differ(const Dump& before, const Dump& after)
+    Differ(const SavedFabric& before, const SavedFabric& after)
         : before_(before),
           after_(after),
           then_(*before.sweep.topology),
@@ -144,8 +144,8 @@ private:
         }
     }
 
-    const Dump& before_;
-    const Dump& after_;
+    const SavedFabric& before_;
+    const SavedFabric& after_;
     const Topology& then_;
     const Topology& now_;
     TopologyChanges changes_;
@@ -161,7 +161,7 @@ std::string_view name_of(Aspect aspect) {
     return kNames.at(static_cast<size_t>(aspect));
 }
 
-FileDiff differences_between(const Dump& before, const Dump& after, bool with_traffic) {
+FileDiff differences_between(const SavedFabric& before, const SavedFabric& after, bool with_traffic) {
     const double later_time = after.sweep.origin.time;
     if (later_time > 0 && later_time < before.sweep.origin.time)
         throw Error(cat(before.name, " is newer than ", after.name, "; name the older file first"));

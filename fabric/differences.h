@@ -1,7 +1,7 @@
 #pragma once
 
 #include "counters/difference.h"
-#include "fabric/dump.h"
+#include "fabric/saved_fabric.h"
 #include "fabric/topology_changes.h"
 
 // What has changed between two files.
@@ -23,6 +23,6 @@ struct FileDiff {
 };
 
 // Of the counters, only those of errors unless `with_traffic`.
-FileDiff differences_between(const Dump& before, const Dump& after, bool with_traffic);
+FileDiff differences_between(const SavedFabric& before, const SavedFabric& after, bool with_traffic);
 
 }  // namespace rdmastat::fabric

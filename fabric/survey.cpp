@@ -46,9 +46,9 @@ unsigned Survey::given_topics() const {
     return given;
 }
 
-std::optional<std::string> Survey::excuses_text(const Topology& topology, unsigned of_topics) const {
-    std::map<std::pair<Excuse, unsigned>, std::vector<std::string>> groups;
-    for (const auto& [key, lacking] : excused) {
+std::optional<std::string> Survey::skipped_text(const Topology& topology, unsigned of_topics) const {
+    std::map<std::pair<SkipReason, unsigned>, std::vector<std::string>> groups;
+    for (const auto& [key, lacking] : skipped) {
         const Node& node = topology.nodes[key.second];
         if ((lacking & of_topics) != 0)
             groups[{key.first, lacking & of_topics}].push_back(node.host_name().value_or(node.name()));
@@ -57,14 +57,14 @@ std::optional<std::string> Survey::excuses_text(const Topology& topology, unsign
     return "not read: " + join(groups, "; ", [&](const auto& group) {
                const auto& [key, names] = group;
                constexpr size_t kWidth = 40;
-               return excuse_text(key.first, key.second,
-                                  names.size() == 1 ? names.front()
-                                                    : cat(plural(names.size(), "node"), " (",
-                                                          host_list_text(names, kWidth), ')'));
+               return skip_text(key.first, key.second,
+                                names.size() == 1 ? names.front()
+                                                  : cat(plural(names.size(), "node"), " (",
+                                                        host_list_text(names, kWidth), ')'));
            });
 }
 
-std::string excuse_text(Excuse reason, unsigned topics, std::string_view of_whom) {
+std::string skip_text(SkipReason reason, unsigned topics, std::string_view of_whom) {
     constexpr std::array kReasons{"only Mellanox and NVIDIA devices can be asked",
                                   "the vendor's queries get no answer, and may need a key",
                                   "the firmware does not offer that", "the file does not have that"};

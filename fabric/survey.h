@@ -48,12 +48,12 @@ struct PortSignal {
 };
 
 // Why a node does not give something. None is a fault.
-enum class Excuse : uint8_t { kOtherVendor, kSilence, kFirmware, kFile };
+enum class SkipReason : uint8_t { kOtherVendor, kSilence, kFirmware, kFile };
 
 struct Survey {
     std::map<uint32_t, Hardware> nodes;  // Those that answered.
     std::map<End, PortSignal> ports;
-    std::map<std::pair<Excuse, uint32_t>, unsigned> excused;  // The topics that a node has not given.
+    std::map<std::pair<SkipReason, uint32_t>, unsigned> skipped;  // The topics that a node has not given.
     Gaps gaps;  // What was promised, and did not come or made no sense.
 
     const Hardware* hardware_of(uint32_t node) const;
@@ -61,12 +61,12 @@ struct Survey {
     unsigned given_topics() const;
     bool has_any(unsigned of_topics) const { return (given_topics() & of_topics) != 0; }
 
-    // All of those topics that was excused, in one sentence. Absent if nothing was.
-    std::optional<std::string> excuses_text(const Topology& topology, unsigned of_topics = ~0U) const;
+    // All of those topics that was skipped, in one sentence. Absent if nothing was.
+    std::optional<std::string> skipped_text(const Topology& topology, unsigned of_topics = ~0U) const;
 };
 
 // "the fans of leaf7, since the firmware does not offer that".
-std::string excuse_text(Excuse reason, unsigned topics, std::string_view of_whom);
+std::string skip_text(SkipReason reason, unsigned topics, std::string_view of_whom);
 
 // "Quantum-2".
 std::string model_of(const Node& node, const Hardware* hardware);

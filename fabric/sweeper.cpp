@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "fabric/addresses.h"
-#include "fabric/surveyor.h"
+#include "fabric/hardware_scan.h"
 
 namespace rdmastat::fabric {
 

@@ -44,7 +44,7 @@ fabric::Topology read_lines(std::string text, const std::string& name) {
 
 }  // namespace
 
-fabric::Dump parse_fabric(std::string text, const std::string& name) {
+fabric::SavedFabric parse_fabric(std::string text, const std::string& name) {
     if (trim(text, " \t\r\n\xEF\xBB\xBF").starts_with('{')) return parse_fabric_snapshot(text, name);
     if (is_db_csv(text)) return {name, parse_db_csv(text, name)};
     fabric::Topology topology = read_lines(std::move(text), name);
@@ -56,9 +56,9 @@ fabric::Dump parse_fabric(std::string text, const std::string& name) {
             {.origin = {}, .topology = std::make_shared<fabric::Topology>(std::move(topology)), .ports = {}}};
 }
 
-fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names) {
+fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names) {
     InputFile file(path);
-    fabric::Dump dump = parse_fabric(file.read_all(kMostFileBytes), file.name());
+    fabric::SavedFabric dump = parse_fabric(file.read_all(kMostFileBytes), file.name());
     const auto topology = std::make_shared<fabric::Topology>(*dump.sweep.topology);
     dump.sweep.topology = topology;
     add_what_is_implied(*topology);
@@ -67,7 +67,7 @@ fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names) 
 }
 
 fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names) {
-    fabric::Dump dump = load_fabric(path, names);
+    fabric::SavedFabric dump = load_fabric(path, names);
     dump.require(dump.sweep.has_counters(), "counters");
     return std::move(dump.sweep);
 }

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "fabric/dump.h"
 #include "fabric/names.h"
+#include "fabric/saved_fabric.h"
 
 namespace rdmastat::files {
 
 // The one place that tells the formats apart: a snapshot, a plan, or what ibnetdiscover, iblinkinfo or
 // ibdiagnet has written. `name` is for messages.
-fabric::Dump parse_fabric(std::string text, const std::string& name);
+fabric::SavedFabric parse_fabric(std::string text, const std::string& name);
 
 // As a fabric that was swept, in which a port that the file leaves out was down. The second demands counters.
-fabric::Dump load_fabric(const std::string& path, const fabric::NameMap& names);
+fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names);
 fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names);
 
 // As a plan.

@@ -105,7 +105,7 @@ std::vector<JsonInput> pair_in(const JsonInput& input) {
 // Node by node, since a tree of the whole would take many times the memory of its text.
 class SweepReader {
 public:
-    void read(std::string_view text, fabric::Dump& dump) {
+    void read(std::string_view text, fabric::SavedFabric& dump) {
         fabric::Sweep& sweep = dump.sweep;
         std::optional<JsonInput> rest;
         const auto read_rest = [&](const JsonInput& document) {
@@ -254,8 +254,8 @@ std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Table
     return text;
 }
 
-fabric::Dump parse_fabric_snapshot(std::string_view text, const std::string& name) {
-    fabric::Dump dump{name, {}};
+fabric::SavedFabric parse_fabric_snapshot(std::string_view text, const std::string& name) {
+    fabric::SavedFabric dump{name, {}};
     read_snapshot(name, [&] { SweepReader().read(text, dump); });
     return dump;
 }

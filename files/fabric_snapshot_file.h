@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "fabric/dump.h"
+#include "fabric/saved_fabric.h"
 
 // docs/formats.md describes the format.
 namespace rdmastat::files {
@@ -12,6 +12,6 @@ namespace rdmastat::files {
 std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Tables& tables = {});
 
 // `name` is for messages.
-fabric::Dump parse_fabric_snapshot(std::string_view text, const std::string& name);
+fabric::SavedFabric parse_fabric_snapshot(std::string_view text, const std::string& name);
 
 }  // namespace rdmastat::files

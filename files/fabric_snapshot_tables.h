@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/json_input.h"
 #include "base/text.h"
-#include "fabric/dump.h"
+#include "fabric/saved_fabric.h"
 
 // The part of a fabric snapshot that only `from` reads: the tables, and where the sweep failed.
 namespace rdmastat::files {

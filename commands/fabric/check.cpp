@@ -211,7 +211,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
                        arguments.get(kExpectLinks)};
 
     FabricSession session(context, arguments, std::move(names));
-    const std::optional<fabric::Dump>& dump = session.file();
+    const std::optional<fabric::SavedFabric>& dump = session.file();
     const CheckSet named = named_checks(checks, arguments);
     if (evidence.before && dump && !dump->sweep.has_counters()) bare_file = dump->name;
     const bool compares = checks.contains(CheckId::kCounter) || checks.contains(CheckId::kBer);

@@ -21,8 +21,8 @@ void diff_fabrics(Context& context, const Arguments& arguments) {
     const std::string newer = *arguments.get(kNewerFabric);
     if (older == "-" && newer == "-") throw Error("only one of the files can come from standard input");
     const fabric::NameMap names = name_map_of(context);
-    const fabric::Dump before = files::load_fabric(older, names);
-    const fabric::Dump after = files::load_fabric(newer, names);
+    const fabric::SavedFabric before = files::load_fabric(older, names);
+    const fabric::SavedFabric after = files::load_fabric(newer, names);
     const fabric::FileDiff differences = differences_between(before, after, context.format().details);
     if (context.format().json) {
         context.print_json(differences.rows, output::diff_row_json);
@@ -34,7 +34,7 @@ void diff_fabrics(Context& context, const Arguments& arguments) {
             "not compared, since not in both files: " +
             join(differences.not_compared, ", ", [](fabric::Aspect aspect) { return name_of(aspect); }));
     // What seems to have come or gone may only have been out of sight.
-    for (const fabric::Dump* dump : {&before, &after}) {
+    for (const fabric::SavedFabric* dump : {&before, &after}) {
         const fabric::Topology& topology = *dump->sweep.topology;
         fabric::Gaps gaps = topology.gaps;
         std::ranges::move(gaps_in(topology, dump->sweep.ports), std::back_inserter(gaps));

@@ -20,7 +20,7 @@ void fabric_cables(Context& context, const Arguments& arguments) {
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
     if (const std::optional<std::string> path = arguments.get(kSince)) {
-        fabric::Dump older = files::load_fabric(*path, names);
+        fabric::SavedFabric older = files::load_fabric(*path, names);
         older.require(older.sweep.survey.has_any(fabric::kCableTopics), "cables");
         before = std::move(older.sweep);
     }

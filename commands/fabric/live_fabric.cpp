@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "fabric/comparison.h"
 #include "fabric/discovery.h"
+#include "fabric/hardware_scan.h"
 #include "fabric/port_queries.h"
-#include "fabric/surveyor.h"
 #include "fabric/targets.h"
 #include "host/sampler.h"
 
@@ -69,16 +69,16 @@ void LiveFabric::show_progress(size_t ended, bool is_idle) {
 }
 
 void LiveFabric::adopt(fabric::Topology topology) {
-    scout_.reset();
+    partial_.reset();
     topology_ = std::make_shared<fabric::Topology>(std::move(topology));
     name_nodes();
 }
 
 void LiveFabric::discover() { adopt(fabric::discover(window_)); }
 
-fabric::Scout& LiveFabric::start_scouting() {
+fabric::PartialDiscovery& LiveFabric::start_partial_discovery() {
     adopt({});
-    return scout_.emplace(window_, *topology_);
+    return partial_.emplace(window_, *topology_);
 }
 
 // Directed routes still find a LID that the forwarding tables do not lead to.
@@ -87,14 +87,14 @@ void LiveFabric::learn_target(const std::string& text, bool is_one_port, Search 
     std::optional<End> found;
     if (const std::optional<uint16_t> lid = fabric::lid_in(node); lid && window_.local_port().is_active) {
         if (search != Search::kWithPeers && !context_.format().details)
-            found = start_scouting().visit(mad::Route(*lid));
+            found = start_partial_discovery().visit(mad::Route(*lid));
         if (!found || (found->port == 0 && !is_one_port && node == text))
-            found = start_scouting().walk_to(*lid);
+            found = start_partial_discovery().walk_to(*lid);
     } else if (search != Search::kThorough) {
         std::variant<fabric::Topology, mad::Route> result =
             fabric::search(window_, sure_sign_of(node, names_));
         if (auto* whole = std::get_if<fabric::Topology>(&result)) return adopt(std::move(*whole));
-        found = start_scouting().visit(std::get<mad::Route>(result));
+        found = start_partial_discovery().visit(std::get<mad::Route>(result));
     }
     if (found) return name_nodes();
     discover();
@@ -102,8 +102,8 @@ void LiveFabric::learn_target(const std::string& text, bool is_one_port, Search 
 
 // A discovery has them all.
 void LiveFabric::read_ports(const Ends& ends) {
-    if (!scout_) return;
-    scout_->open(ends);
+    if (!partial_) return;
+    partial_->open(ends);
     name_nodes();
 }
 

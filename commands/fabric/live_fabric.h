@@ -2,7 +2,7 @@
 
 #include "commands/context.h"
 #include "fabric/names.h"
-#include "fabric/scout.h"
+#include "fabric/partial_discovery.h"
 #include "fabric/source.h"
 
 namespace rdmastat::commands {
@@ -36,7 +36,7 @@ public:
     fabric::Sweeper& sweeper() { return sweeper_; }
 
     // A new and empty topology, for the result to fill. Call name_nodes() when it is done.
-    fabric::Scout& start_scouting();
+    fabric::PartialDiscovery& start_partial_discovery();
     void name_nodes() { fabric::name_nodes(*topology_, names_); }
 
     // The same ports once more. If a LID has gone to another node, a port has flapped or fallen silent, or
@@ -55,7 +55,7 @@ private:
     Nanoseconds next_progress_;
     bool shows_progress_ = false;
     std::shared_ptr<fabric::Topology> topology_;
-    std::optional<fabric::Scout> scout_;
+    std::optional<fabric::PartialDiscovery> partial_;
 };
 
 }  // namespace rdmastat::commands

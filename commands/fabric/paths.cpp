@@ -40,19 +40,19 @@ void routes(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     const std::string text = *arguments.get(kSwitch);
     // By LID, only those in the table are asked who they are. The others can be found only by a discovery.
-    fabric::Scout* scout = nullptr;
+    fabric::PartialDiscovery* partial = nullptr;
     if (const std::optional<uint16_t> lid = fabric::lid_in(text); lid && !session.file()) {
-        scout = &session.live().start_scouting();
-        if (!scout->walk_to(*lid)) scout = nullptr;
+        partial = &session.live().start_partial_discovery();
+        if (!partial->walk_to(*lid)) partial = nullptr;
     }
-    const Topology& topology = scout != nullptr ? session.topology() : session.discover();
+    const Topology& topology = partial != nullptr ? session.topology() : session.discover();
     const End end = locate(topology, text);
     if (!topology.node(end).is_switch()) throw Error(topology.node(end).label() + " is not a switch");
     fabric::Gaps gaps;
     const std::optional<fabric::ForwardingTable> table =
         session.source().forwarding()({end.node}, gaps, {})[end.node];
     if (!table) throw Error(cat(topology.node(end).label(), ": ", gaps.front().message));
-    if (scout != nullptr) {
+    if (partial != nullptr) {
         std::vector<uint16_t> lids;
         std::set<End> ways;
         const auto past = static_cast<uint16_t>(table->ports.size());
@@ -61,8 +61,8 @@ void routes(Context& context, const Arguments& arguments) {
             lids.push_back(lid);
             ways.insert({end.node, table->port_for(lid)});
         }
-        scout->visit_all(lids);
-        scout->open({ways.begin(), ways.end()});
+        partial->visit_all(lids);
+        partial->open({ways.begin(), ways.end()});
         session.live().name_nodes();
     }
 
@@ -82,11 +82,11 @@ void routes(Context& context, const Arguments& arguments) {
 std::optional<fabric::Trace> trace_by_lids(FabricSession& session, std::optional<uint16_t> from,
                                            std::optional<uint16_t> to) {
     if (!from || !to || session.file()) return std::nullopt;
-    fabric::Scout& scout = session.live().start_scouting();
-    const std::optional<End> source = scout.walk_to(*from);
+    fabric::PartialDiscovery& partial = session.live().start_partial_discovery();
+    const std::optional<End> source = partial.walk_to(*from);
     if (!source) return std::nullopt;
     fabric::Trace way = fabric::trace(session.source().forwarding(), session.topology(), *source, *to,
-                                      [&](End out) { scout.open({out}); });
+                                      [&](End out) { partial.open({out}); });
     session.live().name_nodes();
     return way;
 }

@@ -77,7 +77,7 @@ std::vector<End> FabricSession::find_ports(const Arguments& arguments, Ports whi
 
 void FabricSession::report(const fabric::Survey& survey, unsigned topics) {
     report(survey.gaps);
-    if (const std::optional<std::string> text = survey.excuses_text(topology(), topics))
+    if (const std::optional<std::string> text = survey.skipped_text(topology(), topics))
         context_.notify(*text);
 }
 

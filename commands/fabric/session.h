@@ -4,7 +4,7 @@
 
 #include "commands/fabric/live_fabric.h"
 #include "commands/parameters.h"
-#include "fabric/dump.h"
+#include "fabric/saved_fabric.h"
 #include "fabric/targets.h"
 
 // What the fabric commands have in common.
@@ -43,7 +43,7 @@ public:
     FabricSession(const FabricSession&) = delete;
 
     fabric::Source& source() { return *source_; }
-    const std::optional<fabric::Dump>& file() const { return file_; }
+    const std::optional<fabric::SavedFabric>& file() const { return file_; }
     LiveFabric& live() { return live_.value(); }
 
     const fabric::Topology& topology() const { return source_->topology(); }
@@ -57,7 +57,7 @@ public:
     // The gaps of discovery that may have kept a port out of what find_ports() gave.
     const fabric::Gaps& gaps_for_target() const { return target_gaps_; }
 
-    // Its failures as below, and what of these topics was excused as one notice.
+    // Its failures as below, and what of these topics was skipped as one notice.
     void report(const fabric::Survey& survey, unsigned topics = ~0U);
 
     // Each becomes a line on standard error, and the command exits with 1. A fault of the local port stands
@@ -68,7 +68,7 @@ private:
     std::vector<fabric::End> ports_of(const fabric::Target& target, std::optional<uint8_t> port, Ports which);
 
     Context& context_;
-    std::optional<fabric::Dump> file_;
+    std::optional<fabric::SavedFabric> file_;
     std::optional<LiveFabric> live_;
     fabric::Source* source_;
     fabric::Gaps target_gaps_;

@@ -1,7 +1,7 @@
 #include "commands/host/sampling.h"
 
 #include "base/text.h"
-#include "fabric/surveyor.h"
+#include "fabric/hardware_scan.h"
 #include "health/siblings.h"
 #include "host/cables.h"
 #include "output/change.h"

@@ -55,10 +55,10 @@ constexpr Check kChecks[] = {
 
 // A fabric that does not give these is not unwell. But if nothing else was asked, or a limit was set that
 // nothing could be held to, an OK would mean nothing.
-void report_excuses(const CheckSet& chosen, const Evidence& evidence, Findings& findings) {
+void report_skipped(const CheckSet& chosen, const Evidence& evidence, Findings& findings) {
     const Survey& survey = evidence.sweep.survey;
     const unsigned topics = topics_of(chosen);
-    const std::optional<std::string> text = survey.excuses_text(evidence.topology(), topics);
+    const std::optional<std::string> text = survey.skipped_text(evidence.topology(), topics);
     if (!text) return;
     const auto is_surveying = [](CheckId check) { return topics_of({check}) != 0; };
     const bool is_blind = (std::ranges::all_of(chosen, is_surveying) && !survey.has_any(topics)) ||
@@ -111,7 +111,7 @@ Findings run_checks(const CheckSet& chosen, const Evidence& evidence) {
         report_shortfalls(check.needs);
         if (done.insert(check.judge).second) check.judge(evidence, report);
     }
-    report_excuses(chosen, evidence, findings);
+    report_skipped(chosen, evidence, findings);
     // Of what was read only to be saved.
     report_shortfalls(~0U);
     assign_causes(evidence, findings);

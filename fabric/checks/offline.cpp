@@ -8,7 +8,7 @@
 namespace rdmastat::fabric {
 namespace {
 
-unsigned needs_met_by(const Dump& dump) {
+unsigned needs_met_by(const SavedFabric& dump) {
     const Topology& topology = *dump.sweep.topology;
     const auto bit_if = [](bool is_met, Need need) { return is_met ? unsigned{need} : 0; };
     const bool has_lids =
@@ -43,7 +43,7 @@ bool lacks_the_detail(CheckId check, const Survey& survey) {
            });
 }
 
-std::string advice_on(const CheckSet& not_run, const Dump& dump) {
+std::string advice_on(const CheckSet& not_run, const SavedFabric& dump) {
     if (not_run.contains(CheckId::kCounter) && dump.sweep.has_counters())
         return "One file cannot show what rises. Add 'since OLDER', or judge the totals with 'threshold "
                "all'.";
@@ -54,7 +54,7 @@ std::string advice_on(const CheckSet& not_run, const Dump& dump) {
 
 }  // namespace
 
-CheckSet drop_unfounded(CheckSet& checks, const Dump& dump, const Evidence& evidence) {
+CheckSet drop_unfounded(CheckSet& checks, const SavedFabric& dump, const Evidence& evidence) {
     const unsigned met = needs_met_by(dump) | (evidence.before ? kTwoSamples | kEarlierTopology : 0U);
     const unsigned topics = dump.sweep.survey.given_topics();
     CheckSet dropped = checks;
@@ -87,7 +87,7 @@ Tables tables_of(const Evidence& evidence) {
     return tables;
 }
 
-Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const Dump& dump) {
+Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const SavedFabric& dump) {
     Findings findings;
     for (const bool is_named : {true, false}) {
         CheckSet names = dropped;

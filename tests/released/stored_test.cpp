@@ -25,7 +25,7 @@ TEST(Released, SnapshotsOpenWithTheSameValues) {
         const std::string path = RDMASTAT_SOURCE_DIR "/" + line;
         if (!line.ends_with("fabric.json"))
             return stored_values_in(files::snapshot_text(files::load_snapshot(path), false));
-        const fabric::Dump saved = files::load_fabric(path, {});
+        const fabric::SavedFabric saved = files::load_fabric(path, {});
         return stored_values_in(files::fabric_snapshot_text(saved.sweep, saved.tables));
     });
 }

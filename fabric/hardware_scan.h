@@ -3,17 +3,17 @@
 #include <list>
 #include <memory>
 
-#include "fabric/interview.h"
+#include "fabric/register_reader.h"
 #include "mad/window.h"
 
 namespace rdmastat::fabric {
 
 // Takes a survey: many nodes at once, and each one query at a time. It asks only Mellanox's nodes, and only
 // those for registers that promise them.
-class Surveyor {
+class HardwareScan {
 public:
-    Surveyor(mad::Window& window, const Topology& topology, SurveyPlan plan);
-    Surveyor(const Surveyor&) = delete;
+    HardwareScan(mad::Window& window, const Topology& topology, SurveyPlan plan);
+    HardwareScan(const HardwareScan&) = delete;
 
     // False if it has stopped early, since must_pause() said so. The next call goes on from there.
     bool run(const std::function<bool()>& must_pause = nullptr);
@@ -24,7 +24,7 @@ private:
     struct Visit {
         std::vector<End> ports;
         size_t probes = 0;
-        std::unique_ptr<Interview> interview = nullptr;
+        std::unique_ptr<RegisterReader> registers = nullptr;
     };
     using Visits = std::list<Visit>;
 
@@ -40,7 +40,7 @@ private:
     void advance(Visits::iterator visit);
     void greet(Visits::iterator visit);
     void take_greeting(Visits::iterator visit, const mad::Reply& reply, bool was_probe);
-    void excuse(End end, Excuse reason, unsigned topics);
+    void skip(End end, SkipReason reason, unsigned topics);
 
     mad::Window& window_;
     const Topology& topology_;

@@ -18,10 +18,10 @@ struct SurveyPlan {
 
 // The registers to ask one node for, one after another, once its GeneralInfo has promised them. Each answer
 // may decide what comes next.
-class Interview {
+class RegisterReader {
 public:
-    Interview(const Topology& topology, const SurveyPlan& plan, std::vector<End> ports, Survey& survey);
-    Interview(const Interview&) = delete;
+    RegisterReader(const Topology& topology, const SurveyPlan& plan, std::vector<End> ports, Survey& survey);
+    RegisterReader(const RegisterReader&) = delete;
 
     // Absent when nothing is left to ask.
     std::optional<mad::Query> next_query();
@@ -34,7 +34,7 @@ private:
         End end;
         mad::Register reading;
         Take take;
-        Take on_refusal = nullptr;  // In place of the node's excuse.
+        Take on_refusal = nullptr;  // In place of skipping its topics.
     };
 
     bool wants(unsigned topics) const { return (plan_.topics & topics) != 0; }
@@ -46,7 +46,7 @@ private:
     void take_silence(const mad::Reply& reply);
     size_t lanes_of(End end) const;
     LinkSignal& signal_at(End end) { return survey_.ports[end].signal; }
-    void excuse(unsigned topics);
+    void skip(unsigned topics);
     Gap gap_of(const mad::Reply& reply) const;
     void fail(const mad::Reply& reply) { survey_.gaps.push_back(gap_of(reply)); }
 

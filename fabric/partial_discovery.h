@@ -9,9 +9,9 @@
 namespace rdmastat::fabric {
 
 // Learns only the part of the fabric that one question is about. Nodes keep their positions.
-class Scout {
+class PartialDiscovery {
 public:
-    Scout(mad::Window& window, Topology& topology) : window_(window), topology_(topology) {
+    PartialDiscovery(mad::Window& window, Topology& topology) : window_(window), topology_(topology) {
         topology.is_partial = true;
     }
 

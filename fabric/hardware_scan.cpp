@@ -1,10 +1,10 @@
-#include "fabric/surveyor.h"
+#include "fabric/hardware_scan.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 #include "fabric/addresses.h"
-#include "fabric/scout.h"
+#include "fabric/partial_discovery.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -29,7 +29,7 @@ void add_standard_fec(mad::Window& window, const Topology& topology, const std::
 
 }  // namespace
 
-Surveyor::Surveyor(mad::Window& window, const Topology& topology, SurveyPlan plan)
+HardwareScan::HardwareScan(mad::Window& window, const Topology& topology, SurveyPlan plan)
     : window_(window), topology_(topology), plan_(std::move(plan)) {
     const Addresses addresses(topology);
     std::map<uint32_t, std::vector<End>> by_node;
@@ -37,7 +37,7 @@ Surveyor::Surveyor(mad::Window& window, const Topology& topology, SurveyPlan pla
         const Node& node = topology.node(end);
         if (node.is_aggregation_node()) continue;
         if (node.info.vendor != mad::kMellanox) {
-            excuse(end, Excuse::kOtherVendor, plan_.topics);
+            skip(end, SkipReason::kOtherVendor, plan_.topics);
         } else if (const std::optional<std::string> obstacle = addresses.obstacle_for(end); !obstacle) {
             by_node[end.node].push_back(end);
         } else if (survey_.gaps.empty() || survey_.gaps.back().where != topology.addressed(end)) {
@@ -49,7 +49,7 @@ Surveyor::Surveyor(mad::Window& window, const Topology& topology, SurveyPlan pla
     waiting_.sort([](const Visit& a, const Visit& b) { return a.ports.size() > b.ports.size(); });
 }
 
-bool Surveyor::run(const std::function<bool()>& must_pause) {
+bool HardwareScan::run(const std::function<bool()>& must_pause) {
     must_pause_ = must_pause;
     for (auto visit = active_.begin(); visit != active_.end();) advance(visit++);
     start_more();
@@ -65,32 +65,32 @@ bool Surveyor::run(const std::function<bool()>& must_pause) {
     return waiting_.empty() || run(must_pause);
 }
 
-Survey Surveyor::take_survey() {
-    for (const Visit& visit : unanswered_) excuse(visit.ports.front(), Excuse::kSilence, plan_.topics);
+Survey HardwareScan::take_survey() {
+    for (const Visit& visit : unanswered_) skip(visit.ports.front(), SkipReason::kSilence, plan_.topics);
     std::ranges::stable_sort(survey_.gaps, {}, &Gap::where);
     return std::move(survey_);
 }
 
-void Surveyor::start_more() {
+void HardwareScan::start_more() {
     while (!waiting_.empty() && active_.size() < window_.pacing().window && !(must_pause_ && must_pause_())) {
         active_.splice(active_.end(), waiting_, waiting_.begin());
         advance(std::prev(active_.end()));
     }
 }
 
-void Surveyor::advance(Visits::iterator visit) {
+void HardwareScan::advance(Visits::iterator visit) {
     if (must_pause_ && must_pause_()) return;
-    if (!visit->interview) return greet(visit);
-    std::optional<mad::Query> query = visit->interview->next_query();
+    if (!visit->registers) return greet(visit);
+    std::optional<mad::Query> query = visit->registers->next_query();
     if (!query) return static_cast<void>(active_.erase(visit));
     window_.submit(std::move(*query), [this, visit](const mad::Reply& reply) {
-        visit->interview->take(reply, window_.clock().uptime());
+        visit->registers->take(reply, window_.clock().uptime());
         advance(visit);
         start_more();
     });
 }
 
-void Surveyor::greet(Visits::iterator visit) {
+void HardwareScan::greet(Visits::iterator visit) {
     constexpr size_t kSilentEnough = 3;
     constexpr size_t kMostProbes = 2;
     Model& model = model_of(*visit);
@@ -106,7 +106,7 @@ void Surveyor::greet(Visits::iterator visit) {
     });
 }
 
-void Surveyor::take_greeting(Visits::iterator visit, const mad::Reply& reply, bool was_probe) {
+void HardwareScan::take_greeting(Visits::iterator visit, const mad::Reply& reply, bool was_probe) {
     using mad::Result;
     const End address = topology_.addressed(visit->ports.front());
     const bool is_garbled = reply.result == Result::kBusy || reply.result == Result::kMalformed;
@@ -117,14 +117,14 @@ void Surveyor::take_greeting(Visits::iterator visit, const mad::Reply& reply, bo
     }
     if (reply) {
         const mad::GeneralInfo& general = survey_.nodes[address.node].general = mad::general_info_in(reply);
-        if (!general.firmware) excuse(address, Excuse::kFirmware, plan_.topics & kFirmware);
+        if (!general.firmware) skip(address, SkipReason::kFirmware, plan_.topics & kFirmware);
         if (general.has_registers) {
-            visit->interview = std::make_unique<Interview>(topology_, plan_, visit->ports, survey_);
+            visit->registers = std::make_unique<RegisterReader>(topology_, plan_, visit->ports, survey_);
             return advance(visit);
         }
-        excuse(address, Excuse::kFirmware, plan_.topics & ~unsigned{kFirmware});
+        skip(address, SkipReason::kFirmware, plan_.topics & ~unsigned{kFirmware});
     } else if (reply.result == Result::kUnsupported || reply.result == Result::kRefused) {
-        excuse(address, Excuse::kFirmware, plan_.topics);
+        skip(address, SkipReason::kFirmware, plan_.topics);
     } else {
         survey_.gaps.push_back(
             {address, cat(mad::failure_of(mad::kGeneralInfo, reply), " at LID ", *topology_.lid_of(address)),
@@ -133,15 +133,15 @@ void Surveyor::take_greeting(Visits::iterator visit, const mad::Reply& reply, bo
     active_.erase(visit);
 }
 
-void Surveyor::excuse(End end, Excuse reason, unsigned topics) {
+void HardwareScan::skip(End end, SkipReason reason, unsigned topics) {
     if (!topology_.node(end).is_switch()) topics &= ~unsigned{kFans | kSerials};
-    if (topics != 0) survey_.excused[{reason, end.node}] |= topics;
+    if (topics != 0) survey_.skipped[{reason, end.node}] |= topics;
 }
 
 Survey take_survey(mad::Window& window, const Topology& topology, const SurveyPlan& plan) {
-    Surveyor surveyor(window, topology, plan);
-    surveyor.run();
-    Survey survey = surveyor.take_survey();
+    HardwareScan scan(window, topology, plan);
+    scan.run();
+    Survey survey = scan.take_survey();
     if ((plan.topics & kBitErrors) != 0) add_standard_fec(window, topology, plan.ports, survey);
     return survey;
 }
@@ -150,7 +150,7 @@ LinkSignal read_local_signal(mad::Window& window, unsigned topics) {
     Topology topology;
     LinkSignal signal;
     const std::optional<End> local =
-        window.local_port().is_active ? Scout(window, topology).visit({}) : std::nullopt;
+        window.local_port().is_active ? PartialDiscovery(window, topology).visit({}) : std::nullopt;
     if (!local) {
         signal.unread.emplace_back(window.local_port().is_active
                                        ? "the adapter does not answer, as under a missing or wrong M_Key"
@@ -160,8 +160,8 @@ LinkSignal read_local_signal(mad::Window& window, unsigned topics) {
     Survey survey = take_survey(window, topology, {topics, {*local}});
     signal = std::move(survey.ports[*local].signal);
     for (const Gap& gap : survey.gaps) signal.unread.push_back(gap.message);
-    for (const auto& [key, lacking] : survey.excused)
-        signal.unread.push_back(excuse_text(key.first, lacking, "this adapter"));
+    for (const auto& [key, lacking] : survey.skipped)
+        signal.unread.push_back(skip_text(key.first, lacking, "this adapter"));
     return signal;
 }
 

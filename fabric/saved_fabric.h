@@ -7,8 +7,8 @@
 namespace rdmastat::fabric {
 
 // A fabric as a file has it.
-struct Dump final : Source {
-    Dump(std::string file, Sweep saved) : name(std::move(file)), sweep(std::move(saved)) {}
+struct SavedFabric final : Source {
+    SavedFabric(std::string file, Sweep saved) : name(std::move(file)), sweep(std::move(saved)) {}
 
     std::string name;
     Sweep sweep;

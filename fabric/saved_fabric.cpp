@@ -1,4 +1,4 @@
-#include "fabric/dump.h"
+#include "fabric/saved_fabric.h"
 
 #include <algorithm>
 #include <tuple>
@@ -8,12 +8,12 @@
 
 namespace rdmastat::fabric {
 
-void Dump::require(bool has_it, std::string_view what) const {
+void SavedFabric::require(bool has_it, std::string_view what) const {
     if (!has_it) throw Error(cat(name, " holds no ", what, "; 'fabric snapshot FILE all' saves them"));
 }
 
 // If the file has no counters at all, none is a failure.
-Sweep Dump::read_counters(const std::vector<End>& ports, const Sweeper::Plan& plan) {
+Sweep SavedFabric::read_counters(const std::vector<End>& ports, const Sweeper::Plan& plan) {
     const bool has_any = sweep.has_counters();
     Sweep part{sweep.origin, sweep.uptime, sweep.topology, {}, plan.groups};
     if (plan.groups == 0) return part;
@@ -35,7 +35,7 @@ Sweep Dump::read_counters(const std::vector<End>& ports, const Sweeper::Plan& pl
     return part;
 }
 
-Survey Dump::read_survey(const Sweep& /*counters*/, std::vector<End> ports, unsigned topics) {
+Survey SavedFabric::read_survey(const Sweep& /*counters*/, std::vector<End> ports, unsigned topics) {
     Survey survey;
     for (const End end : ports) {
         if (topology().node(end).is_aggregation_node()) continue;
@@ -45,15 +45,15 @@ Survey Dump::read_survey(const Sweep& /*counters*/, std::vector<End> ports, unsi
         if (const PortSignal* signal = sweep.survey.signal_at(end);
             signal != nullptr && (topics & kCableTopics) != 0)
             given |= (survey.ports[end] = *signal).topics();
-        if ((topics & ~given) != 0) survey.excused[{Excuse::kFile, end.node}] |= topics & ~given;
+        if ((topics & ~given) != 0) survey.skipped[{SkipReason::kFile, end.node}] |= topics & ~given;
     }
     std::ranges::copy_if(sweep.survey.gaps, std::back_inserter(survey.gaps), [&](const Gap& gap) {
-        return survey.excused.contains({Excuse::kFile, gap.where.node});
+        return survey.skipped.contains({SkipReason::kFile, gap.where.node});
     });
     return survey;
 }
 
-Tables Dump::read_tables(unsigned needs) {
+Tables SavedFabric::read_tables(unsigned needs) {
     Tables part;
     part.managers = tables.managers;
     if ((needs & kForwardingTables) != 0)
@@ -64,7 +64,7 @@ Tables Dump::read_tables(unsigned needs) {
     return part;
 }
 
-TableSource Dump::forwarding() {
+TableSource SavedFabric::forwarding() {
     require(tables.forwarding.has_value(), "forwarding tables");
     return [this](const std::vector<uint32_t>& switches, Gaps& gaps, const std::vector<uint16_t>&) {
         ForwardingTables part(tables.forwarding->size());

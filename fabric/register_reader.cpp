@@ -1,4 +1,4 @@
-#include "fabric/interview.h"
+#include "fabric/register_reader.h"
 
 #include <algorithm>
 #include <utility>
@@ -24,7 +24,8 @@ mad::Query vendor_query(const Topology& topology, End end, const mad::Attribute&
             .is_optional = true};
 }
 
-Interview::Interview(const Topology& topology, const SurveyPlan& plan, std::vector<End> ports, Survey& survey)
+RegisterReader::RegisterReader(const Topology& topology, const SurveyPlan& plan, std::vector<End> ports,
+                               Survey& survey)
     : topology_(topology),
       plan_(plan),
       survey_(survey),
@@ -36,7 +37,7 @@ Interview::Interview(const Topology& topology, const SurveyPlan& plan, std::vect
             {kTemperatures, node_, mad::kTemperatureRegister, [this](const mad::Reply& reply) {
                  hardware_.temperature = mad::temperature_in(reply);
                  if (hardware_.temperature.is_nonsense) return fail(reply);
-                 if (!hardware_.temperature.now) excuse(kTemperatures);
+                 if (!hardware_.temperature.now) skip(kTemperatures);
              }});
     }
     const bool is_switch = topology.node(node_).is_switch();
@@ -53,7 +54,7 @@ Interview::Interview(const Topology& topology, const SurveyPlan& plan, std::vect
     }
 }
 
-void Interview::ask_about_fans() {
+void RegisterReader::ask_about_fans() {
     const auto take_alarms = [this](const mad::Reply& reply) {
         for (Fan& fan : hardware_.fans) fan.is_slow = (mad::slow_fans_in(reply) >> fan.number & 1) != 0;
     };
@@ -66,21 +67,21 @@ void Interview::ask_about_fans() {
                                   }});
             hardware_.fans.push_back({number, std::nullopt});
         }
-        if (hardware_.fans.empty()) return excuse(kFans);
+        if (hardware_.fans.empty()) return skip(kFans);
         questions_.push_back({kFans, node_, mad::kFanAlarmRegister, take_alarms});
     };
     questions_.push_back({kFans, node_, mad::kFanListRegister, take_list});
 }
 
-size_t Interview::lanes_of(End end) const {
+size_t RegisterReader::lanes_of(End end) const {
     constexpr uint8_t kUsualLanes = 4;
     return topology_.mode_of(end).value_or(mad::LinkMode{}).lanes.value_or(kUsualLanes);
 }
 
-void Interview::ask_about(End end) {
+void RegisterReader::ask_about(End end) {
     mad::RegisterPort port{end.port, !topology_.node(end).is_switch()};
     if (own_numbers_ && !own_numbers_->empty()) {
-        if (!own_numbers_->contains(end.port)) return excuse(plan_.topics & kPortTopics);
+        if (!own_numbers_->contains(end.port)) return skip(plan_.topics & kPortTopics);
         port = {own_numbers_->at(end.port), true};
     }
     if (wants(kRetransmissionCounts)) {
@@ -90,23 +91,23 @@ void Interview::ask_about(End end) {
                               }});
     }
     if (wants(kBitErrors)) ask_about_signal(end, port);
-    if (!features_.has_diagnosis) return excuse(plan_.topics & (kModules | kLinkHistory));
+    if (!features_.has_diagnosis) return skip(plan_.topics & (kModules | kLinkHistory));
     if (wants(kModules)) {
         questions_.push_back({kModules, end, port_register(port, DiagnosisPage::kModule, features_),
                               [this, end](const mad::Reply& reply) {
                                   signal_at(end).module = module_in(reply, features_, lanes_of(end));
                                   if (!signal_at(end).module && topology_.port(end).is_linked())
-                                      excuse(kModules);
+                                      skip(kModules);
                               }});
     }
     if (wants(kLinkHistory)) ask_about_history(end, port);
 }
 
-void Interview::ask_about_signal(End end, mad::RegisterPort port) {
+void RegisterReader::ask_about_signal(End end, mad::RegisterPort port) {
     const auto take_counts = [this, end](const mad::Reply& reply) {
         std::optional<BitCounts> counts = bit_counts_in(reply, features_, lanes_of(end));
         if (!counts) return fail(reply);
-        if (!counts->bits && topology_.port(end).is_linked()) excuse(kBitErrors);
+        if (!counts->bits && topology_.port(end).is_linked()) skip(kBitErrors);
         signal_at(end).counts = std::move(*counts);
         survey_.ports[end].uptime = uptime_;
     };
@@ -122,14 +123,14 @@ void Interview::ask_about_signal(End end, mad::RegisterPort port) {
     if (features_.has_bit_counts) {
         questions_.push_back({kBitErrors, end, port_register(port, CountGroup::kBits), take_counts});
     } else {
-        excuse(kBitErrors);
+        skip(kBitErrors);
     }
     if (features_.has_diagnosis && topology_.port(end).is_linked())
         questions_.push_back({kBitErrors, end, port_register(port, DiagnosisPage::kOperation, features_),
                               take_fec, go_without});
 }
 
-void Interview::ask_about_history(End end, mad::RegisterPort port) {
+void RegisterReader::ask_about_history(End end, mad::RegisterPort port) {
     const auto ask = [&](mad::Register reading, std::string_view what, auto member, auto decode) {
         questions_.push_back(
             {kLinkHistory, end, reading,
@@ -147,7 +148,7 @@ void Interview::ask_about_history(End end, mad::RegisterPort port) {
 }
 
 // Only the way from the chip's numbers to InfiniBand's can be asked, and a port may span four of those.
-void Interview::ask_port_number(uint16_t own_number) {
+void RegisterReader::ask_port_number(uint16_t own_number) {
     const auto is_found = [&](End end) { return end.port == 0 || own_numbers_->contains(end.port); };
     if (own_number > 4 * topology_.node(node_).info.ports || std::ranges::all_of(ports_, is_found)) return;
     questions_.push_back({kPortTopics, node_, mad::port_number_register(own_number),
@@ -160,7 +161,7 @@ void Interview::ask_port_number(uint16_t own_number) {
                           }});
 }
 
-std::optional<mad::Query> Interview::next_query() {
+std::optional<mad::Query> RegisterReader::next_query() {
     while (questions_.empty() && wants(kPortTopics) && next_port_ < ports_.size()) {
         if (const End end = ports_[next_port_++]; end.port != 0) ask_about(end);
     }
@@ -176,7 +177,7 @@ std::optional<mad::Query> Interview::next_query() {
     return query;
 }
 
-void Interview::take(const mad::Reply& reply, Nanoseconds uptime) {
+void RegisterReader::take(const mad::Reply& reply, Nanoseconds uptime) {
     const bool is_refused =
         reply.result == mad::Result::kUnsupported || reply.result == mad::Result::kRefused;
     if (!reply && !is_refused) return take_silence(reply);
@@ -195,11 +196,11 @@ void Interview::take(const mad::Reply& reply, Nanoseconds uptime) {
         own_numbers_.emplace();
         return ask_port_number(1);
     }
-    question.on_refusal ? question.on_refusal(reply) : excuse(question.topics);
+    question.on_refusal ? question.on_refusal(reply) : skip(question.topics);
 }
 
 // One module may hang its query. But a node that has fallen silent would cost that wait for every port.
-void Interview::take_silence(const mad::Reply& reply) {
+void RegisterReader::take_silence(const mad::Reply& reply) {
     const bool is_second = silence_.has_value();
     silence_ = gap_of(reply);
     if (!is_second) return;
@@ -208,11 +209,11 @@ void Interview::take_silence(const mad::Reply& reply) {
     next_port_ = ports_.size();
 }
 
-void Interview::excuse(unsigned topics) {
-    if (topics != 0) survey_.excused[{Excuse::kFirmware, node_.node}] |= topics;
+void RegisterReader::skip(unsigned topics) {
+    if (topics != 0) survey_.skipped[{SkipReason::kFirmware, node_.node}] |= topics;
 }
 
-Gap Interview::gap_of(const mad::Reply& reply) const {
+Gap RegisterReader::gap_of(const mad::Reply& reply) const {
     return {asked_->end,
             cat("the register ", asked_->reading.name, ' ',
                 reply ? "gets an answer that makes no sense" : describe(reply.result), " at LID ",

@@ -1,4 +1,4 @@
-#include "fabric/scout.h"
+#include "fabric/partial_discovery.h"
 
 #include "base/text.h"
 #include "fabric/forwarding.h"
@@ -6,7 +6,7 @@
 
 namespace rdmastat::fabric {
 
-void Scout::arrive(const mad::Route& route, Then then) {
+void PartialDiscovery::arrive(const mad::Route& route, Then then) {
     window_.submit({.attribute = &mad::kNodeInfo, .route = route},
                    [this, route, then = std::move(then)](const mad::Reply& reply) {
                        const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
@@ -29,7 +29,7 @@ void Scout::arrive(const mad::Route& route, Then then) {
                    });
 }
 
-std::optional<End> Scout::visit(const mad::Route& route) {
+std::optional<End> PartialDiscovery::visit(const mad::Route& route) {
     std::optional<End> address;
     arrive(route, [&](std::optional<End> entry, const mad::Reply&) {
         if (entry) address = topology_.addressed(*entry);
@@ -40,7 +40,7 @@ std::optional<End> Scout::visit(const mad::Route& route) {
     return address;
 }
 
-std::optional<End> Scout::walk_to(uint16_t lid) {
+std::optional<End> PartialDiscovery::walk_to(uint16_t lid) {
     const std::optional<End> local = visit({});
     if (!local) return std::nullopt;
     const Trace way = trace(std::bind_front(read_tables, std::ref(window_), std::cref(topology_)), topology_,
@@ -49,12 +49,12 @@ std::optional<End> Scout::walk_to(uint16_t lid) {
     return topology_.addressed({way.hops.back().node, way.hops.back().in.value_or(local->port)});
 }
 
-void Scout::visit_all(const std::vector<uint16_t>& lids) {
+void PartialDiscovery::visit_all(const std::vector<uint16_t>& lids) {
     for (const uint16_t lid : lids) arrive(mad::Route(lid), [](std::optional<End>, const mad::Reply&) {});
     window_.run();
 }
 
-void Scout::look_through(End end) {
+void PartialDiscovery::look_through(End end) {
     const Node& node = topology_.node(end);
     const Port& port = topology_.port(end);
     if (end.port == 0 || !port.is_linked() || port.peer || node.route.lid() != 0) return;
@@ -75,7 +75,7 @@ void Scout::look_through(End end) {
     });
 }
 
-void Scout::open(const std::vector<End>& ends) {
+void PartialDiscovery::open(const std::vector<End>& ends) {
     for (const End end : ends) {
         if (topology_.port(end).info) {
             look_through(end);
