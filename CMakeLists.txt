@@ -30,6 +30,7 @@ endif()
 # A folder includes only from those above it in this list.
 add_subdirectory(base)
 add_subdirectory(cli)
+add_subdirectory(model)
 add_subdirectory(counters)
 add_subdirectory(health)
 add_subdirectory(netlink)

@@ -14,7 +14,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/inputs.h"
-#include "base/signals.h"
+#include "base/process/signals.h"
 #include "base/text.h"
 
 namespace rdmastat {

@@ -18,7 +18,7 @@ void complain(Environment& environment, std::string_view message) {
 
 LinkSelection Context::selection(const Arguments& arguments) const {
     LinkSelection selection = selection_of(arguments);
-    if (options_.all) selection.breadth = Breadth::kEverything;
+    if (options_.all) selection.port_filter = PortFilter::kEverything;
     selection.in_all_namespaces = options_.all_netns;
     if (options_.sysfs) selection.require_sysfs_to_suffice();
     return selection;

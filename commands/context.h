@@ -34,7 +34,7 @@ public:
 
     const Options& options() const { return options_; }
     const output::Format& format() const { return options_.format; }
-    host::Limits jobs() const { return {.workers = options_.jobs.value_or(host::Limits().workers)}; }
+    host::ReadBounds jobs() const { return {.workers = options_.jobs.value_or(host::ReadBounds().workers)}; }
 
     // By `link`, `exclude`, --all and --all-netns.
     LinkSelection selection(const Arguments& arguments) const;

@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "commands/command.h"
-#include "counters/link.h"
 #include "health/words.h"
+#include "model/link.h"
 
 // The parameters that several commands share, so that a word means the same in all of them.
 namespace rdmastat::commands {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/command.h"
-#include "counters/queue_pair.h"
+#include "model/queue_pair.h"
 
 namespace rdmastat::commands {
 

@@ -1,1 +1,1 @@
-rdmastat_library(counters rdmastat_base)
+rdmastat_library(counters rdmastat_model)

@@ -51,12 +51,12 @@ bool was_reloaded(const PortPair& pair) {
 
 // Its interface and rate then stand for all slaves, where they stood for one.
 bool has_become_bond(const PortPair& pair) {
-    return pair.before->link.nature.role != PortRole::kBond &&
-           pair.after->link.nature.role == PortRole::kBond;
+    return pair.before->link.port_class.role != PortRole::kBond &&
+           pair.after->link.port_class.role == PortRole::kBond;
 }
 
 bool looks_for_all_of(Source source, const PortSample& port) {
-    return (source != Source::kPort || port.link.nature.has_port_counters) &&
+    return (source != Source::kPort || port.link.port_class.has_port_counters) &&
            std::ranges::count(port.partly_read, source) == 0;
 }
 

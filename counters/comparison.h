@@ -40,7 +40,7 @@ struct PortChange {
     Link link;
     double time = 0;  // Of the end, in seconds since 1970.
     Difference difference;
-    PortInfo info = {};
+    PortFacts info = {};
 
     std::vector<std::string> unreadable = {};
     bool is_partial = false;  // A source failed or is hidden, in one sample or both.

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counters/counter.h"
+#include "model/counter.h"
 
 namespace rdmastat {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "counters/catalogue/catalogue.h"
-#include "counters/counter.h"
+#include "model/counter.h"
 
 namespace rdmastat {
 

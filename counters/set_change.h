@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "counters/comparison.h"
-#include "counters/queue_pair.h"
+#include "model/queue_pair.h"
 
 namespace rdmastat {
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/clock.h"
-#include "counters/link.h"
 #include "counters/reading.h"
-#include "counters/signal.h"
+#include "model/link.h"
+#include "model/signal.h"
 
 namespace rdmastat {
 
@@ -36,7 +36,7 @@ struct BondSlave {
 enum class Gids : uint8_t { kSome, kAllEmpty, kNoTable };
 
 // What a port says about itself. Whatever it does not say, or was not asked, is absent.
-struct PortInfo {
+struct PortFacts {
     using Text = std::optional<std::string>;
 
     Text state;       // "ACTIVE"
@@ -117,7 +117,7 @@ struct CableSample {
 struct PortSample {
     Link link;
     std::optional<uint32_t> ifindex;  // Absent when the devices come from sysfs alone.
-    PortInfo info;
+    PortFacts info;
     Nanoseconds uptime{};  // The middle of this port's own reads.
     Readings readings;
 
@@ -146,7 +146,7 @@ struct Snapshot {
     Origin origin;
     std::vector<PortSample> ports;
 
-    // The names of ports that are there but outside the breadth, and so have not gone.
+    // The names of ports that are there but outside the filter, and so have not gone.
     std::vector<std::string> passed_over = {};
 };
 

@@ -9,7 +9,7 @@
 namespace rdmastat {
 namespace {
 
-void add_to(Tally& sum, const Tally& part) {
+void add_to(SetCounters& sum, const SetCounters& part) {
     for (const Counter& counter : part.counters) {
         const auto found = std::ranges::find(sum.counters, counter.name, &Counter::name);
         if (found == sum.counters.end()) {
@@ -41,7 +41,7 @@ public:
         for (const QueuePair& qp : usage.qps) add_qp(qp);
     }
 
-    void add_set(const SetSample& sample, const Tally& tally) {
+    void add_set(const SetSample& sample, const SetCounters& tally) {
         std::set<Consumer*> owners;
         std::set<uint32_t> pids;
         bool has_stranger = false;
@@ -144,7 +144,7 @@ std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<S
 
     Attribution attribution(usage, grouping);
     for (const SetSample& sample : usage.sets) {
-        Tally tally{sample.set.counters, std::nullopt};
+        SetCounters tally{sample.set.counters, std::nullopt};
         const auto found = moved.find({sample.link.port, sample.set.id});
         if (earlier != nullptr)
             tally.moved = found != moved.end() ? found->second : of_new_set(sample.set, seconds);

@@ -28,7 +28,7 @@ struct DeviceUsage {
 };
 
 // The counters of one or more sets.
-struct Tally {
+struct SetCounters {
     Counters counters;
     std::optional<Difference> moved;  // If there was an earlier sample.
 };
@@ -36,7 +36,7 @@ struct Tally {
 struct SharedSet {
     uint32_t id = 0;
     std::vector<uint32_t> pids;
-    Tally tally;
+    SetCounters tally;
 };
 
 // A process, or the processes of a job, on one port.
@@ -52,7 +52,7 @@ struct Consumer {
     // Absent if some may be in sets that could not be read. Then there is no tally either: it may be a part.
     std::optional<size_t> bound_qps = 0;
     std::vector<uint32_t> own_sets;
-    Tally tally;  // Of those.
+    SetCounters tally;  // Of those.
 
     // Sets that count for others too, and so are credited to nobody.
     std::vector<SharedSet> shared_sets;

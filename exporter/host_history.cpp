@@ -11,7 +11,7 @@ bool is_whole(const PortSample& port) {
     return port.failure.empty() && !port.port_counters_hidden && port.unreadable.empty();
 }
 
-bool has_declined(const PortInfo& then, const PortInfo& now) {
+bool has_declined(const PortFacts& then, const PortFacts& now) {
     return then.is_active() && (!now.is_active() || now.rate_gbps < then.rate_gbps);
 }
 
@@ -20,7 +20,7 @@ bool has_declined(const PortInfo& then, const PortInfo& now) {
 // VFs come and go with their pods.
 bool HostHistory::has_expired(const PortSample& baseline, const Memory& memory, Nanoseconds uptime) const {
     return forgets_ ||
-           uptime - memory.last_well > (baseline.link.nature.is_link() ? kLossLifetime : kBaselineStep);
+           uptime - memory.last_well > (baseline.link.port_class.is_link() ? kLossLifetime : kBaselineStep);
 }
 
 void HostHistory::follow(PortSample& baseline, Memory& memory, const PortSample& port,
@@ -28,7 +28,7 @@ void HostHistory::follow(PortSample& baseline, Memory& memory, const PortSample&
     baseline.link = port.link;
     if (!port.failure.empty()) return;
 
-    PortInfo best = std::move(baseline.info);
+    PortFacts best = std::move(baseline.info);
     if (!has_declined(best, port.info) || has_expired(baseline, memory, uptime)) {
         best = port.info;
         memory.last_well = uptime;

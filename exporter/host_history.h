@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "health/host_rules.h"
+#include "health/host/host_rules.h"
 
 namespace rdmastat::exporter {
 

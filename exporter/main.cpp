@@ -6,10 +6,10 @@
 #include <cstdlib>
 
 #include "base/inputs.h"
-#include "base/last_words.h"
 #include "base/printable.h"
+#include "base/process/last_words.h"
+#include "base/process/signals.h"
 #include "base/saving.h"
-#include "base/signals.h"
 #include "base/text.h"
 #include "exporter/http/server.h"
 #include "exporter/service.h"

@@ -1,6 +1,6 @@
 #include "exporter/service.h"
 
-#include "exporter/host_metrics.h"
+#include "exporter/host/host_metrics.h"
 
 namespace rdmastat::exporter {
 

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <memory>
 
-#include "exporter/exposition.h"
-#include "exporter/fabric_scraper.h"
-#include "exporter/host_cables.h"
-#include "exporter/scraper.h"
+#include "exporter/fabric/fabric_scraper.h"
+#include "exporter/host/host_cables.h"
+#include "exporter/host/scraper.h"
+#include "exporter/metrics/exposition.h"
 
 namespace rdmastat::exporter {
 

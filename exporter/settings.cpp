@@ -131,25 +131,25 @@ Settings parse_settings(std::span<const std::string> words) {
     const cli::Arguments& given = invocation.options;
 
     const Settings usual;
-    Settings settings{
-        .listen = given.get(kListen).value_or(usual.listen),
-        .once = given.has(kOnce),
-        .output = given.get(kOutput),
-        .selection = {given.joined(kLink), given.joined(kExclude),
-                      given.has(kAllPorts) ? Breadth::kEverything : Breadth::kDistinct, given.has(kAllNetns)},
-        .sysfs = given.get(kSysfs),
-        .timeout = given.get(kTimeout).value_or(usual.timeout),
-        .processes = given.has(kProcesses),
-        .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
-        .fabric = given.has(kFabric),
-        .refresh = given.get(kRefresh).value_or(usual.refresh),
-        .access = mad::access_of(given),
-        .sparse = given.has(kSparse),
-        .cables = given.has(kCables),
-        .cable_refresh = given.get(kCableRefresh).value_or(usual.cable_refresh),
-        .ber_limits = ber_limits_of(invocation.arguments),
-        .help = given.has(cli::kHelp),
-        .version = given.has(cli::kVersion)};
+    Settings settings{.listen = given.get(kListen).value_or(usual.listen),
+                      .once = given.has(kOnce),
+                      .output = given.get(kOutput),
+                      .selection = {given.joined(kLink), given.joined(kExclude),
+                                    given.has(kAllPorts) ? PortFilter::kEverything : PortFilter::kDistinct,
+                                    given.has(kAllNetns)},
+                      .sysfs = given.get(kSysfs),
+                      .timeout = given.get(kTimeout).value_or(usual.timeout),
+                      .processes = given.has(kProcesses),
+                      .most_processes = given.get(kMostProcesses).value_or(usual.most_processes),
+                      .fabric = given.has(kFabric),
+                      .refresh = given.get(kRefresh).value_or(usual.refresh),
+                      .access = mad::access_of(given),
+                      .sparse = given.has(kSparse),
+                      .cables = given.has(kCables),
+                      .cable_refresh = given.get(kCableRefresh).value_or(usual.cable_refresh),
+                      .ber_limits = ber_limits_of(invocation.arguments),
+                      .help = given.has(cli::kHelp),
+                      .version = given.has(cli::kVersion)};
     settings.access.via = given.joined(kVia);
     const auto warn = [&](const std::string& message) { settings.warnings.push_back(message); };
     settings.rules = {files::load_counter_rules(invocation.arguments, warn),

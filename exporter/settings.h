@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "base/clock.h"
-#include "health/cable_rules.h"
-#include "health/host_rules.h"
+#include "health/cables/cable_rules.h"
+#include "health/host/host_rules.h"
 #include "mad/access.h"
 
 namespace rdmastat::exporter {

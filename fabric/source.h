@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fabric/checks/evidence.h"
-#include "fabric/sweeper.h"
+#include "fabric/read/sweeper.h"
 
 namespace rdmastat::fabric {
 

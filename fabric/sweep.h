@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "counters/snapshot.h"
-#include "fabric/survey.h"
+#include "fabric/hardware/survey.h"
 #include "mad/performance.h"
 
 // The counters of ports in the fabric at one time.

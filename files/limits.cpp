@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "fabric/discovery.h"
+#include "fabric/read/discovery.h"
 
 namespace rdmastat::files {
 

@@ -11,8 +11,8 @@
 #include "base/inputs.h"
 #include "base/lines.h"
 #include "base/text.h"
-#include "files/db_csv_file.h"
-#include "files/topology_file.h"
+#include "files/fabric/topology_file.h"
+#include "files/ibdiagnet/db_csv_file.h"
 
 namespace rdmastat::files {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
-#include "counters/job.h"
+#include "model/job.h"
 
 namespace rdmastat {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "counters/link.h"
+#include "model/link.h"
 
 namespace rdmastat {
 

@@ -146,13 +146,13 @@ void PortChronicle::tell_counters(const CounterRules& rules, Events& events) con
     Difference judged = moved_;
     if (!first_up_) keep_only_flaps(judged);
     // A VF's interface follows its pod, and its counters begin anew with each tenant.
-    if (!link_.nature.is_link())
+    if (!link_.port_class.is_link())
         std::erase_if(judged.changes, [](const Change& change) { return change.role() == Role::kFlaps; });
     Findings findings;
     rules.judge_increases(judged, Place::of(link_), findings);
     for (Finding& finding : findings) {
         if (!finding.counter) {
-            if (link_.nature.is_link()) events.push_back({std::move(finding)});
+            if (link_.port_class.is_link()) events.push_back({std::move(finding)});
             continue;
         }
         const size_t slot = slots_.at(*finding.counter);
@@ -173,7 +173,7 @@ void PortChronicle::tell_states(Events& events) const {
                        preposition,
                        time});
     };
-    if (!link_.nature.is_link()) return;
+    if (!link_.port_class.is_link()) return;
     uint64_t downs = downs_;
     std::optional<double> last = last_down_;
     for (const Event& event : events) {

@@ -39,7 +39,7 @@ private:
     void tell_states(Events& events) const;
 
     Link link_;
-    PortInfo info_;
+    PortFacts info_;
     Rail rail_;
     bool was_seen_ = false;
     bool is_gone_ = false;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "health/pcie.h"
+#include "health/host/pcie.h"
 
 namespace rdmastat {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "health/host_rules.h"
+#include "health/host/host_rules.h"
 #include "health/story.h"
 
 namespace rdmastat {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "counters/moment.h"
-#include "health/siblings.h"
+#include "health/host/siblings.h"
 
 // What happened on a host in some period.
 namespace rdmastat {

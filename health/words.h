@@ -2,7 +2,7 @@
 
 #include "cli/grammar.h"
 #include "cli/values.h"
-#include "health/cable_rules.h"
+#include "health/cables/cable_rules.h"
 #include "health/limit.h"
 
 // The words with which both programs are told what is healthy.

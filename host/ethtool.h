@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "counters/counter.h"
 #include "host/scope.h"
+#include "model/counter.h"
 
 namespace rdmastat::host {
 

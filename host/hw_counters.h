@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "counters/counter.h"
-#include "counters/link.h"
+#include "model/counter.h"
+#include "model/link.h"
 #include "netlink/client.h"
 
 // The kernel answers EINVAL for a port without hw counters, a driver that fails, a device that has just gone

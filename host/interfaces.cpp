@@ -36,7 +36,7 @@ Counters Interfaces::counters(const Scope& scope, bool with_ethtool) const {
     return sums;
 }
 
-void Interfaces::describe_bond(PortInfo& info) const {
+void Interfaces::describe_bond(PortFacts& info) const {
     constexpr double kMbpsPerGbps = 1000;
     std::optional<double> total = 0;
     for (const std::string& name : names_) {

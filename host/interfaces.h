@@ -19,7 +19,7 @@ public:
     Counters counters(const Scope& scope, bool with_ethtool) const;
 
     // Sets the slaves, and the rate to that of all that carry traffic. The port itself tells one slave's.
-    void describe_bond(PortInfo& info) const;
+    void describe_bond(PortFacts& info) const;
 
     bool had_carrier() const;
 

@@ -52,9 +52,9 @@ void LinkTracker::classify_anew(const std::vector<Link>& present, const std::vec
     // Bonds and representors change without a change of the list.
     constexpr std::chrono::seconds kLifetime(60);
     natures_expire_ = machine_.clock().uptime() + kLifetime;
-    std::map<std::string, Nature> former;
-    for (Link& link : std::exchange(classified_, present)) former[link.name()] = std::move(link.nature);
-    for (Link& link : classified_) link.nature = std::move(former[link.name()]);
+    std::map<std::string, PortClass> former;
+    for (Link& link : std::exchange(classified_, present)) former[link.name()] = std::move(link.port_class);
+    for (Link& link : classified_) link.port_class = std::move(former[link.name()]);
 
     const auto ports = std::make_shared<std::map<std::string, std::vector<Link>>>();
     for (const Link& link : classified_) (*ports)[link.device].push_back(link);
@@ -81,12 +81,12 @@ std::vector<Link> LinkTracker::choose_from(const std::vector<Link>& present) {
     auto source = classified_.begin();
     for (Link& link : selected) {
         source = std::find(source, classified_.end(), link);
-        link.nature = source->nature;
+        link.port_class = source->port_class;
     }
     std::vector<Link> kept = selection_.within_breadth(selected);
     passed_over_.clear();
     for (const Link& link : selected) {
-        if (link.nature.breadth > selection_.breadth && std::ranges::count(kept, link) == 0)
+        if (link.port_class.port_filter > selection_.port_filter && std::ranges::count(kept, link) == 0)
             passed_over_.push_back(link.name());
     }
     return kept;
@@ -104,8 +104,8 @@ std::optional<std::string> LinkTracker::namespace_of(const Link& link) const {
     }
     // Without the right to look: a function's folder of devices goes with its last, so an empty one hides
     // some.
-    const Folder devices(
-        cat(sources_.sysfs, "/bus/pci/devices/", link.nature.pci_address.value_or("none"), "/infiniband"));
+    const Folder devices(cat(sources_.sysfs, "/bus/pci/devices/",
+                             link.port_class.pci_address.value_or("none"), "/infiniband"));
     if (!sources_.sysfs_only && devices && devices.names().empty()) return "another network namespace";
     return std::nullopt;
 }
@@ -113,7 +113,7 @@ std::optional<std::string> LinkTracker::namespace_of(const Link& link) const {
 std::map<std::string, std::string> LinkTracker::whereabouts(const std::vector<PortPair>& ports) const {
     std::map<std::string, std::string> places;
     for (const PortPair& pair : ports) {
-        if (pair.after != nullptr || !pair.before->link.nature.is_link()) continue;
+        if (pair.after != nullptr || !pair.before->link.port_class.is_link()) continue;
         if (auto place = namespace_of(pair.before->link))
             places[pair.before->link.device] = std::move(*place);
     }

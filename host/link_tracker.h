@@ -11,11 +11,11 @@ namespace rdmastat::host {
 
 inline constexpr std::string_view kListIsLate = "the kernel did not list the devices in time";
 
-// The selected links, time after time, with their natures. A device that is renamed stays selected, or
+// The selected links, time after time, with their classes. A device that is renamed stays selected, or
 // excluded, as it was.
 class LinkTracker {
 public:
-    LinkTracker(Machine& machine, Sources sources, LinkSelection selection, const Limits& limits)
+    LinkTracker(Machine& machine, Sources sources, LinkSelection selection, const ReadBounds& limits)
         : machine_(machine),
           sources_(std::move(sources)),
           selection_(std::move(selection)),
@@ -23,7 +23,7 @@ public:
 
     Machine& machine() const { return machine_; }
     const Sources& sources() const { return sources_; }
-    const Limits& limits() const { return limits_; }
+    const ReadBounds& limits() const { return limits_; }
 
     std::vector<Link> current();
 
@@ -58,7 +58,7 @@ private:
     Machine& machine_;
     Sources sources_;
     LinkSelection selection_;
-    Limits limits_;
+    ReadBounds limits_;
     std::map<std::pair<uint32_t, uint32_t>, Memory> known_;  // By device index and port.
     std::vector<Link> classified_;                           // All ports, as last listed.
     Nanoseconds natures_expire_{};

@@ -56,12 +56,12 @@ std::vector<Link> Machine::select(const LinkSelection& selection) {
     return selection.among(present);
 }
 
-std::string Machine::lateness(const Limits& limits) {
+std::string Machine::lateness(const ReadBounds& limits) {
     return cat("the device did not answer in time",
                limits.each ? cat(" (", compact(in_seconds(*limits.each)), " s)") : "");
 }
 
-void Machine::run(const std::vector<Link>& links, const Limits& limits,
+void Machine::run(const std::vector<Link>& links, const ReadBounds& limits,
                   std::function<void(size_t, netlink::Client&)> work,
                   std::function<void(size_t, bool)> finish) {
     // A job that runs on this thread needs no socket of its own, and does not outlive the machine.

@@ -7,9 +7,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "base/worker_pool.h"
-#include "counters/link.h"
-#include "host/namespaces.h"
+#include "base/process/worker_pool.h"
+#include "host/jobs/namespaces.h"
+#include "model/link.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
@@ -30,7 +30,7 @@ struct Outcome {
     std::string failure;
 };
 
-using Limits = WorkerPool::Limits;
+using ReadBounds = WorkerPool::Bounds;
 
 // The ways into this machine's kernel. Nothing is opened before it is needed.
 class Machine {
@@ -62,7 +62,7 @@ public:
     // Calls read(client, link) for each link, on several sockets at once, and use(outcome) in their order on
     // this thread. With a time limit, `read` must own all that it uses.
     template <class Read, class Use>
-    void read_each(const std::vector<Link>& links, const Limits& limits, Read read, Use use) {
+    void read_each(const std::vector<Link>& links, const ReadBounds& limits, Read read, Use use) {
         const auto outcomes = std::make_shared<std::vector<OutcomeOf<Read>>>(links.size());
         for (size_t i = 0; i < links.size(); ++i) (*outcomes)[i].link = links[i];
         const auto work = [outcomes, read = std::move(read)](size_t job, netlink::Client& rdma) {
@@ -82,7 +82,8 @@ public:
     }
 
     template <class Read>
-    std::vector<OutcomeOf<Read>> read_each(const std::vector<Link>& links, const Limits& limits, Read read) {
+    std::vector<OutcomeOf<Read>> read_each(const std::vector<Link>& links, const ReadBounds& limits,
+                                           Read read) {
         std::vector<OutcomeOf<Read>> outcomes;
         read_each(links, limits, std::move(read),
                   [&](OutcomeOf<Read> outcome) { outcomes.push_back(std::move(outcome)); });
@@ -91,7 +92,7 @@ public:
 
     // The same for one link. Throws if it fails.
     template <class Read>
-    auto ask(const Link& link, const Limits& limits, Read read) {
+    auto ask(const Link& link, const ReadBounds& limits, Read read) {
         OutcomeOf<Read> outcome = std::move(read_each({link}, limits, std::move(read)).front());
         if (!outcome.value) throw Error(outcome.failure);
         return std::move(*outcome.value);
@@ -101,12 +102,12 @@ public:
     void stop() { pool_.stop(); }
 
     // The failure of a port that takes too long.
-    static std::string lateness(const Limits& limits);
+    static std::string lateness(const ReadBounds& limits);
 
 private:
     class Sockets;
 
-    void run(const std::vector<Link>& links, const Limits& limits,
+    void run(const std::vector<Link>& links, const ReadBounds& limits,
              std::function<void(size_t, netlink::Client&)> work, std::function<void(size_t, bool)> finish);
 
     Clock& clock_;

@@ -41,7 +41,7 @@ std::vector<PcieLink> read_pcie_links(const Folder& function) {
     return links;
 }
 
-void read_temperature(const Folder& function, PortInfo& info) {
+void read_temperature(const Folder& function, PortFacts& info) {
     const Folder monitors(function, "hwmon");
     for (const std::string& monitor : monitors.names()) {
         // Firmware gives 0 for what it lacks, and mlx5 turns a value below 0 into thousands.

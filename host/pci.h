@@ -13,7 +13,7 @@ namespace rdmastat::host {
 std::vector<PcieLink> read_pcie_links(const Folder& function);
 
 // From its first sensor, which is the chip's. Each value is a command to the firmware.
-void read_temperature(const Folder& function, PortInfo& info);
+void read_temperature(const Folder& function, PortFacts& info);
 
 // Empty where the firmware keeps error reporting to itself.
 Counters read_aer_counters(const Folder& function, const Scope& scope);

@@ -20,7 +20,7 @@ public:
           scope_(scope),
           sample_(sample),
           files_(files),
-          nature_(sample.link.nature),
+          port_class_(sample.link.port_class),
           sysfs_(sysfs_of(sample.link, sources.sysfs)) {}
 
     void read(const Clock& clock) {
@@ -28,7 +28,7 @@ public:
             throw Error("its folder in sysfs is missing or cannot be opened");
         describe();
         // A bridge's driver logs an error for each counter that is read.
-        if (nature_.role == PortRole::kBridge) return;
+        if (port_class_.role == PortRole::kBridge) return;
         raw_.extended = files_.has_extended_counters();
 
         const Nanoseconds start = clock.uptime();
@@ -61,35 +61,37 @@ private:
     }
 
     void describe() {
-        PortInfo& info = sample_.info = files_.info(scope_.info);
-        if (nature_.role == PortRole::kBond) Interfaces(sysfs_, nature_.interfaces).describe_bond(info);
+        PortFacts& info = sample_.info = files_.info(scope_.info);
+        if (port_class_.role == PortRole::kBond)
+            Interfaces(sysfs_, port_class_.interfaces).describe_bond(info);
         if (scope_.info < Scope::Info::kHealth) return;
 
         const bool is_ethernet = info.link_layer == "Ethernet";
         if (is_ethernet) info.netdev = files_.gid_interface();
-        if (!info.netdev && !nature_.interfaces.empty()) info.netdev = nature_.interfaces.front();
+        if (!info.netdev && !port_class_.interfaces.empty()) info.netdev = port_class_.interfaces.front();
         const Folder function = files_.function();
         info.numa_node = function.number("numa_node");
         info.driver_version = function.text("driver/module/version");
-        if (nature_.role != PortRole::kVf) info.pcie = read_pcie_links(function);
-        if (!nature_.is_link()) return;
+        if (port_class_.role != PortRole::kVf) info.pcie = read_pcie_links(function);
+        if (!port_class_.is_link()) return;
 
         if (scope_.temperature) read_temperature(function, info);
         info.has_uverbs = has_uverbs(sample_.link, function, sysfs_, sources_.sysfs_only);
         if (is_ethernet && !info.is_active())
-            info.had_carrier = Interfaces(sysfs_, nature_.interfaces).had_carrier();
+            info.had_carrier = Interfaces(sysfs_, port_class_.interfaces).had_carrier();
         // The GIDs of an interface that is in a pod are hidden from us.
-        const bool has_lent_interface = nature_.pci_address && nature_.interfaces.empty();
-        if (is_ethernet && !nature_.is_uplink && !has_lent_interface) info.gids = files_.gids();
+        const bool has_lent_interface = port_class_.pci_address && port_class_.interfaces.empty();
+        if (is_ethernet && !port_class_.is_uplink && !has_lent_interface) info.gids = files_.gids();
     }
 
     void read_port_counters() {
-        if (nature_.has_port_counters) raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable);
+        if (port_class_.has_port_counters)
+            raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable);
     }
 
     // Outside the first network namespace sysfs has neither folder, whatever the driver offers.
     bool are_counters_hidden() const {
-        if (nature_.role == PortRole::kAuxiliary || files_.has_folder(Source::kPort) ||
+        if (port_class_.role == PortRole::kAuxiliary || files_.has_folder(Source::kPort) ||
             files_.has_folder(Source::kHw))
             return false;
         return !raw_.hw.empty() || sample_.info.link_layer != "Ethernet" || sources_.sysfs_only;
@@ -119,11 +121,11 @@ private:
     void read_driver_counters() {
         if (scope_.hw == Scope::Hw::kAsFallback && !raw_.port.empty()) return;
         attempt([&] { read_hw(); });
-        if (!nature_.speaks_for_device) return;
+        if (!port_class_.speaks_for_device) return;
         // A device whose port has failed would only fail again.
         if (sample_.failure.empty())
             raw_.device = files_.counters(Source::kDevice, scope_, sample_.unreadable);
-        if (nature_.role != PortRole::kVf) raw_.pci = read_aer_counters(files_.function(), scope_);
+        if (port_class_.role != PortRole::kVf) raw_.pci = read_aer_counters(files_.function(), scope_);
     }
 
     void read_hw() {
@@ -138,15 +140,15 @@ private:
 
     void read_netdev() {
         if (!scope_.netdev || sample_.info.link_layer == "InfiniBand") return;
-        std::vector<std::string> names = nature_.interfaces;
+        std::vector<std::string> names = port_class_.interfaces;
         if (!sources_.sysfs_only) {
             // Unlike sysfs, netlink names the interface only if it is in our namespace, where no other can
             // have its name. For a bond it names one slave.
             const auto name =
                 unless_invalid([&] { return rdma_.netdev(sample_.link); }).value_or(std::nullopt);
             if (!name) return;
-            if (nature_.role != PortRole::kBond) names = {*name};
-            if (!sample_.info.netdev || nature_.role != PortRole::kBond) sample_.info.netdev = name;
+            if (port_class_.role != PortRole::kBond) names = {*name};
+            if (!sample_.info.netdev || port_class_.role != PortRole::kBond) sample_.info.netdev = name;
         }
         raw_.netdev =
             Interfaces(sysfs_, std::move(names)).counters(scope_, scope_.ethtool && !sources_.sysfs_only);
@@ -157,7 +159,7 @@ private:
     const Scope& scope_;
     PortSample& sample_;
     const SysfsPort& files_;
-    const Nature& nature_;
+    const PortClass& port_class_;
     std::string sysfs_;
     RawCounters raw_;
 };

@@ -19,20 +19,20 @@ public:
           function_(device_, "device"),
           common_(read_identity()) {}
 
-    std::vector<Nature> natures() const {
-        std::vector<Nature> natures(port_count_, common_);
+    std::vector<PortClass> port_classes() const {
+        std::vector<PortClass> port_classes(port_count_, common_);
         const bool is_ethernet = device_.text(file_of(first_.port, "link_layer")) == "Ethernet";
-        if (const std::optional<Nature> whole = nature_of_whole_device(is_ethernet))
-            return {natures.size(), *whole};
-        if (is_ethernet && describe_embedded_switch(natures)) return natures;
+        if (const std::optional<PortClass> whole = port_class_of_whole_device(is_ethernet))
+            return {port_classes.size(), *whole};
+        if (is_ethernet && describe_embedded_switch(port_classes)) return port_classes;
 
-        const Nature function = nature_of_function();
+        const PortClass function = port_class_of_function();
         for (uint32_t i = 0; i < port_count_; ++i) {
-            natures[i] = function;
-            describe_interfaces(natures[i], first_.port + i);
+            port_classes[i] = function;
+            describe_interfaces(port_classes[i], first_.port + i);
         }
-        natures.front().speaks_for_device = true;
-        return natures;
+        port_classes.front().speaks_for_device = true;
+        return port_classes;
     }
 
 private:
@@ -47,33 +47,33 @@ private:
         return Folder(function_, function + "/infiniband").names();
     }
 
-    Nature read_identity() const {
+    PortClass read_identity() const {
         const std::string uevent = function_.read("uevent").value_or("");
-        Nature nature;
-        nature.pci_address = value_in_lines(uevent, "PCI_SLOT_NAME=");
-        nature.pci_id = value_in_lines(uevent, "PCI_ID=");
-        nature.driver = value_in_lines(uevent, "DRIVER=");
-        return nature;
+        PortClass port_class;
+        port_class.pci_address = value_in_lines(uevent, "PCI_SLOT_NAME=");
+        port_class.pci_id = value_in_lines(uevent, "PCI_ID=");
+        port_class.driver = value_in_lines(uevent, "DRIVER=");
+        return port_class;
     }
 
     bool has_no_gid_table() const {
         return !device_.has(file_of(first_.port, "gids/0")) && device_.has(file_of(first_.port, "gids"));
     }
 
-    std::optional<Nature> nature_of_whole_device(bool is_ethernet) const {
-        Nature nature = common_;
-        nature.breadth = Breadth::kEverything;
+    std::optional<PortClass> port_class_of_whole_device(bool is_ethernet) const {
+        PortClass port_class = common_;
+        port_class.port_filter = PortFilter::kEverything;
         const bool has_hw_counters = device_.has(file_of(first_.port, "hw_counters"));
         if (is_ethernet) {
-            nature.role = PortRole::kAuxiliary;
+            port_class.role = PortRole::kAuxiliary;
             const bool is_bare = !has_hw_counters && port_count_ == 1 && has_no_gid_table() &&
                                  !device_.has(file_of(first_.port, "counters"));
-            return is_bare ? std::optional(nature) : std::nullopt;
+            return is_bare ? std::optional(port_class) : std::nullopt;
         }
-        nature.parent = has_hw_counters ? std::nullopt : whole_port();
-        nature.role = nature.parent ? PortRole::kPlane : PortRole::kBridge;
-        nature.has_port_counters = nature.role == PortRole::kPlane;
-        return nature.parent || is_bridge() ? std::optional(nature) : std::nullopt;
+        port_class.parent = has_hw_counters ? std::nullopt : whole_port();
+        port_class.role = port_class.parent ? PortRole::kPlane : PortRole::kBridge;
+        port_class.has_port_counters = port_class.role == PortRole::kPlane;
+        return port_class.parent || is_bridge() ? std::optional(port_class) : std::nullopt;
     }
 
     // Planes are the ports of a second device with the same function and GUID. Where a container hides all
@@ -91,7 +91,7 @@ private:
     // The bridge to a board's NVSwitches has four InfiniBand functions, of which the first two bear a mark.
     // No other card has so many, which spares the rest a slow read of their VPD.
     bool is_bridge() const {
-        if (first_.nature.role == PortRole::kBridge) return true;
+        if (first_.port_class.role == PortRole::kBridge) return true;
         if (!common_.pci_address || !function_.has(neighbour(2) + "/infiniband") ||
             function_.has(neighbour(2) + "/physfn") || function_.has("physfn"))
             return false;
@@ -112,28 +112,28 @@ private:
                counters.text("port_xmit_data");
     }
 
-    Nature nature_of_function() const {
-        Nature nature = common_;
+    PortClass port_class_of_function() const {
+        PortClass port_class = common_;
         const char* owner = function_.has("physfn") ? "physfn" : function_.has("sfnum") ? ".." : nullptr;
         // A guest is not shown the physical function, but a VF has no PCIe link of its own.
         if (owner != nullptr || (common_.pci_address && function_.number("current_link_width") == 0U))
-            nature.role = PortRole::kVf;
-        if (owner == nullptr) return nature;
+            port_class.role = PortRole::kVf;
+        if (owner == nullptr) return port_class;
 
         // The device of a bond or an embedded switch hangs on the slot's first function.
-        Nature physical;
+        PortClass physical;
         physical.pci_address =
             value_in_lines(function_.read(cat(owner, "/uevent")).value_or(""), "PCI_SLOT_NAME=");
         std::vector<std::string> devices = devices_on(owner);
         if (devices.empty()) devices = devices_on(cat(owner, "/../", physical.pci_slot(), ".0"));
         // From the host, a pod's VF is no link, although its sysfs hides the host's devices.
-        nature.parent = !devices.empty() ? std::optional(devices.front())
-                        : first_.netns   ? physical.pci_address
-                                         : std::nullopt;
-        return nature;
+        port_class.parent = !devices.empty() ? std::optional(devices.front())
+                            : first_.netns   ? physical.pci_address
+                                             : std::nullopt;
+        return port_class;
     }
 
-    void describe_interfaces(Nature& nature, uint32_t port) const {
+    void describe_interfaces(PortClass& port_class, uint32_t port) const {
         const Folder net(sysfs_ + "/class/net");
         std::optional<std::string> own;
         const Folder interfaces(function_, "net");
@@ -144,8 +144,8 @@ private:
         }
         if (!own) own = device_.text(file_of(port, "gid_attrs/ndevs/0"));
         if (!own) return;
-        nature.interfaces = {*own};
-        if (nature.role == PortRole::kVf) return;
+        port_class.interfaces = {*own};
+        if (port_class.role == PortRole::kVf) return;
 
         std::optional<std::string> list = net.text(*own + "/master/bonding/slaves");
         if (!list && !common_.pci_address) list = net.text(*own + "/bonding/slaves");
@@ -154,8 +154,8 @@ private:
             if (is_served(Folder(net, cat(slave, "/device")))) slaves.emplace_back(slave);
         }
         if (slaves.size() < 2 || port_count_ > 1) return;
-        nature.role = PortRole::kBond;
-        nature.interfaces = std::move(slaves);
+        port_class.role = PortRole::kBond;
+        port_class.interfaces = std::move(slaves);
     }
 
     // A slave on another card, or with an RDMA device of its own, carries none of this port's traffic.
@@ -198,34 +198,34 @@ private:
     }
 
     // Each physical function has a run of ports: its own, one for each possible VF, and last its uplink.
-    bool describe_embedded_switch(std::vector<Nature>& natures) const {
+    bool describe_embedded_switch(std::vector<PortClass>& port_classes) const {
         if (port_count_ < 2 || !has_no_gid_table()) return false;
         const std::vector<Uplink> functions = uplinks();
         if (functions.empty() || port_count_ % functions.size() != 0) return false;
         const uint32_t run = port_count_ / static_cast<uint32_t>(functions.size());
         for (uint32_t i = 0; i < port_count_; ++i) {
             const Uplink& uplink = functions[i / run];
-            Nature& nature = natures[i];
+            PortClass& port_class = port_classes[i];
             // Every port shows the counters of the first function's link.
-            nature.has_port_counters = nature.speaks_for_device = i == run - 1;
-            nature.is_uplink = i % run == run - 1;
-            if (nature.is_uplink) {
-                nature.interfaces = {uplink.interface};
+            port_class.has_port_counters = port_class.speaks_for_device = i == run - 1;
+            port_class.is_uplink = i % run == run - 1;
+            if (port_class.is_uplink) {
+                port_class.interfaces = {uplink.interface};
             } else {
-                describe_representor(nature, first_.port + i,
+                describe_representor(port_class, first_.port + i,
                                      i % run > 0 ? cat(uplink.function, "/virtfn", i % run - 1) : "");
             }
         }
         return true;
     }
 
-    void describe_representor(Nature& nature, uint32_t port, const std::string& vf) const {
-        nature.role = PortRole::kRepresentor;
-        nature.breadth = Breadth::kEverything;
+    void describe_representor(PortClass& port_class, uint32_t port, const std::string& vf) const {
+        port_class.role = PortRole::kRepresentor;
+        port_class.port_filter = PortFilter::kEverything;
         if (device_.text(file_of(port, "state")).value_or("").ends_with("DOWN")) return;
         const std::vector<std::string> devices = vf.empty() ? std::vector<std::string>{} : devices_on(vf);
-        if (!devices.empty()) nature.parent = devices.front();
-        nature.breadth = nature.parent ? Breadth::kWithEchoes : Breadth::kDistinct;
+        if (!devices.empty()) port_class.parent = devices.front();
+        port_class.port_filter = port_class.parent ? PortFilter::kWithEchoes : PortFilter::kDistinct;
     }
 
     const Link& first_;
@@ -233,14 +233,14 @@ private:
     const std::string& sysfs_;
     Folder device_;
     Folder function_;
-    Nature common_;
+    PortClass common_;
 };
 
 }  // namespace
 
 void classify(std::vector<Link>& ports, const std::string& sysfs) {
-    std::vector<Nature> natures = Classifier(ports, sysfs).natures();
-    for (size_t i = 0; i < ports.size(); ++i) ports[i].nature = std::move(natures[i]);
+    std::vector<PortClass> port_classes = Classifier(ports, sysfs).port_classes();
+    for (size_t i = 0; i < ports.size(); ++i) ports[i].port_class = std::move(port_classes[i]);
 }
 
 }  // namespace rdmastat::host

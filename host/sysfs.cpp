@@ -43,7 +43,7 @@ std::vector<Link> links_in_sysfs(const std::string& sysfs,
     return links;
 }
 
-void parse_rate(std::string_view text, PortInfo& info) {
+void parse_rate(std::string_view text, PortFacts& info) {
     const std::vector<std::string_view> words = split(text, ' ');
     if (words.size() < 2 || words[1] != "Gb/sec") return;
     info.rate_gbps = to_real(words[0]);
@@ -103,8 +103,8 @@ bool SysfsPort::has_extended_counters() const {
     });
 }
 
-PortInfo SysfsPort::info(Scope::Info depth) const {
-    PortInfo info;
+PortFacts SysfsPort::info(Scope::Info depth) const {
+    PortFacts info;
     info.node_guid = device_.text("node_guid");
     info.link_layer = port_.text("link_layer");
     info.state = state_in(port_, "state");

@@ -17,7 +17,7 @@ std::vector<Link> links_in_sysfs(const std::string& sysfs,
                                  const std::function<bool(const std::string&)>& skip);
 
 // Reads "100 Gb/sec (2X HDR)".
-void parse_rate(std::string_view text, PortInfo& info);
+void parse_rate(std::string_view text, PortFacts& info);
 
 // What follows `label` on the line that starts with it.
 std::optional<std::string> value_in_lines(std::string_view text, std::string_view label);
@@ -35,7 +35,7 @@ public:
     // The folder of its PCI function.
     Folder function() const { return {device_, "device"}; }
 
-    PortInfo info(Scope::Info depth) const;
+    PortFacts info(Scope::Info depth) const;
     std::optional<Gids> gids() const;
     std::optional<std::string> gid_interface() const { return port_.text("gid_attrs/ndevs/0"); }
 

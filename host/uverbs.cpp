@@ -7,7 +7,7 @@ namespace rdmastat::host {
 std::optional<bool> has_uverbs(const Link& link, const Folder& function, const std::string& sysfs,
                                bool is_copy) {
     // A device that is on no bus may be for the kernel alone.
-    if (!is_copy && !link.nature.pci_address) return std::nullopt;
+    if (!is_copy && !link.port_class.pci_address) return std::nullopt;
     const auto is_in = [&](const Folder& folder) {
         return std::ranges::any_of(folder.names(), [&](const std::string& name) {
             return folder.text(name + "/ibdev") == link.device;

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/folder.h"
-#include "counters/link.h"
+#include "model/link.h"
 
 namespace rdmastat::host {
 

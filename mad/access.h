@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "counters/link.h"
 #include "mad/pacing.h"
+#include "model/link.h"
 
 namespace rdmastat::mad {
 

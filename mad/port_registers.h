@@ -1,7 +1,7 @@
 #pragma once
 
-#include "counters/signal.h"
 #include "mad/device_registers.h"
+#include "model/signal.h"
 
 // What a port of Mellanox says about its link and its cable.
 namespace rdmastat::mad {

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "base/clock.h"
-#include "counters/link.h"
+#include "model/link.h"
 
 namespace rdmastat::mad {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "counters/signal.h"
 #include "mad/query.h"
+#include "model/signal.h"
 
 namespace rdmastat::mad {
 

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "counters/counter.h"
-#include "counters/link.h"
-#include "counters/queue_pair.h"
+#include "model/counter.h"
+#include "model/link.h"
+#include "model/queue_pair.h"
 #include "netlink/channel.h"
 
 namespace rdmastat::netlink {

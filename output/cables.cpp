@@ -6,7 +6,7 @@
 #include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
-#include "counters/signal_json.h"
+#include "model/signal_json.h"
 #include "output/findings.h"
 #include "output/link.h"
 #include "output/numbers.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "health/cable_rules.h"
+#include "health/cables/cable_rules.h"
 #include "output/format.h"
 #include "output/stream.h"
 

@@ -65,7 +65,7 @@ Json change_json(const PortChange& change) {
     Json json = start_json(change);
     add_difference(json, change.difference);
     if (!change.unreadable.empty()) json.set("unreadable", change.unreadable);
-    json.set("role", name_of(change.link.nature.role))
+    json.set("role", name_of(change.link.port_class.role))
         .set("state", change.info.state)
         .set("rate_gbps", change.info.rate_gbps);
     if (change.has_new_state()) json.set("previous_state", change.former_state);
@@ -88,7 +88,7 @@ Json change_json(const SetChange& change) {
 }
 
 std::optional<std::string> link_news(const PortChange& change) {
-    const PortInfo& info = change.info;
+    const PortFacts& info = change.info;
     const std::string state =
         cat(info.state.value_or(""),
             info.is_active() || !info.phys_state ? "" : cat(" (", *info.phys_state, ')'));

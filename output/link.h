@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "counters/link.h"
+#include "model/link.h"
 
 namespace rdmastat::output {
 

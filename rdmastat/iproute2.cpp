@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "base/child.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/process/child.h"
 #include "base/text.h"
 #include "cli/parser.h"
 #include "commands/families.h"

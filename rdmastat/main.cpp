@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/last_words.h"
+#include "base/process/last_words.h"
 #include "netlink/transport.h"
 #include "rdmastat/program.h"
 

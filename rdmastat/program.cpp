@@ -1,7 +1,7 @@
 #include "rdmastat/program.h"
 
 #include "base/inputs.h"
-#include "base/last_words.h"
+#include "base/process/last_words.h"
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/parser.h"

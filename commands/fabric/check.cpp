@@ -7,10 +7,10 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
-#include "fabric/cables.h"
 #include "fabric/checks/checks.h"
 #include "fabric/checks/offline.h"
-#include "files/fabric_file.h"
+#include "fabric/hardware/cables.h"
+#include "files/fabric/fabric_file.h"
 #include "health/words.h"
 
 namespace rdmastat::commands {

@@ -10,11 +10,11 @@
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "counters/totals.h"
-#include "fabric/cables.h"
-#include "fabric/link_loads.h"
-#include "fabric/topology_changes.h"
-#include "files/fabric_file.h"
-#include "files/fabric_snapshot_file.h"
+#include "fabric/compare/topology_changes.h"
+#include "fabric/hardware/cables.h"
+#include "fabric/routing/link_loads.h"
+#include "files/fabric/fabric_file.h"
+#include "files/fabric/fabric_snapshot_file.h"
 #include "mad/port_registers.h"
 
 namespace rdmastat::commands {

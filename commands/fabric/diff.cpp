@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
-#include "files/fabric_file.h"
+#include "files/fabric/fabric_file.h"
 #include "output/fabric/differences.h"
 
 namespace rdmastat::commands {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fabric/comparison.h"
-#include "fabric/discovery.h"
-#include "fabric/hardware_scan.h"
-#include "fabric/port_queries.h"
+#include "fabric/compare/comparison.h"
+#include "fabric/hardware/hardware_scan.h"
+#include "fabric/read/discovery.h"
+#include "fabric/read/port_queries.h"
 #include "fabric/targets.h"
 #include "host/sampler.h"
 

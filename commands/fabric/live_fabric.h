@@ -2,7 +2,7 @@
 
 #include "commands/context.h"
 #include "fabric/names.h"
-#include "fabric/partial_discovery.h"
+#include "fabric/read/partial_discovery.h"
 #include "fabric/source.h"
 
 namespace rdmastat::commands {

@@ -7,9 +7,9 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
-#include "fabric/shared_links.h"
-#include "fabric/topology_changes.h"
-#include "files/fabric_file.h"
+#include "fabric/compare/topology_changes.h"
+#include "fabric/routing/shared_links.h"
+#include "files/fabric/fabric_file.h"
 #include "output/fabric/paths.h"
 
 namespace rdmastat::commands {

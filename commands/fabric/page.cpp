@@ -1,6 +1,6 @@
 #include "output/page/page.h"
 
-#include "base/last_words.h"
+#include "base/process/last_words.h"
 #include "base/saving.h"
 #include "base/text.h"
 #include "commands/fabric/check.h"

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/printable.h"
-#include "base/signals.h"
+#include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "files/fabric_file.h"
+#include "files/fabric/fabric_file.h"
 
 namespace rdmastat::commands {
 

@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
-#include "files/fabric_snapshot_file.h"
-#include "files/topology_file.h"
+#include "files/fabric/fabric_snapshot_file.h"
+#include "files/fabric/topology_file.h"
 #include "output/fabric/graphviz.h"
 #include "output/fabric/slurm.h"
 

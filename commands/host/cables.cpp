@@ -4,8 +4,8 @@
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/judging.h"
-#include "files/snapshot_file.h"
-#include "health/host_cables.h"
+#include "files/host/snapshot_file.h"
+#include "health/cables/host_cables.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -18,8 +18,8 @@ void report_missing_cables(Context& context, const std::vector<PortPair>& pairs,
         if (pair.after == nullptr) continue;
         const PortSample& port = *pair.after;
         if (port.failure.empty() && port.cables.empty() && selection.names(port.link)) {
-            context.report(port.link,
-                           cat("it has no cable of its own; its role is ", name_of(port.link.nature.role)));
+            context.report(port.link, cat("it has no cable of its own; its role is ",
+                                          name_of(port.link.port_class.role)));
         }
     }
 }

@@ -6,9 +6,9 @@
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/sampling.h"
-#include "files/snapshot_file.h"
-#include "health/host_cables.h"
-#include "health/siblings.h"
+#include "files/host/snapshot_file.h"
+#include "health/cables/host_cables.h"
+#include "health/host/siblings.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -78,7 +78,7 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
     const bool compares = file || pause.count() > 0;
     const bool with_cables = arguments.has(kWithCables) || arguments.has(kMaxBer);
     host::Sampler sampler = sampler_for(context, arguments, scope_for(rules.counters, compares, with_cables),
-                                        Breadth::kWithEchoes);
+                                        PortFilter::kWithEchoes);
 
     // Having no ports is a finding here, not an error, so that `expect ports` can make it critical.
     Snapshot before;

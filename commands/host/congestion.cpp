@@ -1,6 +1,6 @@
-#include "health/congestion.h"
+#include "health/host/congestion.h"
 
-#include "base/signals.h"
+#include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"
@@ -20,7 +20,7 @@ constexpr Word kEnable{{.keyword = "enable",
 // Puts the former lists of optional counters back when it goes.
 class BorrowedCounters {
 public:
-    BorrowedCounters(Context& context, const host::Limits& limits) : context_(context), limits_(limits) {}
+    BorrowedCounters(Context& context, const host::ReadBounds& limits) : context_(context), limits_(limits) {}
     BorrowedCounters(const BorrowedCounters&) = delete;
     ~BorrowedCounters() {
         for (const auto& [link, former] : borrowed_) give_back(link, former);
@@ -63,7 +63,7 @@ private:
     }
 
     Context& context_;
-    host::Limits limits_;
+    host::ReadBounds limits_;
     std::vector<std::pair<Link, OptionalCounters>> borrowed_;
 };
 

@@ -7,16 +7,16 @@ namespace {
 
 // "8 of 8 ports active, and 6 of 8 VFs".
 std::string scope_text(const std::vector<PortPair>& pairs) {
-    struct Tally {
+    struct Count {
         size_t active = 0;
         size_t all = 0;
     };
-    Tally links;
-    Tally vfs;
+    Count links;
+    Count vfs;
     for (const PortPair& pair : pairs) {
-        const Nature& nature = pair.latest().link.nature;
-        if (!nature.is_link() && nature.role != PortRole::kVf) continue;
-        Tally& tally = nature.is_link() ? links : vfs;
+        const PortClass& port_class = pair.latest().link.port_class;
+        if (!port_class.is_link() && port_class.role != PortRole::kVf) continue;
+        Count& tally = port_class.is_link() ? links : vfs;
         ++tally.all;
         if (pair.after != nullptr && pair.after->info.is_active()) ++tally.active;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "commands/judging.h"
-#include "health/host_rules.h"
+#include "health/host/host_rules.h"
 #include "host/link_tracker.h"
 
 // What `check` and `status` have in common.

@@ -7,9 +7,9 @@
 #include "commands/host/set_sampling.h"
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
-#include "host/counter_sets.h"
 #include "host/hw_counters.h"
-#include "host/usage.h"
+#include "host/jobs/counter_sets.h"
+#include "host/jobs/usage.h"
 #include "output/host/consumers.h"
 
 namespace rdmastat::commands {

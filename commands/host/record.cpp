@@ -2,13 +2,13 @@
 #include <map>
 #include <set>
 
-#include "base/signals.h"
+#include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
-#include "files/recorder.h"
-#include "host/owners.h"
+#include "files/recording/recorder.h"
+#include "host/jobs/owners.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -91,7 +91,7 @@ void record(Context& context, const Arguments& arguments) {
     Clock& clock = context.machine.clock();
     host::Sampler sampler =
         sampler_for(context, arguments, {.info = host::Scope::Info::kHealth, .known_netdev_only = true},
-                    Breadth::kWithEchoes);
+                    PortFilter::kWithEchoes);
     files::Recorder recorder(*arguments.get(kRecordFolder), host::origin_of(context.machine).host,
                              {in_seconds(interval), arguments.get(kKeep)});
     HeldSignals signals;

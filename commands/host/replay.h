@@ -3,8 +3,8 @@
 #include "cli/times.h"
 #include "commands/command.h"
 #include "commands/context.h"
-#include "files/playback.h"
-#include "files/recording_folder.h"
+#include "files/recording/playback.h"
+#include "files/recording/recording_folder.h"
 
 // What the commands that read recordings have in common.
 namespace rdmastat::commands {

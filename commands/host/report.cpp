@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/process/worker_pool.h"
 #include "base/text.h"
-#include "base/worker_pool.h"
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/replay.h"

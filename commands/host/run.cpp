@@ -1,7 +1,7 @@
 #include <cerrno>
 
-#include "base/child.h"
-#include "base/last_words.h"
+#include "base/process/child.h"
+#include "base/process/last_words.h"
 #include "base/saving.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"

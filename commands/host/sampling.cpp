@@ -1,25 +1,25 @@
 #include "commands/host/sampling.h"
 
 #include "base/text.h"
-#include "fabric/hardware_scan.h"
-#include "health/siblings.h"
-#include "host/cables.h"
+#include "fabric/hardware/hardware_scan.h"
+#include "health/host/siblings.h"
+#include "host/cables/cables.h"
 #include "output/change.h"
 #include "output/findings.h"
 
 namespace rdmastat::commands {
 
-host::LinkTracker tracker_for(Context& context, const Arguments& arguments, Breadth least) {
+host::LinkTracker tracker_for(Context& context, const Arguments& arguments, PortFilter least) {
     LinkSelection selection = context.selection(arguments);
-    selection.breadth = std::max(selection.breadth, least);
+    selection.port_filter = std::max(selection.port_filter, least);
     host::Sources sources = context.machine.sources(context.options().sysfs);
-    host::Limits limits = context.jobs();
+    host::ReadBounds limits = context.jobs();
     limits.each = context.options().timeout.value_or(host::Machine::kDefaultTimeout);
     limits.in_own_processes = has_drivers(sources);
     return {context.machine, std::move(sources), std::move(selection), limits};
 }
 
-host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope, Breadth least) {
+host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope, PortFilter least) {
     return {tracker_for(context, arguments, least), std::move(scope)};
 }
 

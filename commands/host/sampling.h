@@ -10,11 +10,11 @@
 // What the commands that take snapshots of this machine have in common.
 namespace rdmastat::commands {
 
-// By the selection, --sysfs, --jobs and --timeout. `least` is the breadth without --all.
+// By the selection, --sysfs, --jobs and --timeout. `least` is the filter without --all.
 host::LinkTracker tracker_for(Context& context, const Arguments& arguments,
-                              Breadth least = Breadth::kDistinct);
+                              PortFilter least = PortFilter::kDistinct);
 host::Sampler sampler_for(Context& context, const Arguments& arguments, host::Scope scope,
-                          Breadth least = Breadth::kDistinct);
+                          PortFilter least = PortFilter::kDistinct);
 
 // A snapshot that can be compared with a saved one. Throws if there can be none.
 Snapshot sample_since(host::Sampler& sampler, const Snapshot& saved, const std::string& file);

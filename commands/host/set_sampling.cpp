@@ -1,8 +1,8 @@
 #include "commands/host/set_sampling.h"
 
 #include "base/text.h"
-#include "host/counter_sets.h"
-#include "host/owners.h"
+#include "host/jobs/counter_sets.h"
+#include "host/jobs/owners.h"
 
 namespace rdmastat::commands {
 namespace {

@@ -2,7 +2,7 @@
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
-#include "files/snapshot_file.h"
+#include "files/host/snapshot_file.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -16,7 +16,7 @@ void snapshot(Context& context, const Arguments& arguments) {
     host::Sampler sampler =
         sampler_for(context, arguments,
                     {.info = host::Scope::Info::kEverything, .temperature = arguments.has(kWithCables)},
-                    Breadth::kWithEchoes);
+                    PortFilter::kWithEchoes);
     Snapshot now = sampler.first();
     if (arguments.has(kWithCables)) add_cables(context, sampler, CableDepth::kModules, now);
     save_or_print(context, *arguments.get(kFile), files::snapshot_text(now, context.format().pretty));
@@ -38,8 +38,8 @@ void diff(Context& context, const Arguments& arguments) {
     // A snapshot keeps these for `check`.
     std::erase_if(pairs, [&](const PortPair& pair) {
         const Link& link = pair.latest().link;
-        return link.nature.role == PortRole::kRepresentor && link.nature.parent && !context.options().all &&
-               !selection.names(link);
+        return link.port_class.role == PortRole::kRepresentor && link.port_class.parent &&
+               !context.options().all && !selection.names(link);
     });
     if (pairs.empty()) throw Error("there are no ports to compare");
     context.out.write(

@@ -4,14 +4,14 @@
 #include <algorithm>
 
 #include "base/printable.h"
-#include "base/signals.h"
+#include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/replay.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
 #include "counters/follower.h"
-#include "host/usage.h"
+#include "host/jobs/usage.h"
 #include "output/host/consumers.h"
 #include "output/numbers.h"
 #include "output/top/terminal.h"

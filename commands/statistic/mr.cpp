@@ -3,8 +3,8 @@
 #include "commands/families.h"
 #include "commands/parameters.h"
 #include "commands/statistic/listing.h"
-#include "counters/number_set.h"
 #include "host/hw_counters.h"
+#include "model/number_set.h"
 
 namespace rdmastat::commands {
 namespace {

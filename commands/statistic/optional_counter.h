@@ -1,7 +1,7 @@
 #pragma once
 
-#include "counters/counter.h"
-#include "counters/link.h"
+#include "model/counter.h"
+#include "model/link.h"
 #include "netlink/client.h"
 
 namespace rdmastat::commands {

@@ -5,7 +5,7 @@
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
 #include "commands/statistic/changes.h"
-#include "host/bindings.h"
+#include "host/jobs/bindings.h"
 #include "output/statistic/printer.h"
 
 namespace rdmastat::commands {

@@ -2,7 +2,7 @@
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
 #include "commands/statistic/listing.h"
-#include "host/counter_sets.h"
+#include "host/jobs/counter_sets.h"
 
 namespace rdmastat::commands {
 namespace {

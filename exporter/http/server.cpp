@@ -5,7 +5,7 @@
 #include <event2/event.h>
 #include <event2/http.h>
 
-#include "base/last_words.h"
+#include "base/process/last_words.h"
 #include "base/text.h"
 #include "exporter/http/connections.h"
 #include "exporter/http/gzip.h"
@@ -170,7 +170,7 @@ void Server::send_piece(Client& client) {
     std::string piece;
     while (piece.empty() && !client.exposition->has_ended()) {
         client.exposition->append_piece(piece);
-        if (client.exposition->has_ended()) piece += tally_.text();
+        if (client.exposition->has_ended()) piece += deliveries_.text();
         if (client.gzip) piece = client.gzip->compress(piece, client.exposition->has_ended());
     }
     client.sent += piece.size();
@@ -184,7 +184,7 @@ void Server::send_piece(Client& client) {
                                     client.exposition->has_ended() ? nullptr : +on_sent, &client);
     bufferevent* socket = socket_of(client.request);
     if (client.exposition->has_ended()) {
-        tally_.add(client.sent, std::chrono::steady_clock::now() - client.start);
+        deliveries_.add(client.sent, std::chrono::steady_clock::now() - client.start);
         evhttp_send_reply_end(release(client));
     }
     stop_reading(socket);

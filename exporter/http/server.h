@@ -4,10 +4,10 @@
 #include <list>
 #include <memory>
 
-#include "base/background.h"
-#include "exporter/exposition.h"
+#include "base/process/background.h"
+#include "exporter/http/deliveries.h"
 #include "exporter/http/listener.h"
-#include "exporter/http/tally.h"
+#include "exporter/metrics/exposition.h"
 
 struct event_base;
 struct evhttp;
@@ -40,7 +40,7 @@ private:
 
     Listener listener_;
     Background<MetricSets> reader_;  // So that the server goes on answering meanwhile.
-    Tally tally_;
+    Deliveries deliveries_;
     std::list<Client> clients_;
     Owned<event_base> loop_;
     Owned<evhttp> http_;

@@ -6,7 +6,7 @@
 
 #include "base/host_list.h"
 #include "base/text.h"
-#include "fabric/matching.h"
+#include "fabric/compare/matching.h"
 #include "fabric/names.h"
 
 namespace rdmastat::fabric {

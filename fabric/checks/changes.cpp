@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
-#include "fabric/topology_changes.h"
+#include "fabric/compare/topology_changes.h"
 
 // The fabric against what it was, or should amount to.
 namespace rdmastat::fabric {

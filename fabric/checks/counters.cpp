@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
-#include "fabric/comparison.h"
+#include "fabric/compare/comparison.h"
 
 namespace rdmastat::fabric {
 namespace {

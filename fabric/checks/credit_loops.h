@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fabric/forwarding.h"
+#include "fabric/routing/forwarding.h"
 
 namespace rdmastat::fabric {
 

@@ -2,15 +2,15 @@
 
 #include <memory>
 
-#include "fabric/forwarding.h"
-#include "fabric/lanes.h"
-#include "fabric/local_fault.h"
 #include "fabric/managers.h"
-#include "fabric/multicast.h"
 #include "fabric/partitions.h"
+#include "fabric/read/local_fault.h"
 #include "fabric/repeats.h"
+#include "fabric/routing/forwarding.h"
+#include "fabric/routing/lanes.h"
+#include "fabric/routing/multicast.h"
 #include "fabric/sweep.h"
-#include "health/cable_rules.h"
+#include "health/cables/cable_rules.h"
 #include "health/counter_rules.h"
 
 namespace rdmastat::fabric {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "fabric/cables.h"
 #include "fabric/checks/checks.h"
-#include "fabric/hardware_rules.h"
+#include "fabric/hardware/cables.h"
+#include "fabric/hardware/hardware_rules.h"
 
 // The checks that rest on a survey.
 namespace rdmastat::fabric {

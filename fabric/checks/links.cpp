@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
-#include "fabric/matching.h"
+#include "fabric/compare/matching.h"
 
 namespace rdmastat::fabric {
 namespace {

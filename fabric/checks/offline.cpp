@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "fabric/hardware_rules.h"
+#include "fabric/hardware/hardware_rules.h"
 
 namespace rdmastat::fabric {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
-#include "fabric/matching.h"
-#include "fabric/recabling.h"
+#include "fabric/compare/matching.h"
+#include "fabric/compare/recabling.h"
 
 namespace rdmastat::fabric {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "fabric/comparison.h"
+#include "fabric/compare/comparison.h"
 #include "output/stream.h"
 #include "output/table.h"
 

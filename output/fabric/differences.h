@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "fabric/differences.h"
+#include "fabric/compare/differences.h"
 
 // `fabric diff`.
 namespace rdmastat::output {

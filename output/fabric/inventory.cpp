@@ -5,7 +5,7 @@
 
 #include "base/json_writer.h"
 #include "base/text.h"
-#include "fabric/hardware_json.h"
+#include "fabric/hardware/hardware_json.h"
 #include "output/findings.h"
 #include "output/numbers.h"
 #include "output/table.h"

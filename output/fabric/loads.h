@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "fabric/link_loads.h"
+#include "fabric/routing/link_loads.h"
 #include "output/format.h"
 #include "output/stream.h"
 #include "output/table.h"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "fabric/forwarding.h"
+#include "fabric/routing/forwarding.h"
 #include "fabric/sweep.h"
 
 // Forwarding tables, traces and round trips.

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "counters/totals.h"
-#include "health/congestion.h"
+#include "health/host/congestion.h"
 #include "output/change.h"
 #include "output/numbers.h"
 #include "output/table.h"

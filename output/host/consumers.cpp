@@ -4,7 +4,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
-#include "counters/number_set.h"
+#include "model/number_set.h"
 #include "output/change.h"
 #include "output/link.h"
 #include "output/numbers.h"
@@ -13,7 +13,7 @@
 namespace rdmastat::output {
 namespace {
 
-void add_tally(Json& json, const Tally& tally) {
+void add_tally(Json& json, const SetCounters& tally) {
     Json counters = Json::object();
     for (const Counter& counter : tally.counters) counters.set(counter.name, counter.value);
     json.set("counters", std::move(counters));
@@ -23,7 +23,7 @@ void add_tally(Json& json, const Tally& tally) {
 }
 
 // Counters at zero are left out, and the line for none says so.
-std::string tally_text(const Tally& tally, std::string_view indent) {
+std::string tally_text(const SetCounters& tally, std::string_view indent) {
     Table table({{}, {.title = "", .align = Align::kRight}, {.title = "", .align = Align::kRight}});
     if (tally.moved) {
         for (const Change& change : tally.moved->changes) {

@@ -5,7 +5,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
-#include "health/pcie.h"
+#include "health/host/pcie.h"
 #include "output/link.h"
 #include "output/numbers.h"
 #include "output/table.h"
@@ -27,7 +27,7 @@ std::optional<std::string> labelled(std::string_view label, const std::optional<
     return value ? std::optional(cat(label, ' ', *value)) : std::nullopt;
 }
 
-std::optional<std::string> line_rate_text(const PortInfo& info) {
+std::optional<std::string> line_rate_text(const PortFacts& info) {
     if (!info.rate_gbps) return std::nullopt;
     const std::string lanes(trim(cat(info.width.value_or(""), ' ', info.speed.value_or(""))));
     return cat(compact(*info.rate_gbps), " Gb/s", lanes.empty() ? "" : cat(" (", lanes, ')'));
@@ -50,15 +50,15 @@ bool has(const PortSample& port, Source source) {
 }
 
 std::string facts_text(const PortSample& port) {
-    const PortInfo& info = port.info;
+    const PortFacts& info = port.info;
     Table facts({{}, {}});
     const auto add = [&](const char* label, std::string text) {
         if (!text.empty()) facts.add({label, std::move(text)});
     };
     add("state", listed({info.state, info.phys_state}));
-    const Nature& nature = port.link.nature;
+    const PortClass& port_class = port.link.port_class;
     add("role",
-        listed({cat(name_of(nature.role), nature.parent ? " of " + *nature.parent : ""),
+        listed({cat(name_of(port_class.role), port_class.parent ? " of " + *port_class.parent : ""),
                 info.slaves.empty() ? std::nullopt
                                     : std::optional(join(info.slaves, ", ", [](const BondSlave& slave) {
                                           return cat(slave.name, slave.is_up ? "" : " (down)");
@@ -72,10 +72,10 @@ std::string facts_text(const PortSample& port) {
     add("description", listed({info.node_description}));
     add("adapter",
         listed({info.model, labelled("board", info.board_id), labelled("firmware", info.firmware)}));
-    add("PCI", listed({nature.pci_address,
+    add("PCI", listed({port_class.pci_address,
                        info.pcie.empty() ? std::nullopt : std::optional(text_of(info.pcie.front().now)),
                        labelled("NUMA node", info.numa_node)}));
-    add("driver", listed({nature.driver, info.driver_version}));
+    add("driver", listed({port_class.driver, info.driver_version}));
     add("capabilities", listed({info.capability_mask}));
     add("netdev", listed({info.netdev}));
     add("sent", traffic_text(port.readings, Role::kTxBytes, Role::kTxPackets));
@@ -106,9 +106,9 @@ std::string port_text(const PortSample& port) {
                            counters_text(port, Source::kPort));
     if (port.port_counters_hidden) {
         text += paragraph(kPortCountersHidden, "  ");
-    } else if (port.link.nature.role == PortRole::kBridge) {
+    } else if (port.link.port_class.role == PortRole::kBridge) {
         text += "  its counters are not read, since each read logs a kernel error\n";
-    } else if (!port.link.nature.has_port_counters) {
+    } else if (!port.link.port_class.has_port_counters) {
         text += "  the port counters are left out: they are those of the device's first uplink\n";
     } else if (!has(port, Source::kPort)) {
         text += "  the port counters are unavailable: the driver gives none\n";
@@ -126,16 +126,16 @@ Json readings_json(const Readings& readings, Source source) {
 }
 
 Json facts_json(const PortSample& port) {
-    const Nature& nature = port.link.nature;
+    const PortClass& port_class = port.link.port_class;
     Json json = Json::object();
     json.set("ifname", port.link.device).set("port", port.link.port);
     add_namespace(json, port.link.netns);
-    PortInfo::for_each_field(port.info,
-                             [&](std::string_view key, const auto& value) { json.set(key, value); });
-    json.set("role", name_of(nature.role))
-        .set("parent", nature.parent)
-        .set("pci_address", nature.pci_address)
-        .set("driver", nature.driver);
+    PortFacts::for_each_field(port.info,
+                              [&](std::string_view key, const auto& value) { json.set(key, value); });
+    json.set("role", name_of(port_class.role))
+        .set("parent", port_class.parent)
+        .set("pci_address", port_class.pci_address)
+        .set("driver", port_class.driver);
     if (!port.info.pcie.empty()) {
         const PcieLink& pcie = port.info.pcie.front();
         json.set("pcie_speed_gts", pcie.now.speed)

@@ -6,7 +6,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
-#include "health/pcie.h"
+#include "health/host/pcie.h"
 #include "output/findings.h"
 #include "output/host/port.h"
 #include "output/numbers.h"
@@ -47,9 +47,9 @@ StatusColumn column_of(const Finding& finding) {
 }
 
 Row cells_of(const PortSample& port) {
-    const PortInfo& info = port.info;
+    const PortFacts& info = port.info;
     const std::string absent(kAbsent);
-    const PortRole role = port.link.nature.role;
+    const PortRole role = port.link.port_class.role;
     std::string pcie = info.pcie.empty() ? absent : text_of(info.pcie.front().now);
     if (role != PortRole::kPhysical && role != PortRole::kBond)
         pcie = role == PortRole::kVf ? "VF" : name_of(role).substr(0, 6);

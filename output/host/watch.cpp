@@ -64,7 +64,7 @@ Row with_last_cells(Row row, const PortChange& change, Layout layout) {
     const Link& link = change.link;
     if (layout != Layout::kSets)
         row.insert(row.end(), {change.info.state.value_or(""), cell(change.info.rate_gbps),
-                               cat(name_of(link.nature.role))});
+                               cat(name_of(link.port_class.role))});
     row.insert(row.end(),
                {link.netns ? link.netns->name : "", link.netns ? link.netns->pod.value_or("") : ""});
     return row;

@@ -9,7 +9,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
-#include "fabric/link_loads.h"
+#include "fabric/routing/link_loads.h"
 #include "fabric/tiers.h"
 #include "output/fabric/topology.h"
 #include "output/findings.h"

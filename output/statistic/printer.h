@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/json_writer.h"
-#include "counters/counter.h"
-#include "counters/link.h"
-#include "counters/queue_pair.h"
+#include "model/counter.h"
+#include "model/link.h"
+#include "model/queue_pair.h"
 #include "output/format.h"
 #include "output/stream.h"
 

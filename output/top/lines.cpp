@@ -117,7 +117,7 @@ Line PortList::line(const TopPort& port, bool selected) const {
 }
 
 Pane counter_pane(const TopPort& port, const Canvas& canvas) {
-    const PortInfo& info = port.info;
+    const PortFacts& info = port.info;
     Pane pane{cat(port.name, "  ", info.link_layer.value_or(""),
                   info.rate_gbps ? cat("  ", compact(*info.rate_gbps), " Gb/s") : ""),
               "",

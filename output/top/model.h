@@ -15,7 +15,7 @@ struct TopPort {
     static constexpr size_t kLongestHistory = 120;
 
     std::string name;
-    PortInfo info;
+    PortFacts info;
     std::string failure;
     std::optional<PortChange> change;  // Of the last interval.
 

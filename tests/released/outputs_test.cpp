@@ -1,8 +1,8 @@
 // What the programs give on one fixed machine and fabric.
 #include "base/json.h"
 #include "base/text.h"
-#include "exporter/host_metrics.h"
-#include "files/snapshot_file.h"
+#include "exporter/host/host_metrics.h"
+#include "files/host/snapshot_file.h"
 #include "tests/released/record.h"
 #include "tests/released/world.h"
 #include "tests/support/exposition.h"

@@ -3,10 +3,10 @@
 #include <set>
 
 #include "base/text.h"
-#include "files/fabric_file.h"
-#include "files/fabric_snapshot_file.h"
-#include "files/playback.h"
-#include "files/snapshot_file.h"
+#include "files/fabric/fabric_file.h"
+#include "files/fabric/fabric_snapshot_file.h"
+#include "files/host/snapshot_file.h"
+#include "files/recording/playback.h"
 #include "tests/released/record.h"
 #include "tests/released/world.h"
 

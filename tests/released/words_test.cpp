@@ -32,7 +32,7 @@ std::string settings_of(const std::vector<std::string>& words) {
                              settings.access.pacing.smp_window, '/', settings.access.pacing.retries, '/',
                              compact(in_seconds(settings.access.pacing.timeout)))
                        : ""},
-        {"all", settings.selection.breadth == Breadth::kEverything ? "yes" : ""},
+        {"all", settings.selection.port_filter == PortFilter::kEverything ? "yes" : ""},
         {"all-netns", settings.selection.in_all_namespaces ? "yes" : ""},
         {"sparse", settings.sparse ? "yes" : ""},
         {"cables", settings.cables ? compact(in_seconds(settings.cable_refresh)) : ""},

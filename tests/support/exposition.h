@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exporter/exposition.h"
+#include "exporter/metrics/exposition.h"
 
 namespace rdmastat::test {
 

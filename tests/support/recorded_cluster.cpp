@@ -46,7 +46,7 @@ RecordedHost::RecordedHost(std::string folder, const std::string& name, double s
     for (uint32_t rail = 0; rail < gbps.size(); ++rail) {
         PortSample& port = snapshot.ports.emplace_back();
         port.link = {cat("mlx5_", rail), 1, rail};
-        port.link.nature.pci_address = cat("0000:1", rail, ":00.0");
+        port.link.port_class.pci_address = cat("0000:1", rail, ":00.0");
         port.ifindex = rail;
         port.readings = readings;
         port.info.state = "ACTIVE";

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "files/recorder.h"
+#include "files/recording/recorder.h"
 
 // Recordings of made-up hosts, for the tests and the benchmark.
 namespace rdmastat::test {
@@ -19,7 +19,7 @@ public:
         size_t samples, const std::function<void(size_t)>& script = [](size_t) {});
 
     uint64_t& counter(size_t rail, std::string_view name);
-    PortInfo& info(size_t rail) { return snapshot.ports.at(rail).info; }
+    PortFacts& info(size_t rail) { return snapshot.ports.at(rail).info; }
     void reboot();
 
     Snapshot snapshot;

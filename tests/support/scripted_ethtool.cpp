@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "host/ethernet_signal.h"
+#include "host/cables/ethernet_signal.h"
 
 namespace rdmastat::test {
 namespace {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "counters/counter.h"
+#include "model/counter.h"
 #include "netlink/message.h"
 #include "netlink/transport.h"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "counters/counter.h"
+#include "model/counter.h"
 #include "tests/support/json.h"
 #include "tests/support/program.h"
 

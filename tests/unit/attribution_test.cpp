@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "counters/job.h"
 #include "counters/usage.h"
-#include "health/congestion.h"
+#include "health/host/congestion.h"
+#include "model/job.h"
 
 namespace rdmastat::test {
 namespace {
@@ -115,7 +115,7 @@ TEST_F(Consumers, AJobSumsItsSetsAndANewOneHasNoRate) {
     EXPECT_EQ(consumers_of(usage, &earlier, Grouping::kByJob)[0].tally.moved.value().changes.at(0).amount,
               Amount{3});
     add_set(5, {111});
-    const Tally tally = consumers_of(usage, &earlier, Grouping::kByJob)[0].tally;
+    const SetCounters tally = consumers_of(usage, &earlier, Grouping::kByJob)[0].tally;
     EXPECT_EQ(tally.counters, (Counters{{"x", 9}}));
     EXPECT_FALSE(tally.moved.value().changes.at(0).amount.is_exact());
 }

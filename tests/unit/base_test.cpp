@@ -6,11 +6,11 @@
 #include <latch>
 #include <thread>
 
-#include "base/background.h"
 #include "base/json_writer.h"
-#include "base/own_process.h"
 #include "base/printable.h"
-#include "base/worker_pool.h"
+#include "base/process/background.h"
+#include "base/process/own_process.h"
+#include "base/process/worker_pool.h"
 
 namespace rdmastat::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <regex>
 
 #include "base/text.h"
-#include "fabric/recabling.h"
+#include "fabric/compare/recabling.h"
 #include "tests/support/scripted_fabric.h"
 
 namespace rdmastat::test {

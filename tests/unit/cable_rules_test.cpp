@@ -1,4 +1,4 @@
-#include "health/cable_rules.h"
+#include "health/cables/cable_rules.h"
 
 #include <fcntl.h>
 
@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "counters/signal_json.h"
+#include "model/signal_json.h"
 #include "output/cables.h"
 #include "tests/support/json.h"
 #include "tests/support/program.h"

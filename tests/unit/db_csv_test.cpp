@@ -1,8 +1,8 @@
 #include <regex>
 
 #include "base/text.h"
-#include "files/db_csv_file.h"
-#include "files/fabric_file.h"
+#include "files/fabric/fabric_file.h"
+#include "files/ibdiagnet/db_csv_file.h"
 #include "files/limits.h"
 #include "tests/support/program.h"
 

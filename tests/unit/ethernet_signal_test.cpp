@@ -1,4 +1,4 @@
-#include "host/ethernet_signal.h"
+#include "host/cables/ethernet_signal.h"
 
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>

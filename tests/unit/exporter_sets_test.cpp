@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "exporter/set_totals.h"
+#include "exporter/host/set_totals.h"
 #include "tests/support/scratch.h"
 
 namespace rdmastat::test {
@@ -30,7 +30,7 @@ protected:
             if (count) usage.sets.push_back({link, now_, {pid, QpType{2}, owner, {pid}, {{"x", *count}}}});
         }
         const auto [types, pids, jobs] = totals_.advance(link, usage, procfs.root());
-        return join(std::vector{types, pids, jobs}, " ", [](const std::vector<exporter::Group>& groups) {
+        return join(std::vector{types, pids, jobs}, " ", [](const std::vector<exporter::SetGroup>& groups) {
             return groups.empty() || groups[0].totals.empty() ? "-" : cat(groups[0].totals.at("x"));
         });
     }

@@ -1,11 +1,11 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "exporter/fabric_history.h"
-#include "exporter/fabric_surveys.h"
+#include "exporter/fabric/fabric_history.h"
+#include "exporter/fabric/fabric_surveys.h"
 #include "exporter/http/gzip.h"
 #include "exporter/service.h"
-#include "fabric/discovery.h"
+#include "fabric/read/discovery.h"
 #include "tests/support/exposition.h"
 #include "tests/support/scripted_mellanox.h"
 #include "tests/support/sysfs.h"

@@ -1,8 +1,8 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "files/db_csv_file.h"
-#include "files/fabric_snapshot_file.h"
+#include "files/fabric/fabric_snapshot_file.h"
+#include "files/ibdiagnet/db_csv_file.h"
 #include "tests/support/scripted_mellanox.h"
 
 namespace rdmastat::test {

@@ -1,10 +1,10 @@
 #include <set>
 
 #include "base/text.h"
-#include "counters/link.h"
-#include "counters/number_set.h"
 #include "counters/optional_edit.h"
-#include "counters/queue_pair.h"
+#include "model/link.h"
+#include "model/number_set.h"
+#include "model/queue_pair.h"
 #include "tests/support/property.h"
 
 namespace rdmastat::test {

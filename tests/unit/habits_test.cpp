@@ -1,4 +1,4 @@
-#include "base/last_words.h"
+#include "base/process/last_words.h"
 #include "base/text.h"
 #include "cli/help.h"
 #include "cli/parser.h"

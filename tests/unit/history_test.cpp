@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "cli/times.h"
-#include "files/playback.h"
-#include "files/snapshot_file.h"
+#include "files/host/snapshot_file.h"
+#include "files/recording/playback.h"
 #include "tests/support/recorded_cluster.h"
 #include "tests/support/sysfs.h"
 

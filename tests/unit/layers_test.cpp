@@ -35,14 +35,15 @@ TEST(Layers, IncludesRunOneWay) {
             for (const std::string_view line : split(text, '\n')) {
                 if (!line.starts_with("#include \"")) continue;
                 const std::string_view included = split(split(line, '"')[1], '/').front();
-                const bool is_allowed = included == "base" || std::ranges::count(includes, included) > 0;
+                const bool is_allowed =
+                    included == "base" || included == "model" || std::ranges::count(includes, included) > 0;
                 EXPECT_TRUE(included == folder || (is_allowed && std::ranges::count(above, included) > 0))
                     << entry.path() << ": " << line;
             }
         }
         above.push_back(folder);
     }
-    EXPECT_EQ(above.size(), 13);
+    EXPECT_EQ(above.size(), 14);
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "files/topology_file.h"
+#include "files/fabric/topology_file.h"
 
 #include <regex>
 
 #include "base/text.h"
-#include "fabric/comparison.h"
-#include "files/fabric_file.h"
+#include "fabric/compare/comparison.h"
+#include "files/fabric/fabric_file.h"
 #include "tests/support/scripted_fabric.h"
 
 namespace rdmastat::test {

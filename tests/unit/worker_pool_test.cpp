@@ -1,5 +1,5 @@
 // tests/lab/cases/hanging.sh has the commands on a driver that really hangs.
-#include "base/worker_pool.h"
+#include "base/process/worker_pool.h"
 
 #include <unistd.h>
 
@@ -24,7 +24,7 @@ protected:
 
     void TearDown() override { gate->release.count_down(); }
 
-    std::vector<bool> run(const std::vector<std::string>& keys, const WorkerPool::Limits& limits) {
+    std::vector<bool> run(const std::vector<std::string>& keys, const WorkerPool::Bounds& limits) {
         const auto work = [gate = gate](size_t job) {
             if (job > 0) return;
             ++gate->starts;

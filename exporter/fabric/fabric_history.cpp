@@ -1,0 +1,106 @@
+#include "exporter/fabric/fabric_history.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "exporter/lifetimes.h"
+#include "fabric/checks/checks.h"
+#include "fabric/compare/comparison.h"
+
+namespace rdmastat::exporter {
+namespace {
+
+using fabric::PortCounters;
+using fabric::Sweep;
+
+// Gives `earlier` the topology and the ports of `now`. A port has its earlier counters if `keeps` says so.
+template <class Keeps>
+void realign(Sweep& earlier, const Sweep& now, Keeps keeps) {
+    std::optional<fabric::NodeIndex> nodes;
+    if (earlier.topology != now.topology) nodes.emplace(*earlier.topology);
+    std::vector<PortCounters> ports;
+    ports.reserve(now.ports.size());
+    for (const PortCounters& port : now.ports) {
+        const std::optional<fabric::End> end = nodes ? nodes->find(*now.topology, port.end) : port.end;
+        const PortCounters* found = end ? earlier.find(*end) : nullptr;
+        PortCounters* then =
+            found != nullptr ? &earlier.ports[static_cast<size_t>(found - earlier.ports.data())] : nullptr;
+        if (then != nullptr && then->failure.empty() && !then->empty() && keeps(*then, port)) {
+            ports.emplace_back(std::move(*then)).end = port.end;
+        } else {
+            ports.push_back(port);
+        }
+    }
+    earlier.ports = std::move(ports);
+    earlier.topology = now.topology;
+}
+
+CheckSet checks_of_the_present() {
+    CheckSet names;
+    for (const fabric::Check& check : fabric::all_checks()) {
+        if (check.runs != fabric::Runs::kOnRequest &&
+            (check.needs & (fabric::kExpectedTopology | fabric::kExpectedCounts | fabric::kSurvey)) == 0)
+            names.insert(check.id);
+    }
+    return names;
+}
+
+}  // namespace
+
+void FabricHistory::turn_to(const std::shared_ptr<const fabric::Topology>& topology, Nanoseconds uptime) {
+    if (last_read_.topology) {
+        losses_.compare(last_read_, *topology, uptime);
+        Sweep unread{.origin = {}, .topology = topology, .ports = {}};
+        for (const fabric::End end : topology->linked_ports()) unread.ports.emplace_back(end);
+        realign(last_read_, unread, [](const PortCounters&, const PortCounters&) { return true; });
+    }
+    last_read_.topology = topology;
+}
+
+std::vector<fabric::End> FabricHistory::ports_to_read() const {
+    std::vector<fabric::End> ends = last_read_.topology->linked_ports();
+    std::ranges::copy(losses_.readable_ports(*last_read_.topology), std::back_inserter(ends));
+    std::ranges::sort(ends);
+    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
+    return ends;
+}
+
+void FabricHistory::forget_losses() {
+    losses_.forget();
+    baseline_.topology = successor_.topology = last_read_.topology;
+}
+
+void FabricHistory::age(const Sweep& now) {
+    if (!successor_.sweep.topology) {
+        baseline_ = successor_ = {now, now.topology};
+    } else if (now.uptime - successor_.sweep.uptime >= kBaselineStep) {
+        baseline_ = std::move(successor_);
+        successor_ = {now, now.topology};
+    }
+    // A port that is new, or was not read then, is compared from now on.
+    for (Generation* generation : {&baseline_, &successor_}) {
+        realign(generation->sweep, now, [](const PortCounters& then, const PortCounters& port) {
+            return !port.failure.empty() || then.fields() == port.fields();
+        });
+    }
+    realign(last_read_, now,
+            [](const PortCounters&, const PortCounters& port) { return !port.failure.empty(); });
+}
+
+Findings FabricHistory::judge(fabric::Evidence& evidence) {
+    age(evidence.sweep);
+    losses_.take_counters(evidence.sweep);
+
+    evidence.before = std::move(baseline_.sweep);
+    Findings findings = run_checks(checks_of_the_present(), evidence);
+    baseline_.sweep = *std::exchange(evidence.before, std::nullopt);
+    if (evidence.local_fault && evidence.local_fault->stops_everything) return findings;
+
+    std::ranges::move(judge_changes(*baseline_.topology, evidence.topology()), std::back_inserter(findings));
+    for (const LostLink& link : losses_.all()) {
+        if (link.state == mad::PortState::kDown) findings.push_back(fabric::lost_link_at(link.place));
+    }
+    return findings;
+}
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "exporter/host/set_totals.h"
+#include "host/machine.h"
+#include "host/port_reader.h"
+
+namespace rdmastat::exporter {
+
+// One port's part of a scrape. No count in it goes back, unless the counter was reset.
+struct PortReport {
+    PortSample sample;
+    OptionalCounters optional_counters;
+    std::map<Kind, uint64_t> errors;
+    uint64_t error_resets = 0;
+    SetGroups sets;
+};
+
+// Reads one port scrape after scrape. It keeps its files open.
+class PortSource {
+public:
+    struct Plan {
+        host::Sources sources;
+        bool with_processes = false;
+        bool keeps_files_open = false;
+        std::shared_ptr<SetTotals> set_totals;
+    };
+
+    PortReport read(netlink::Client& rdma, const Link& link, const Plan& plan);
+
+private:
+    PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan);
+
+    std::optional<host::SysfsPort> files_;
+    Link opened_as_;
+};
+
+}  // namespace rdmastat::exporter

@@ -1,0 +1,116 @@
+#include "host/jobs/owners.h"
+
+#include <algorithm>
+#include <set>
+
+#include "host/hw_counters.h"
+
+namespace rdmastat::host {
+namespace {
+
+bool is_nameless(const Owner& owner) { return !owner.thread && !owner.kernel_module; }
+
+std::optional<uint32_t> only_one_of(const std::set<uint32_t>& pids) {
+    return pids.size() == 1 ? std::optional(*pids.begin()) : std::nullopt;
+}
+
+// The processes that have made something in each verbs context. There can be several, after a fork or an
+// import.
+class ContextUsers {
+public:
+    ContextUsers(netlink::Client& rdma, const Link& link, const std::vector<QueuePair>& qps,
+                 ProcessTable& processes) {
+        using enum netlink::ObjectKind;
+        for (const netlink::ObjectKind kind : {kContext, kProtectionDomain, kCompletionQueue}) {
+            // Older kernels do not list contexts.
+            const auto objects = unless_invalid([&] { return rdma.verbs_objects(link, kind); });
+            if (!objects) continue;
+            for (const auto& [context, domain, owner] : *objects) {
+                if (context && domain) context_of_domain_[*domain] = *context;
+                if (context && owner.thread) users_[*context].insert(processes.process_of(*owner.thread));
+            }
+        }
+        for (const QueuePair& qp : qps) {
+            const std::optional<uint32_t> context = context_of(qp);
+            if (context && qp.owner.pid) users_[*context].insert(*qp.owner.pid);
+        }
+    }
+
+    std::optional<uint32_t> only_user_beside(const QueuePair& qp) {
+        const std::optional<uint32_t> context = context_of(qp);
+        return context ? only_one_of(users_[*context]) : std::nullopt;
+    }
+
+private:
+    std::optional<uint32_t> context_of(const QueuePair& qp) const {
+        if (!qp.protection_domain) return std::nullopt;
+        const auto found = context_of_domain_.find(*qp.protection_domain);
+        return found == context_of_domain_.end() ? std::nullopt : std::optional(found->second);
+    }
+
+    std::map<uint32_t, uint32_t> context_of_domain_;
+    std::map<uint32_t, std::set<uint32_t>> users_;
+};
+
+// `process_of_qp` lacks QPs that are newer than it, which say nothing.
+std::optional<uint32_t> process_of_set(const CounterSet& set,
+                                       const std::map<uint32_t, std::optional<uint32_t>>& process_of_qp) {
+    std::set<uint32_t> pids;
+    for (const uint32_t qp : set.qps) {
+        const auto found = process_of_qp.find(qp);
+        if (found == process_of_qp.end()) continue;
+        if (!found->second) return std::nullopt;
+        pids.insert(*found->second);
+    }
+    return only_one_of(pids);
+}
+
+}  // namespace
+
+std::vector<QueuePair> read_owned_qps(netlink::Client& rdma, const Link& link, ProcessTable& processes) {
+    std::vector<QueuePair> qps = rdma.queue_pairs(link);
+    for (QueuePair& qp : qps)
+        qp.owner.pid = qp.owner.thread ? std::optional(processes.process_of(*qp.owner.thread)) : std::nullopt;
+    if (std::ranges::none_of(qps, is_nameless, &QueuePair::owner)) return qps;
+
+    ContextUsers users(rdma, link, qps, processes);
+    for (QueuePair& qp : qps) {
+        if (is_nameless(qp.owner)) qp.owner.pid = users.only_user_beside(qp);
+    }
+    return qps;
+}
+
+void name_set_owners(netlink::Client& rdma, std::vector<SetSample>& sets, ProcessTable& processes,
+                     const std::function<std::vector<QueuePair>()>& qps,
+                     const std::vector<SetSample>& earlier) {
+    std::vector<CounterSet*> nameless;
+    for (SetSample& sample : sets) {
+        Owner& owner = sample.set.owner;
+        owner.pid = owner.thread ? std::optional(processes.process_of(*owner.thread)) : std::nullopt;
+        if (!is_nameless(owner)) continue;
+        // Listing QPs costs a firmware query for each.
+        const auto known = std::ranges::find_if(earlier, [&](const SetSample& old) {
+            return old.set.id == sample.set.id && old.link == sample.link &&
+                   std::ranges::find_first_of(old.set.qps, sample.set.qps) != old.set.qps.end();
+        });
+        if (known == earlier.end()) {
+            nameless.push_back(&sample.set);
+        } else {
+            owner.pid = known->set.owner.pid;
+        }
+    }
+    // Only the port's mode tells such a set from one that is by type or was bound by hand. The kernel does
+    // not turn a mode on while there are sets, so they are all of the present one.
+    if (!nameless.empty() &&
+        unless_invalid([&] { return rdma.auto_mode(sets.front().link); }).value_or(AutoMode{}).by_pid) {
+        std::map<uint32_t, std::optional<uint32_t>> process_of_qp;
+        for (const QueuePair& qp : qps()) process_of_qp[qp.number] = qp.owner.pid;
+        for (CounterSet* set : nameless) set->owner.pid = process_of_set(*set, process_of_qp);
+    }
+    for (SetSample& sample : sets) {
+        Owner& owner = sample.set.owner;
+        if (owner.pid && owner.pid != owner.thread) owner.command = processes.command_of(*owner.pid);
+    }
+}
+
+}  // namespace rdmastat::host

@@ -1,0 +1,1 @@
+rdmastat_library(model rdmastat_base)
