@@ -61,6 +61,20 @@ std::string hex(uint64_t number, size_t digits) {
     return cat(std::string(digits - std::min(digits, plain.size()), '0'), plain);
 }
 
+std::string with_commas(uint64_t count) {
+    std::string digits = cat(count);
+    for (size_t end = digits.size(); end > 3;) digits.insert(end -= 3, ",");
+    return digits;
+}
+
+std::string percent_text(double share) {
+    constexpr int kMostDecimals = 9;
+    int decimals = 0;
+    for (double size = share * 100; size > 0 && size < 9.95 && decimals < kMostDecimals; size *= 10)
+        ++decimals;
+    return fixed(share * 100, decimals) + '%';
+}
+
 std::string scientific(double number) {
     char digits[kLongestDouble];
     std::snprintf(digits, sizeof digits, "%.1e", number);

@@ -68,6 +68,12 @@ std::optional<double> to_real(std::string_view text);
 std::string fixed(double number, int decimals);
 std::string compact(double number);
 
+// "24,000".
+std::string with_commas(uint64_t count);
+
+// "60%", "2.5%", "0.0031%": two digits that count, however small the share is.
+std::string percent_text(double share);
+
 // "2.5e-09".
 std::string scientific(double number);
 

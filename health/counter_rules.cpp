@@ -23,8 +23,7 @@ std::string text_of(const Quantity& quantity) {
 // Retries run out on every peer of a node that crashes. Beside damage on the port's own link, that is the
 // cause.
 bool shows_damaged_link(const Change& change) {
-    constexpr std::string_view kNames[] = {"symbol_error", "port_rcv_errors", "link_error_recovery"};
-    return change.role() == Role::kCrcErrors || std::ranges::count(kNames, change.name) > 0;
+    return change.role() == Role::kCrcErrors || change.role() == Role::kDamage;
 }
 
 // The limits that name none of `seen`.

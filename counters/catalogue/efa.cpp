@@ -89,6 +89,7 @@ constexpr CatalogueRow kEfaRows[] = {
     {.name = "rx_drops",
      .kind = Kind::kError,
      .unit = Unit::kPackets,
+     .role = Role::kDrops,
      .meaning = "Packets that the device received and then dropped.",
      .advice = kReceiveBufferAdvice},
     {.name = "rdma_read_wr_err",

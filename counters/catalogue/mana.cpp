@@ -75,6 +75,7 @@ constexpr CatalogueRow kManaRows[] = {
     {.name = "responder_oos",
      .kind = Kind::kError,
      .unit = Unit::kPackets,
+     .role = Role::kDrops,
      .meaning = "Requests that arrived ahead of their turn, because earlier ones were lost or overtaken.",
      .advice = kLossAdvice},
     {.name = "requester_retries_exceeded",

@@ -22,6 +22,7 @@ constexpr CatalogueRow kMlx4Rows[] = {
      .kind = Kind::kError,
      .unit = Unit::kPackets,
      .bits = 32,
+     .role = Role::kDrops,
      .meaning = "Requests that arrived ahead of their turn, because earlier ones were lost or overtaken.",
      .advice = kLossAdvice},
     {.name = "sq_num_tree",

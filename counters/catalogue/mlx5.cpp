@@ -81,6 +81,7 @@ constexpr CatalogueRow kMlx5PortRows[] = {
     {.name = "rx_icrc_encapsulated",
      .kind = Kind::kError,
      .unit = Unit::kPackets,
+     .role = Role::kDamage,
      .meaning = "RoCE packets whose end-to-end checksum was wrong.",
      .advice = kIcrcAdvice},
 };

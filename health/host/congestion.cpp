@@ -27,6 +27,38 @@ std::map<std::string, Amount> by_priority(const Difference& difference, Role rol
     return amounts;
 }
 
+namespace {
+
+std::optional<double> share_of(const Amount& amount, double seconds_each, double seconds) {
+    if (seconds <= 0 || (amount.delta == 0 && !amount.is_exact())) return std::nullopt;
+    return std::min(1.0, static_cast<double>(amount.delta) * seconds_each / seconds);
+}
+
+}  // namespace
+
+std::optional<double> LinkTime::share_paused(const std::optional<Amount>& microseconds,
+                                             const std::optional<Amount>& frames) const {
+    // A frame asks for at most 65,535 times 512 bits of silence, and is renewed when half of that has passed.
+    constexpr double kBitsOfFrame = 65535.0 * 512 / 2;
+    if (microseconds) return share_of(*microseconds, 1e-6, seconds);
+    if (!frames || line_gbps.value_or(0) <= 0) return std::nullopt;
+    return share_of(*frames, kBitsOfFrame / (*line_gbps * 1e9), seconds);
+}
+
+std::optional<double> LinkTime::share_waiting(const Amount& ticks) const {
+    // A tick is the time in which recent adapters would have sent 8 bytes.
+    constexpr double kBitsOfTick = 64;
+    if (line_gbps.value_or(0) <= 0) return std::nullopt;
+    return share_of(ticks, kBitsOfTick / (*line_gbps * 1e9), seconds);
+}
+
+double packets_of(const std::optional<Amount>& packets, const Amount& bytes) {
+    constexpr double kLargestPacket = 4096;
+    return packets && packets->is_exact() && packets->delta > 0
+               ? static_cast<double>(packets->delta)
+               : static_cast<double>(bytes.delta) / kLargestPacket;
+}
+
 std::vector<Conclusion> conclusions_from(const PortChange& port) {
     const Difference& difference = port.difference;
     const auto count = [&](Role role) { return total_of(difference, role).value_or(Amount{}).delta; };

@@ -37,6 +37,25 @@ std::optional<std::string> pause_priority_of(const CounterKey& key);
 
 std::map<std::string, Amount> by_priority(const Difference& difference, Role role);
 
+// A port that pauses its switch for this share of the time holds back whoever sends to it.
+inline constexpr double kPauseStorm = 0.2;
+
+// Turns what a port has counted into shares of that time. They are absent where the counters cannot tell.
+struct LinkTime {
+    double seconds;
+    std::optional<double> line_gbps;
+
+    // By the microseconds if the driver gives them, or else estimated from the frames.
+    std::optional<double> share_paused(const std::optional<Amount>& microseconds,
+                                       const std::optional<Amount>& frames) const;
+
+    // Of port_xmit_wait. If that filled up meanwhile, the least that it can have been.
+    std::optional<double> share_waiting(const Amount& ticks) const;
+};
+
+// Without a count of packets, the fewest that can have carried the bytes.
+double packets_of(const std::optional<Amount>& packets, const Amount& bytes);
+
 struct Conclusion {
     std::string_view key;
     std::string_view text;

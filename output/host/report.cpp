@@ -90,12 +90,6 @@ std::string happenings_text(const ReportRow& row, Period period) {
     return join(parts, "; ");
 }
 
-std::string grouped(size_t count) {
-    std::string digits = cat(count);
-    for (size_t end = digits.size(); end > 3;) digits.insert(end -= 3, ",");
-    return digits;
-}
-
 std::string rest_text(const ClusterStory& cluster, bool is_all) {
     size_t ports = 0;
     size_t hosts = 0;
@@ -107,8 +101,8 @@ std::string rest_text(const ClusterStory& cluster, bool is_all) {
         ++hosts;
     }
     if (ports == 0) return "";
-    return cat(grouped(ports), is_all ? "" : " other", ports == 1 ? " port on " : " ports on ",
-               grouped(hosts), hosts == 1 ? " host" : " hosts", ": nothing ",
+    return cat(with_commas(ports), is_all ? "" : " other", ports == 1 ? " port on " : " ports on ",
+               with_commas(hosts), hosts == 1 ? " host" : " hosts", ": nothing ",
                cluster.events.empty() ? "" : "else ", "stands out\n");
 }
 
