@@ -97,6 +97,7 @@ TEST(FileLimits, AFabricIsWrittenUpToWhereItCanBeRead) {
         [&] { return files::fabric_snapshot_text({.origin = {}, .topology = topology, .ports = {}}); },
         [&] { return files::topology_text(*topology, fabric::SwitchInfos(topology->nodes.size())); }};
     for (int i = 0; i < 2000; ++i) add_node(250);
+    topology->connect({0, 1}, {1, 1});
     for (const auto& write : writers)
         EXPECT_EQ(files::parse_fabric(write(), "saved").topology().nodes.size(), 2000);
     add_node(1);
