@@ -8,6 +8,7 @@
 #include "base/host_list.h"
 #include "base/text.h"
 #include "fabric/addresses.h"
+#include "fabric/port_labels.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -35,6 +36,8 @@ public:
     Targets find(std::string_view text) const {
         Targets matches = find_whole(text);
         const std::string_view node = without_port(text);
+        if (!matches.empty()) return matches;
+        if (const std::optional<LabelledName> name = split_at_label(text)) matches = find_labelled(*name);
         if (!matches.empty() || node == text) return matches;
         const std::optional<uint8_t> port = to_number<uint8_t>(text.substr(node.size() + 1));
         matches = find_whole(node);
@@ -45,6 +48,16 @@ public:
     }
 
 private:
+    Targets find_labelled(const LabelledName& name) const {
+        Targets matches = find_whole(name.node);
+        for (Target& match : matches) {
+            const Node& node = topology_.nodes[match.node];
+            match.port = port_labelled(node, name.label);
+            if (!match.port) throw Error(no_such_label_text(node, name.label));
+        }
+        return matches;
+    }
+
     void add_numbered(std::string_view text, std::map<uint32_t, std::optional<uint8_t>>& matches) const {
         const auto add_end = [&](End end) {
             matches.emplace(end.node, end.port != 0 ? std::optional(end.port) : std::nullopt);

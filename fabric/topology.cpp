@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "fabric/port_labels.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -109,12 +110,25 @@ std::optional<mad::PortState> Topology::state_of(End end) const {
     return state;
 }
 
-std::string Topology::name_of(End end) const { return cat(node(end).label(), '/', end.port); }
+std::vector<std::string_view> Topology::extra_cells(End end) const {
+    const std::optional<uint32_t> row = port(end).extra_row;
+    return row ? split(extra_rows.at(*row), '\n') : std::vector<std::string_view>(extra_titles.size());
+}
+
+std::string Topology::name_of(End end) const {
+    const Node& of = node(end);
+    return port_text(of.label(), of.has_only_labels ? std::nullopt : std::optional(end.port),
+                     port_label(of, end.port));
+}
 
 FabricPort Topology::fabric_port(End end) const {
     const Node& of = node(end);
-    return {of.info.guid, of.description_or_guid(), of.name(), of.label(),
-            end.port != 0 ? std::optional(end.port) : std::nullopt};
+    return {of.info.guid,
+            of.description_or_guid(),
+            of.name(),
+            of.label(),
+            end.port != 0 && !of.has_only_labels ? std::optional(end.port) : std::nullopt,
+            port_label(of, end.port)};
 }
 
 Place Topology::place_of(End end) const {

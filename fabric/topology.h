@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "health/finding.h"
@@ -32,6 +33,11 @@ struct Port {
     // Where a plan gives the rate of the link, and perhaps neither width nor speed.
     std::optional<uint16_t> planned_gbps = std::nullopt;
 
+    // Where the cable's row of a plan has more cells: an index in Topology::extra_rows.
+    std::optional<uint32_t> extra_row = std::nullopt;
+
+    std::string label = {};  // As a file gave it. port_label() knows those of a model too.
+
     bool is_linked() const { return peer || (info && info->is_linked()); }
 };
 
@@ -43,6 +49,7 @@ struct Node {
     std::string mapped_name = {};  // From a node-name-map.
     bool has_namesake = false;
     bool has_enhanced_port_zero = false;  // As a file says. A live switch is asked.
+    bool has_only_labels = false;         // In a plan. The numbers of its ports then mean nothing.
 
     bool is_switch() const { return info.type == mad::NodeType::kSwitch; }
 
@@ -88,6 +95,13 @@ struct Topology {
     bool is_partial = false;  // Only what one question needed.
     bool has_states = true;   // Or else its file does not tell an active link from one in INIT.
 
+    // A plan's own columns, such as the rack. Each row has a line for each title.
+    std::vector<std::string> extra_titles = {};
+    std::vector<std::string> extra_rows = {};
+
+    // One for each of those titles, from the row of this port's cable. They are empty if it has none.
+    std::vector<std::string_view> extra_cells(End end) const;
+
     const Node& node(End end) const { return nodes.at(end.node); }
     const Port& port(End end) const { return node(end).ports.at(end.port); }
     Port& port(End end) { return nodes.at(end.node).ports.at(end.port); }
@@ -118,7 +132,7 @@ struct Topology {
     // The port by which a route from the local port leaves for the last time.
     std::optional<End> last_port_of(const mad::Route& route) const;
 
-    // "leaf0/3".
+    // "leaf0/3", or with its label "leaf0/33 [1/17/1]".
     std::string name_of(End end) const;
     FabricPort fabric_port(End end) const;
     Place place_of(End end) const;  // With its peer.

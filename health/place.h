@@ -28,6 +28,7 @@ struct FabricPort {
     std::string name;         // What people call it.
     std::string label;        // With the GUID, if another node has that name too.
     std::optional<uint8_t> port = std::nullopt;
+    std::optional<std::string> port_label = std::nullopt;  // On the front of a switch.
 
     // The same for a node in every topology.
     using NodeKey = std::pair<uint64_t, std::string>;
@@ -36,6 +37,10 @@ struct FabricPort {
     std::optional<std::string> guid_text() const;
     std::string text() const;
 };
+
+// "leaf0/33 [1/17/1]", with the parts that are known.
+std::string port_text(const std::string& node, std::optional<uint8_t> port,
+                      const std::optional<std::string>& label);
 
 // Where something is. Empty for the whole.
 struct Place {
@@ -48,6 +53,9 @@ struct Place {
     bool is_at(const Link& other) const {
         return link && link->device == other.device && link->port == other.port;
     }
+
+    std::optional<std::string> port_label() const { return node ? node->port_label : std::nullopt; }
+    std::optional<std::string> peer_port_label() const { return peer ? peer->port_label : std::nullopt; }
 
     std::string text() const;
 };

@@ -48,6 +48,7 @@ Json cable_end_json(const CableEnd& end) {
         json.set("node", node->description)
             .set("guid", node->guid_text())
             .set("port", node->port)
+            .set("port_label", node->port_label)
             .set("name", node->name);
     json.set("up", end.is_up).set_or_null("rate_gbps", end.gbps);
     add_signal_report(json, *end.signal, end.counts());
@@ -66,6 +67,8 @@ Json cable_json(const Cable& cable, const Findings& findings) {
             .set("port", place.node->port)
             .set_or_null("peer", member_of(place.peer, &FabricPort::description))
             .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
+            .set("port_label", place.port_label())
+            .set("peer_port_label", place.peer_port_label())
             .set("ends", std::move(ends));
     }
     std::vector<std::string> checks;

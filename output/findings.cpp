@@ -29,7 +29,9 @@ Json finding_json(const Finding& finding) {
             .set("node", place.node->description)
             .set_or_null("guid", place.node->guid_text())
             .set_or_null("peer", member_of(place.peer, &FabricPort::description))
-            .set_or_null("peer_port", member_of(place.peer, &FabricPort::port));
+            .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
+            .set("port_label", place.port_label())
+            .set("peer_port_label", place.peer_port_label());
     } else {
         json.set_or_null("port", member_of(place.link, &HostPort::port));
     }

@@ -9,6 +9,7 @@
 #include "commands/judging.h"
 #include "fabric/checks/checks.h"
 #include "fabric/checks/offline.h"
+#include "fabric/compare/planned_ports.h"
 #include "fabric/hardware/cables.h"
 #include "files/fabric/fabric_file.h"
 #include "health/words.h"
@@ -217,6 +218,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     const bool compares = checks.contains(CheckId::kCounter) || checks.contains(CheckId::kBer);
     const CheckSet dropped = dump ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);
+    if (evidence.expected) number_planned_ports(*evidence.expected, session.topology());
     survey_fabric(session, fabric::topics_of(checks), evidence.sweep);
     session.source().gather(
         fabric::needs_of(checks) | (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U), evidence);

@@ -3,22 +3,34 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "fabric/port_labels.h"
 #include "files/fabric/fabric_file.h"
 
 namespace rdmastat::commands {
 
 using fabric::End;
 
+namespace {
+
+uint8_t port_named(const fabric::Node& node, const std::string& text) {
+    const std::optional<uint8_t> number = to_number<uint8_t>(text);
+    const std::optional<uint8_t> port = number ? number : port_labelled(node, text);
+    if (!port) throw Error(no_such_label_text(node, text));
+    return *port;
+}
+
+}  // namespace
+
 std::string parse_target(std::string_view text) {
     if (text.empty()) throw Error("the target is empty");
     return std::string(text);
 }
 
-uint8_t parse_port(std::string_view text) {
+std::string parse_port(std::string_view text) {
     const std::optional<uint8_t> port = to_number<uint8_t>(text);
-    if (!port || *port > mad::kHighestPort)
+    if ((!port || *port > mad::kHighestPort) && !fabric::is_port_label(text))
         throw Error(cat("unexpected word ", quote(text), "; expected a port from 0 to 254, or see help"));
-    return *port;
+    return std::string(text);
 }
 
 fabric::NameMap name_map_of(const Context& context) {
@@ -62,9 +74,10 @@ std::vector<End> FabricSession::find_ports(const Arguments& arguments, Ports whi
     source_->learn_target(*text, which == Ports::kNone || arguments.has(kTargetPort), search);
     const std::vector<fabric::Target> targets = find_targets(topology(), *text);
     std::vector<End> ends;
+    const std::optional<std::string> port = arguments.get(kTargetPort);
     for (const fabric::Target& target : targets)
         std::ranges::copy(
-            ports_of(target, arguments.has(kTargetPort) ? arguments.get(kTargetPort) : target.port, which),
+            ports_of(target, port ? port_named(topology().nodes[target.node], *port) : target.port, which),
             std::back_inserter(ends));
     target_gaps_ = topology().gaps;
     std::erase_if(target_gaps_, [&](const fabric::Gap& gap) {

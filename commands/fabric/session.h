@@ -11,7 +11,7 @@
 namespace rdmastat::commands {
 
 std::string parse_target(std::string_view text);
-uint8_t parse_port(std::string_view text);
+std::string parse_port(std::string_view text);
 
 inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
                                                .value = "DEV/PORT",
@@ -27,8 +27,8 @@ inline constexpr Parameter<std::string> kFrom{{.keyword = "from",
 inline constexpr Parameter<std::string> kTarget{
     {.value = "TARGET", .summary = "A LID, GUID or name, a host, or a list such as gpu[01-16]."},
     parse_target};
-inline constexpr Parameter<uint8_t> kTargetPort{{.value = "PORT", .summary = "One port of that node."},
-                                                parse_port};
+inline constexpr Parameter<std::string> kTargetPort{
+    {.value = "PORT", .summary = "One port of that node, by number or label."}, parse_port};
 inline constexpr Word kAll{{.keyword = "all", .summary = "Add every group of counters."}};
 
 fabric::NameMap name_map_of(const Context& context);

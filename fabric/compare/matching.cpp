@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "fabric/compare/comparison.h"
+#include "fabric/port_labels.h"
 
 namespace rdmastat::fabric {
 
@@ -17,6 +18,10 @@ Matching::Matching(const Topology& plan, const Topology& found)
 
 std::optional<End> Matching::found_for(End planned) const {
     const std::optional<uint32_t> node = found_for(planned.node);
+    if (node && plan_.node(planned).has_only_labels) {
+        const std::optional<uint8_t> port = port_labelled(found_.nodes[*node], plan_.port(planned).label);
+        return port ? std::optional(End{*node, *port}) : std::nullopt;
+    }
     if (!node || planned.port >= found_.nodes[*node].ports.size()) return std::nullopt;
     return End{*node, planned.port};
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "fabric/compare/planned_ports.h"
 #include "files/fabric/fabric_snapshot_file.h"
 #include "files/fabric/port_list.h"
 #include "files/fabric/topology_file.h"
@@ -62,6 +63,7 @@ fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& 
     fabric::SavedFabric dump = parse_fabric(file.read_all(kMostFileBytes), file.name());
     const auto topology = std::make_shared<fabric::Topology>(*dump.sweep.topology);
     dump.sweep.topology = topology;
+    number_planned_ports(*topology);
     add_what_is_implied(*topology);
     name_nodes(*topology, names);
     return dump;

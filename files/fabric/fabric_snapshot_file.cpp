@@ -9,6 +9,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "fabric/hardware/hardware_json.h"
+#include "fabric/port_labels.h"
 #include "files/fabric/fabric_snapshot_tables.h"
 #include "files/limits.h"
 #include "files/snapshot_parts.h"
@@ -31,6 +32,7 @@ Json port_json(const fabric::Sweep& sweep, End end, Layouts& layouts) {
     const fabric::Port& port = topology.port(end);
     Json json = Json::object();
     json.set("port", end.port);
+    if (!port.label.empty()) json.set("label", port.label);
     if (topology.addressed(end) == end)
         json.set_or_null("guid", mad::known_guid_text(port.guid)).set("lid", topology.lid_of(end));
     if (port.info && end.port != 0)
@@ -183,6 +185,7 @@ private:
     }
 
     void read_port(End end, const JsonInput& input) {
+        set_port_label(topology_.nodes[end.node], end.port, input.text_at("label").value_or(""));
         if (const std::optional<JsonInput> state = input.find("state")) {
             mad::PortInfo& info = topology_.port(end).info.emplace();
             info.state = named(*state, mad::PortState::kDown, mad::PortState::kActive);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "fabric/port_labels.h"
 #include "files/fabric/line_parts.h"
 #include "files/fabric/tool_complaints.h"
 #include "files/fabric/topology_file.h"
@@ -19,10 +20,16 @@ using mad::NodeType;
 
 constexpr std::string_view kBlanks = " \t";
 
-// The "(2c90300000061)" that `text` starts with, perhaps after the "[ext 5]" of a chassis.
-mad::Guid guid_in_brackets(std::string_view text) {
+// What stands in the last round brackets before a name or comment. A port has its GUID there on an adapter,
+// and its label on a switch. ibdiagnet gives an adapter both: [1](LABEL)(2c90300000061).
+std::string_view last_in_brackets(std::string_view text) {
     text = text.substr(0, text.find_first_of("\"#"));
-    return to_number<mad::Guid>(take_between(text, '(', ')').value_or(""), 16).value_or(0);
+    text.remove_prefix(std::min(text.rfind('('), text.size()));
+    return take_between(text, '(', ')').value_or("");
+}
+
+mad::Guid guid_in_brackets(std::string_view text) {
+    return to_number<mad::Guid>(last_in_brackets(text), 16).value_or(0);
 }
 
 // "lid 73 lmc 0", among other words.
@@ -174,6 +181,7 @@ private:
         fabric::Port& port = topology_.port(from);
         const bool has_address = !topology_.node(from).is_switch();
         if (has_address) port.guid = guid_in_brackets(line);
+        set_port_label(topology_.nodes.back(), from.port, last_in_brackets(line));
         const std::optional<std::string_view> peer = take_between(line, '"', '"');
         if (!peer) throw Error("expected the peer's name in quotes");
         cables_.push_back({from, std::string(*peer),

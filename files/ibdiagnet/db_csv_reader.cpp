@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "fabric/addresses.h"
+#include "fabric/port_labels.h"
 #include "files/ibdiagnet/db_csv_codes.h"
 #include "files/ibdiagnet/db_csv_file.h"
 #include "files/ibdiagnet/db_csv_sections.h"
@@ -110,8 +111,8 @@ public:
     fabric::Sweep read(std::string_view text, const std::string& name) {
         std::map<std::string, Section> sections =
             sections_in(text, name,
-                        {"NODES", "PORTS", "LINKS", "PM_INFO", "NODES_INFO", "SYSTEM_GENERAL_INFORMATION",
-                         "TEMP_SENSING", "FANS_SPEED", "CABLE_INFO"});
+                        {"NODES", "PORTS", "LINKS", "PORT_HIERARCHY_INFO", "PM_INFO", "NODES_INFO",
+                         "SYSTEM_GENERAL_INFORMATION", "TEMP_SENSING", "FANS_SPEED", "CABLE_INFO"});
         for (const char* needed : {"NODES", "PORTS", "LINKS"}) {
             if (!sections.contains(needed))
                 throw Error(cat(name, " has no section ", needed, "; is it cut short?"));
@@ -133,6 +134,7 @@ public:
         const auto read_if_there = [&](const char* section, void (DatabaseReader::*read_rows)(Section&)) {
             if (sections.contains(section)) (this->*read_rows)(sections.at(section));
         };
+        read_if_there("PORT_HIERARCHY_INFO", &DatabaseReader::read_port_labels);
         read_if_there("PM_INFO", &DatabaseReader::read_counters);
         read_if_there("NODES_INFO", &DatabaseReader::read_firmware);
         read_if_there("SYSTEM_GENERAL_INFORMATION", &DatabaseReader::read_labels);
@@ -237,6 +239,16 @@ private:
             if (has_address) port.guid = rows.number<mad::Guid>(port_guid).value_or(0);
             // The file has no directed routes for messages to give.
             if (has_address && port.info) node.route = mad::Route(port.info->lid);
+        });
+    }
+
+    void read_port_labels(Section& rows) {
+        const Column guid = rows.require("NodeGUID");
+        const Column number = rows.require("PortNum");
+        const Column label = rows.find("Label");
+        rows.for_each_row([&] {
+            const End end = end_in(rows, guid, number);
+            set_port_label(topology_.nodes[end.node], end.port, rows.cell(label).value_or(""));
         });
     }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/csv_reader.h"
+#include "fabric/port_labels.h"
 #include "fabric/targets.h"
 #include "files/fabric/line_parts.h"
 #include "files/limits.h"
@@ -38,14 +39,15 @@ std::string_view port_digits(std::string_view cell) {
     return without_zero_fraction(cell);
 }
 
-uint8_t planned_port(std::string_view cell) {
-    // The label "1/17/2" on a switch means different ports on different models.
-    if (!to_number<uint32_t>(port_digits(cell)))
-        throw Error(quote(cell) + " is no port; write its number, as 'rdmastat fabric links' shows it");
-    return port_number(port_digits(cell), "a port");
+bool is_port_cell(std::string_view cell) {
+    return to_number<uint8_t>(port_digits(cell)) || fabric::is_port_label(port_digits(cell));
 }
 
-bool is_port_cell(std::string_view cell) { return to_number<uint8_t>(port_digits(cell)).has_value(); }
+// UFM writes "gpu1 mlx5_0" for the port of gpu1.
+bool is_description_of(std::string_view host, std::string_view cell) {
+    const std::vector<std::string_view> words = split(cell, ' ');
+    return words.size() > 1 && (equal_ignoring_case(words.front(), host) || is_adapter_name(words.back()));
+}
 
 // Whether these could be the cells of a cable, which a heading such as "Rack 2, row B" could not.
 template <class Parts>
@@ -70,8 +72,8 @@ public:
     fabric::Topology read(LineReader& lines, char separator, const std::string& name) {
         std::vector<Cells> above;
         columns_ = find_header(lines, separator, above).value_or(PlanColumns{});
-        const Cells titles = above.empty() ? Cells{} : above.back();
-        width_ = titles.size();
+        if (!above.empty()) titles_ = above.back();
+        for (const size_t column : columns_.extras) topology_.extra_titles.push_back(titles_[column]);
         if (columns_.doubt) throw Error(cat(lines.position(), ": ", *columns_.doubt));
         for (Cells& row : above) {
             cells_ = std::move(row);
@@ -84,10 +86,10 @@ public:
             try {
                 if (rows > kMostPorts) throw Error("the plan is past the limit of 500,000 rows");
                 cells_ = std::move(*cells);
-                const bool is_taken = cells_ != titles && take_row();
-                if (!is_taken && cells_ != titles) require_no_cable();
+                const bool is_taken = cells_ != titles_ && take_row();
+                if (!is_taken && cells_ != titles_) require_no_cable();
                 // `fabric links` writes the state, and every other cell too.
-                is_last_row_short = cells_.size() < width_ && (!is_taken || columns_.state);
+                is_last_row_short = cells_.size() < titles_.size() && (!is_taken || columns_.state);
             } catch (const Error& error) {
                 throw Error(cat(lines.position(), ": ", error.what()));
             }
@@ -108,6 +110,8 @@ private:
         mad::Guid guid = 0;
         mad::Guid port_guid = 0;
         std::string_view port;
+        std::string_view label;
+        bool is_port_assumed = false;
         std::optional<mad::NodeType> type;
         uint16_t lid = 0;
 
@@ -135,7 +139,17 @@ private:
         end.port = cell(columns[Field::kPort]);
         if (!columns[Field::kPort] && to_number<uint8_t>(name))
             throw Error(cat("port ", quote(name), " has no node; each end needs a column for its node"));
+        end.label = cell(columns[Field::kLabel]);
+        if (!name.empty() && is_description_of(name, end.port)) {
+            name = std::exchange(end.port, "");
+            adapter = "";
+        }
         if (is_adapter_name(end.port)) adapter = std::exchange(end.port, "");
+        const bool has_port_cell = end.port.empty() && !cell(columns[Field::kPort]).empty();
+        if (const auto labelled = end.port.empty() ? fabric::split_at_label(name) : std::nullopt) {
+            name = labelled->node;
+            end.port = labelled->label;
+        }
         for (std::string_view* text : {&adapter, &name}) {
             const std::string_view bare = fabric::without_port(*text);
             if (!end.port.empty() || bare == *text) continue;
@@ -154,15 +168,50 @@ private:
             name = trim(name.substr(0, is_label ? bracket : 0));
         }
         end.name = name.empty() || adapter.empty() ? cat(name) : cat(name, ' ', adapter);
-        if (end.is_named() && end.port.empty() && (!columns[Field::kPort] || !adapter.empty()))
+        if (end.is_named() && end.port.empty() &&
+            (!columns[Field::kPort] || has_port_cell || !adapter.empty())) {
             end.port = "1";
+            end.is_port_assumed = !columns[Field::kPort];
+        }
         end.type = value_named(cell(columns[Field::kType]),
                                {mad::NodeType::kHost, mad::NodeType::kSwitch, mad::NodeType::kRouter});
         end.lid = to_number<uint16_t>(cell(columns[Field::kLid])).value_or(0);
         return end;
     }
 
-    End add_end(const PlannedEnd& planned, mad::PortState state, const PlannedMode& mode) {
+    // From its first label on, a node's ports are kept as they are written, in the order in which they come.
+    // Whether the "2" of a switch that also has a "1/2" is a number or a label, only that switch can tell.
+    End port_of(uint32_t index, std::string_view cell) {
+        fabric::Node& node = topology_.nodes[index];
+        const std::string text(port_digits(cell));
+        const bool is_label = fabric::is_port_label(text);
+        if (!is_label && !to_number<uint32_t>(text))
+            throw Error(quote(cell) +
+                        " is no port; write its number or label, as 'rdmastat fabric links' shows them");
+        if (is_label && !std::exchange(node.has_only_labels, true)) {
+            for (size_t port = 1; port < node.ports.size(); ++port)
+                node.ports[port].label = node.ports[port].info ? cat(port) : "";
+        }
+        const std::string label = is_label ? text : cat(port_number(text, "a port"));
+        if (!node.has_only_labels) {
+            const uint8_t number = port_number(text, "a port");
+            tally_.widen(node, number);
+            return {index, number};
+        }
+        tally_.widen(node, 1);
+        const auto place_of = [&](const std::string& wanted) {
+            return std::ranges::find(node.ports.begin() + 1, node.ports.end(), wanted, &fabric::Port::label) -
+                   node.ports.begin();
+        };
+        const auto port = place_of(label) < std::ssize(node.ports) ? place_of(label) : place_of("");
+        if (port > mad::kHighestPort) throw Error(quote(node.name()) + " has more than 254 ports");
+        const End end{index, static_cast<uint8_t>(port)};
+        tally_.widen(node, end.port);
+        topology_.port(end).label = label;
+        return end;
+    }
+
+    End add_end(const PlannedEnd& planned) {
         if (planned.port.empty()) throw Error(quote(planned.name) + " has no port");
         const auto [entry, is_new] = nodes_.try_emplace({planned.guid, lower_case(planned.name)},
                                                         static_cast<uint32_t>(topology_.nodes.size()));
@@ -173,23 +222,54 @@ private:
             node.description = planned.name;
             types_.emplace_back();
         }
-        const End end{entry->second, planned_port(planned.port)};
-        tally_.widen(topology_.nodes[end.node], end.port);
-        if (planned.type) types_[end.node] = planned.type;
+        if (planned.type) types_[entry->second] = planned.type;
+        return port_of(entry->second, planned.port);
+    }
+
+    void describe(End end, const PlannedEnd& planned, mad::PortState state, const PlannedMode& mode) {
         fabric::Port& port = topology_.port(end);
         port.info = mad::PortInfo{.state = state, .active = mode.mode, .lid = planned.lid};
         port.planned_gbps = mode.gbps;
         port.guid = planned.port_guid;
-        return end;
+        if (!topology_.node(end).has_only_labels && !planned.label.empty()) port.label = planned.label;
     }
 
     // A cable may stand twice, once from each end, and each row may say something of its speed.
-    PlannedMode mode_so_far(const PlannedEnd& planned) const {
-        const auto node = nodes_.find({planned.guid, lower_case(planned.name)});
-        if (node == nodes_.end() || planned.port.empty()) return {};
-        const End end{node->second, planned_port(planned.port)};
-        if (end.port >= topology_.node(end).ports.size()) return {};
-        return {topology_.mode_of(end).value_or(mad::LinkMode{}), topology_.port(end).planned_gbps};
+    PlannedMode mode_at(End end) const {
+        PlannedMode mode{topology_.mode_of(end).value_or(mad::LinkMode{}), topology_.port(end).planned_gbps};
+        for (const auto& [column, source] : columns_.modes) mode.add(cell(column), source);
+        return mode;
+    }
+
+    // An end with no column for its port has port 1, but not while another column may hold it. Where port 1
+    // cannot be meant, any number is suspect.
+    void require_no_port_column(bool is_port_one_wrong) const {
+        for (const size_t column : columns_.extras) {
+            const std::string_view text = cell(column);
+            const bool is_spelt_out = is_port_cell(text) && abbreviates("port", text);
+            if (!text.empty() && (may_title_ports(titles_[column]) || is_spelt_out ||
+                                  (is_port_one_wrong && (is_port_cell(text) || is_adapter_name(text)))))
+                throw Error(cat("the column ", quote(titles_[column]),
+                                " may hold ports, but its title is not understood; give each end a column "
+                                "such as 'Source Port' and 'Destination Port'"));
+        }
+    }
+
+    void keep_extras(End near, End far) {
+        if (columns_.extras.empty() || topology_.port(near).extra_row) return;
+        for (const End end : {near, far})
+            topology_.port(end).extra_row = static_cast<uint32_t>(topology_.extra_rows.size());
+        topology_.extra_rows.push_back(join(columns_.extras, "\n", [&](size_t column) {
+            return column < cells_.size() ? std::string_view(cells_[column]) : std::string_view();
+        }));
+    }
+
+    // NetBox lists a device's power and console cables with the others.
+    bool is_other_kind_of_cable() const {
+        return std::ranges::any_of(columns_.ends, [&](const PlanColumns::OfEnd& columns) {
+            const std::string type = lower_case(cell(columns[Field::kType]));
+            return type.starts_with("dcim.power") || type.starts_with("dcim.console");
+        });
     }
 
     bool is_whole_cable() const {
@@ -220,12 +300,13 @@ private:
                 (words.size() > 1 && is_node(words[0]) && has_port_and_more(std::span(words).first(2))))
                 throw Error(cat(quote(text), " stands in one cell; part it as the header is"));
         }
-        if (cells_.size() > width_ && !cells_.back().empty() && has_port_and_more(cells_))
+        if (cells_.size() > titles_.size() && !cells_.back().empty() && has_port_and_more(cells_))
             throw Error("the row has more cells than the header, and no cable under it");
     }
 
     // False for one that is passed over.
     bool take_row() {
+        if (is_other_kind_of_cable()) return false;
         const std::array ends{end_in(columns_.ends[0]), end_in(columns_.ends[1])};
         for (const PlannedEnd& end : ends) {
             if (!end.is_named() && !end.port.empty())
@@ -239,16 +320,18 @@ private:
         const bool is_cable = ends[0].is_named() && ends[1].is_named();
         if (!is_cable && (!state || !ends[0].is_named())) return false;
 
-        PlannedMode mode = mode_so_far(ends[0]);
-        for (const auto& [column, source] : columns_.modes) mode.add(cell(column), source);
-        if (!is_cable) {
-            add_end(ends[0], *state, mode);
-            return true;
-        }
+        const End near = add_end(ends[0]);
+        const PlannedMode mode = mode_at(near);
         // A cable that is planned is wanted up.
         const mad::PortState linked = state.value_or(kDown) == kDown ? kActive : *state;
-        const End near = add_end(ends[0], linked, mode);
-        const End far = add_end(ends[1], linked, mode);
+        describe(near, ends[0], is_cable ? linked : *state, mode);
+        if (!is_cable) return true;
+        const End far = add_end(ends[1]);
+        describe(far, ends[1], linked, mode);
+        const bool is_taken =
+            topology_.port(near).peer.value_or(far) != far || topology_.port(far).peer.value_or(near) != near;
+        if (ends[0].is_port_assumed || ends[1].is_port_assumed)
+            require_no_port_column(is_taken || (ends[0].is_port_assumed && ends[1].is_port_assumed));
         if (near == far) throw Error(topology_.name_of(near) + " is cabled to itself");
         for (const auto& [end, peer] : {std::pair{near, far}, std::pair{far, near}}) {
             const End earlier = topology_.port(end).peer.value_or(peer);
@@ -257,6 +340,7 @@ private:
                             end.port == 1 ? "; name each adapter of a host, as in 'gpu01 mlx5_0'" : ""));
         }
         topology_.connect(near, far);
+        keep_extras(near, far);
         // It tells a state that was seen from one that is only wanted.
         constexpr uint8_t kLinkUp = 5;
         for (const End end : {near, far})
@@ -266,8 +350,10 @@ private:
 
     void finish(uint32_t index) {
         fabric::Node& node = topology_.nodes[index];
-        node.info.type = types_[index].value_or(node.info.ports > kMostAdapterPorts ? mad::NodeType::kSwitch
-                                                                                    : mad::NodeType::kHost);
+        const bool seems_switch = node.info.ports > kMostAdapterPorts || node.has_only_labels;
+        node.info.type = types_[index].value_or(seems_switch ? mad::NodeType::kSwitch : mad::NodeType::kHost);
+        for (uint8_t port = 1; port < node.ports.size() && !node.has_only_labels; ++port)
+            set_port_label(node, port, std::exchange(node.ports[port].label, ""));
         if (!node.is_switch()) return;
         for (fabric::Port& port : std::span(node.ports).subspan(1)) {
             if (port.guid != 0) node.ports[0].guid = std::exchange(port.guid, 0);
@@ -278,7 +364,7 @@ private:
     }
 
     PlanColumns columns_;
-    size_t width_ = 0;  // Of the header.
+    Cells titles_;
     Cells cells_;
     fabric::Topology topology_;
     std::map<std::pair<mad::Guid, std::string>, uint32_t> nodes_;

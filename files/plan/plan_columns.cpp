@@ -9,12 +9,15 @@ namespace {
 
 using Field = PlanColumns::Field;
 
+constexpr size_t kMostColumns = 1000;
+
 // "Source Switch Port" has an end, a noun and a field.
 struct Title {
     size_t column = 0;
     std::optional<size_t> end;
     std::string_view noun;
     std::optional<Field> field;
+    std::string text;  // Its letters and digits.
 
     // A bare "Name" may be the cable's, so it gives way to a title that says more.
     int rank() const { return (end ? 2 : 0) + (noun.empty() ? 0 : 1); }
@@ -28,7 +31,7 @@ struct TitleWords {
 };
 
 constexpr TitleWords kTitleWords[] = {
-    {.words = "from source src local near left a 1", .end = 0},
+    {.words = "from source src local near left start a 1", .end = 0},
     {.words = "to destination dest dst target remote peer neighbor neighbour far right b z 2", .end = 1},
     {.words = "host server node", .noun = "host"},
     {.words = "switch sw", .noun = "switch"},
@@ -38,12 +41,13 @@ constexpr TitleWords kTitleWords[] = {
     {.words = "device system", .noun = "device"},
     {.words = "name description desc", .field = Field::kName},
     {.words = "adapter hca nic", .noun = "host", .field = Field::kAdapter},
-    {.words = "port interface", .field = Field::kPort},
+    {.words = "port interface intf iface termination", .field = Field::kPort},
     {.words = "type", .field = Field::kType},
     {.words = "lid", .field = Field::kLid},
+    {.words = "portlabel", .field = Field::kLabel},
     {.words = "guid", .field = Field::kGuid},
     {.words = "portguid", .field = Field::kPortGuid},
-    {.words = "end side number num no nr ib"},
+    {.words = "end side number num no nr ib fields"},
 };
 
 std::string letters_and_digits(std::string_view text) {
@@ -59,6 +63,7 @@ std::optional<Title> title_in(std::string_view text, size_t column) {
     if (text.size() < 2 || text.size() > kLongest) return std::nullopt;
     Title title;
     title.column = column;
+    title.text = text;
     while (!text.empty()) {
         const TitleWords* best = nullptr;
         size_t length = 0;
@@ -79,6 +84,47 @@ std::optional<Title> title_in(std::string_view text, size_t column) {
     if (!title.field && title.rank() == 0) return std::nullopt;
     title.field = title.field.value_or(Field::kName);
     return title;
+}
+
+bool has_any_of(std::string_view title, std::string_view words) {
+    return std::ranges::any_of(
+        split(words, ' '), [&](std::string_view word) { return title.find(word) != std::string_view::npos; });
+}
+
+// "End" is the second end beside UFM's "Start", and no more than a noun in "End A".
+void pair_end_with_start(std::vector<Title>& titles) {
+    if (std::ranges::none_of(titles, [](const Title& title) { return has_any_of(title.text, "start"); }))
+        return;
+    for (Title& title : titles) {
+        if (!title.end && has_any_of(title.text, "end")) title.end = 1;
+    }
+}
+
+// Beside side_a_device, NetBox's side_a_name is the name of a port.
+void find_ports_of_sides(std::vector<Title>& titles) {
+    for (Title& title : titles) {
+        const auto has_beside = [&](Field field) {
+            return std::ranges::any_of(titles, [&](const Title& other) {
+                return &other != &title && other.end == title.end && other.field == field;
+            });
+        };
+        if (title.field == Field::kName && title.noun.empty() && has_any_of(title.text, "side") &&
+            title.text.ends_with("name") && has_beside(Field::kName) && !has_beside(Field::kPort))
+            title.field = Field::kPort;
+    }
+}
+
+std::vector<size_t> unused_columns(const PlanColumns& columns, const std::vector<std::string>& texts) {
+    std::vector<size_t> unused;
+    for (size_t column = 0; column < std::min(texts.size(), kMostColumns); ++column) {
+        const auto is_in = [&](const PlanColumns::OfEnd& end) {
+            return std::ranges::count(end, std::optional(column)) > 0;
+        };
+        if (!texts[column].empty() && columns.state != column && std::ranges::none_of(columns.ends, is_in) &&
+            std::ranges::count(columns.modes, column, [](const auto& mode) { return mode.first; }) == 0)
+            unused.push_back(column);
+    }
+    return unused;
 }
 
 // For "Switch, Port, Host, Port", where no title says which end it is of. False unless two name a node.
@@ -113,20 +159,15 @@ bool assign_ends_by_noun(std::vector<Title>& titles) {
 }  // namespace
 
 std::optional<PlanColumns> plan_columns(const std::vector<std::string>& texts) {
-    constexpr size_t kMostColumns = 1000;
     if (texts.size() < 2) return std::nullopt;
     PlanColumns columns;
     std::vector<Title> titles;
     for (size_t column = 0; column < std::min(texts.size(), kMostColumns); ++column) {
         const std::string text = letters_and_digits(texts[column]);
-        const auto has = [&](std::initializer_list<std::string_view> words) {
-            return std::ranges::any_of(
-                words, [&](std::string_view word) { return text.find(word) != std::string::npos; });
-        };
-        if (has({"speed", "bandwidth", "gbps", "gbit", "datarate", "linkrate", "linkmode"}) ||
+        if (has_any_of(text, "speed bandwidth gbps gbit datarate linkrate linkmode") ||
             text.starts_with("rate") || text == "mode") {
             columns.modes.emplace_back(column, PlannedMode::Source::kSpeedColumn);
-        } else if (has({"width", "lanes"})) {
+        } else if (has_any_of(text, "width lanes")) {
             columns.modes.emplace_back(column, PlannedMode::Source::kWidthColumn);
         } else if (text == "state") {
             columns.state = column;
@@ -139,6 +180,8 @@ std::optional<PlanColumns> plan_columns(const std::vector<std::string>& texts) {
                             [](const std::string& text) { return to_number<uint8_t>(text).has_value(); }) &&
         std::ranges::count(titles, std::optional(Field::kPort), &Title::field) == 0)
         return std::nullopt;
+    pair_end_with_start(titles);
+    find_ports_of_sides(titles);
     if (std::ranges::none_of(titles, [](const Title& title) { return title.end == 1U; })) {
         if (!assign_ends_by_noun(titles)) return std::nullopt;
         std::erase_if(titles, [](const Title& title) { return !title.end; });
@@ -159,11 +202,19 @@ std::optional<PlanColumns> plan_columns(const std::vector<std::string>& texts) {
     }
     for (PlanColumns::OfEnd& end : columns.ends) {
         if (!end[Field::kGuid]) end[Field::kGuid] = end[Field::kPortGuid];
+        if (!end[Field::kPort]) std::swap(end[Field::kPort], end[Field::kLabel]);
         // Then its cells are such as "leaf3/7".
         if (!end[Field::kName] && !end[Field::kGuid]) std::swap(end[Field::kName], end[Field::kPort]);
         if (!end[Field::kName] && !end[Field::kGuid]) return std::nullopt;
     }
+    columns.extras = unused_columns(columns, texts);
     return columns;
+}
+
+bool may_title_ports(std::string_view title) {
+    const std::string text = letters_and_digits(title);
+    return has_any_of(text, "port interface intf iface cage termination") &&
+           !has_any_of(text, "transport support report export import patch panel type count");
 }
 
 }  // namespace rdmastat::files

@@ -31,6 +31,8 @@ Json diff_row_json(const fabric::DiffRow& row) {
         .set_or_null("name", member_of(place.node, &FabricPort::name))
         .set_or_null("peer_name", member_of(place.peer, &FabricPort::name))
         .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
+        .set("port_label", place.port_label())
+        .set("peer_port_label", place.peer_port_label())
         .set_or_null("before", before)
         .set_or_null("after", after);
     if (counter)

@@ -55,6 +55,8 @@ Json route_json(const Topology& topology, const RouteEntry& entry) {
         .set_or_null("port", entry.out.port != fabric::kNoPort ? std::optional(entry.out.port) : std::nullopt)
         .set_or_null("peer", member_of(way.peer, &FabricPort::description))
         .set_or_null("peer_port", member_of(way.peer, &FabricPort::port))
+        .set("port_label", way.port_label())
+        .set("peer_port_label", way.peer_port_label())
         .set_or_null("name", member_of(owner.node, &FabricPort::name))
         .set_or_null("peer_name", member_of(way.peer, &FabricPort::name));
     return json;

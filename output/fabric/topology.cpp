@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "fabric/port_labels.h"
 #include "fabric/targets.h"
 #include "output/numbers.h"
 #include "output/table.h"
@@ -74,6 +75,8 @@ Json end_json(const Topology& topology, End end) {
         .set_or_null("peer_guid", peer ? mad::known_guid_text(topology.node(*peer).info.guid) : std::nullopt)
         .set_or_null("peer_lid", peer ? topology.lid_of(*peer) : std::nullopt)
         .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
+        .set("port_label", place.port_label())
+        .set("peer_port_label", place.peer_port_label())
         .set("name", topology.node(end).name())
         .set_or_null("peer_name", peer ? OptionalText(topology.node(*peer).name()) : std::nullopt);
     return json;
@@ -186,7 +189,7 @@ std::string links_text(const Topology& topology, const std::vector<End>& ends) {
 
 std::string links_csv(const Topology& topology, const std::vector<End>& ends) {
     struct Cells {
-        std::string name, port, type, guid, lid, port_guid;
+        std::string name, port, type, guid, lid, port_guid, label;
     };
     const auto cells_of = [&](std::optional<End> end) -> Cells {
         if (!end) return {};
@@ -197,18 +200,20 @@ std::string links_csv(const Topology& topology, const std::vector<End>& ends) {
                 cat(name_of(node.info.type)),
                 mad::known_guid_text(node.info.guid).value_or(""),
                 lid != 0 ? cat(lid) : "",
-                mad::known_guid_text(topology.port(topology.addressed(*end)).guid).value_or("")};
+                mad::known_guid_text(topology.port(topology.addressed(*end)).guid).value_or(""),
+                port_label(node, end->port).value_or("")};
     };
     std::string text =
         "name,port,peer_name,peer_port,width,speed,state,type,peer_type,guid,peer_guid,lid,peer_lid,"
-        "port_guid,peer_port_guid\n";
+        "port_guid,peer_port_guid,port_label,peer_port_label\n";
     for (const End end : ends) {
         const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
         const Cells near = cells_of(end);
         const Cells far = cells_of(topology.port(end).peer);
         text += csv_line({near.name, near.port, far.name, far.port, width_of(mode).value_or(""),
                           speed_of(mode).value_or(""), state_of(topology, end).value_or(""), near.type,
-                          far.type, near.guid, far.guid, near.lid, far.lid, near.port_guid, far.port_guid});
+                          far.type, near.guid, far.guid, near.lid, far.lid, near.port_guid, far.port_guid,
+                          near.label, far.label});
     }
     return text;
 }

@@ -59,7 +59,8 @@ function nodesOf(link) { return [...new Set(link.ends.map(end => end.node))]; }
 const isSwitch = node => node.tier > 0;
 const nearEnd = (link, node) => link.ends.find(end => end.node === node);
 const farEnd = (link, node) => link.ends.find(end => end !== nearEnd(link, node));
-const endText = end => `${end.node.name}/${end.port}`;
+const labelText = ({node, port}) => node.labels && node.labels[port] ? ` [${node.labels[port]}]` : '';
+const endText = end => `${end.node.name}/${end.port}${labelText(end)}`;
 const linkText = link => link.ends.map(endText).join(' \u2194 ');
 const modeText = link => link.state ? `${link.mode}, ${link.state}` : link.mode;
 const loadText = link => link.percent === undefined ? undefined : `${link.percent.toFixed(1)}%`;

@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "fabric/port_labels.h"
 #include "fabric/routing/link_loads.h"
 #include "fabric/tiers.h"
 #include "output/fabric/topology.h"
@@ -208,6 +209,14 @@ private:
         if (const Severity worst = worst_at({index, 0}); worst != Severity::kOk)
             json.set("health", name_of(worst));
         if (node.is_aggregation_node()) json.set("is_engine", true);
+        std::vector<std::string> labels;
+        for (uint8_t port = 1; port < node.ports.size(); ++port) {
+            const std::optional<std::string> label = port_label(node, port);
+            if (!label) continue;
+            labels.resize(port);
+            labels.push_back(*label);
+        }
+        if (!labels.empty()) json.set("labels", labels);
         if (const std::string hosts = folded_hosts_text(topology_, index); node.is_switch() && !hosts.empty())
             json.set("hosts", printable(hosts));
         if (hardware == nullptr) return json;

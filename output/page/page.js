@@ -65,7 +65,7 @@ function drawFacts(facts) {
 function drawPorts(node) {
   const ports = [...node.links].sort((a, b) => nearEnd(a, node).port - nearEnd(b, node).port);
   return html('table', {}, drawRows(ports, [
-    {text: link => link.health, cell: link => dress(mark(link.health, String(nearEnd(link, node).port)), {title: HEALTH_WORDS[link.health]}, []), class: 'whole'},
+    {text: link => link.health, cell: link => dress(mark(link.health, nearEnd(link, node).port + labelText(nearEnd(link, node))), {title: HEALTH_WORDS[link.health]}, []), class: 'whole'},
     {text: link => farEnd(link, node), cell: link => endCell(farEnd(link, node)), absent: 'none seen'},
     {text: modeText, class: 'whole'},
     {text: link => loadText(link) ?? '', class: 'number whole'},

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "fabric/compare/recabling.h"
+#include "files/fabric/fabric_file.h"
 #include "tests/support/scripted_fabric.h"
 
 namespace rdmastat::test {
@@ -39,6 +40,17 @@ TEST_F(CablePlan, IsReadAsSpreadsheetsSaveIt) {
              "Switch,Port,Host,Port,Lanes\nleaf,1,h0,1,4\nleaf,2,h1,1,\nleaf,3,h2,1,x4\n",
              "Version,3,Author,Kim\nSwitch,Port,Host,Port\n\"Rack 2, row B\"\nleaf,1,h0,1\nleaf in rack "
              "2\nleaf,2,h1,1\nleaf,4\nleaf,3,h2,1\nleaf,5\n",
+             "Switch,Port,Host,Rack,Transport\nleaf,1/1,h0,2,ib\nleaf,IB1/2,h1,2,ib\nleaf,3,h2,3,ib\n",
+             "rack #,#Fields:StartDevice,StartPort,StartDeviceLocation,EndDevice,EndPort,Speed,State\n"
+             "7,LEAF,Port 1,,h0,Port 1,,Active\n7,h1,Port 1,,leaf,Port 2,,Active\n7,leaf,Port 3,,h2,Port "
+             "1,,\n",
+             "side_a_device,side_a_type,side_a_name,side_b_device,side_b_type,side_b_name,type,label\n"
+             "h0,dcim.interface,1,leaf,dcim.interface,1,aoc,x\nh1,dcim.interface,1,leaf,dcim.interface,2,aoc,"
+             "y\n"
+             "h2,dcim.powerport,PSU1,pdu,dcim.poweroutlet,7,power,\nh2,dcim.interface,1,leaf,dcim.interface,"
+             "3,,\n",
+             "ID,Device A,Termination A,Device B,Termination "
+             "B\n9,leaf,1,h0,1\n8,leaf,2,h1,1\n7,leaf,3,h2,1\n",
              "Host Port,Switch Port,Hostname,Switch Name\n1,1,h0,leaf\n1,2,h1,leaf\n1,3,h2,leaf\n",
          })
         EXPECT_EQ(compare(text), as_planned) << text;
@@ -52,6 +64,8 @@ TEST_F(CablePlan, TakesEachSpellingOfAName) {
              "from,to\nleaf7/1,0x02c9000000000100/1\n\"MF0;leaf7:MQM9701/U1/2\",gpu.example mlx5_0/1\n"
              "x [0x02c9000000000101]/3,GPU mlx5_1/1\n",
              "Switch,Port,Host,HCA\nleaf7,1,h0,\nleaf7,2,gpu,mlx5_0\nleaf7,3,gpu,mlx5_1/1\n",
+             "#StartDevice,StartPort,EndDevice,EndPort\nh0,Port 1,leaf7,Port 1\ngpu,gpu mlx5_0,leaf7,Port 2\n"
+             "leaf7,Port 3,GPU,gpu.example mlx5_1\n",
              "Switch,Port,Host,Port\nleaf7,1,h0,1\nleaf7,2,gpu,mlx5_0\nleaf7,3,gpu,mlx5_1\n",
          })
         EXPECT_EQ(compare(text), as_planned) << text;
@@ -67,7 +81,12 @@ TEST_F(CablePlan, MistakesAreNamed) {
         {"leaf1,7,spine2,3\n", "needs a header"},
         {"from,to\n", "no cables"},
         {"From Node,From Device,To\n", "plan.csv:1: the columns 'From Node' and 'From Device'"},
-        {"Switch,Port,Host\nleaf,1/17/2,h0\n", "plan.csv:2: '1/17/2' is no port"},
+        {"Switch,Port,Host\nleaf,1/17/2001,h0\n", "plan.csv:2: '1/17/2001' is no port"},
+        {"Switch,Port,Host\nleaf,1/17/2,h0\n", "the labels of leaf are not known, so '1/17/2' is no port"},
+        {"Switch,Port,Host,Physical Port\nleaf,1,h0,2\n",
+         "plan.csv:2: the column 'Physical Port' may hold ports"},
+        {"Switch,Buchse,Host\nleaf,2,h1\n", "the column 'Buchse' may hold ports"},
+        {"Switch,Port,Host,Card\nleaf,1,h0,mlx5_0\nleaf,2,h0,mlx5_1\n", "plan.csv:3: the column 'Card'"},
         {"Switch,Port,Host\nleaf,255,h0\n", "from 1 to 254"},
         {"Switch,Port,Host\nleaf,1,h0\n,2,h1\n", "plan.csv:3: port '2' has no node"},
         {"Switch,Port,Peer port\nleaf,1,1\n", "needs a column for its node"},
@@ -90,6 +109,17 @@ TEST_F(CablePlan, MistakesAreNamed) {
     for (const auto& [text, cause] : cases) EXPECT_THAT(compare(text), fails_with(cause, 3));
 }
 
+TEST_F(CablePlan, ItsOwnColumnsStayWithEachCable) {
+    const fabric::Topology plan = files::load_topology(files.write(
+        "plan.csv",
+        "Cable ID,Switch,Port,,Host,Speed,Rack\nC1,leaf,3,x,h0,HDR,\"R 1\nleft\"\n,leaf,4,,h1\n"));
+    EXPECT_THAT(plan.extra_titles, testing::ElementsAre("Cable ID", "Rack"));
+    EXPECT_THAT(plan.extra_cells({0, 3}), testing::ElementsAre("C1", "R 1 left"));
+    EXPECT_THAT(plan.extra_cells({1, 1}), testing::ElementsAre("C1", "R 1 left"));
+    for (const fabric::End end : {fabric::End{0, 4}, fabric::End{0, 1}})
+        EXPECT_THAT(plan.extra_cells(end), testing::ElementsAre("", ""));
+}
+
 TEST_F(CablePlan, SpeedsAreCompared) {
     EXPECT_EQ(findings("from,to,Speed (Gb/s)\nleaf/1,h0,400\nleaf/2,h1,NDR\nleaf/3,h2,HDR100\n"),
               "warning  leaf/1 (to h0/1): it runs at 4xHDR, and the file says 400 Gb/s\n"
@@ -105,7 +135,7 @@ TEST_F(CablePlan, WhatLinksWritesReadsBackEqual) {
         text,
         testing::StartsWith(
             "name,port,peer_name,peer_port,width,speed,state,type,peer_type,guid,peer_guid,lid,peer_lid,"
-            "port_guid,peer_port_guid\n"
+            "port_guid,peer_port_guid,port_label,peer_port_label\n"
             "leaf,1,h0,1,4X,HDR,ACTIVE,switch,host,0x02c9000000000101,0x02c9000000000100,2,1,0x"));
     EXPECT_EQ(compare(text), as_planned);
     EXPECT_EQ(run("fabric links --csv from " + files.write("links.csv", text)), prints(text));
