@@ -5,24 +5,77 @@
 #include "base/text.h"
 
 namespace rdmastat::fabric {
+namespace {
+
+struct Count {
+    size_t field;
+    uint64_t value;
+
+    bool is_saturated() const { return value == mad::counter_fields()[field].maximum(); }
+};
+
+// ConnectX-7 offers wide error counters, and leaves some at 0 while the narrow ones count. So the higher
+// holds. It goes by the wide field, which is then the same in every sample, unless it has stopped.
+Count merged(Count narrow, Count wide) {
+    // Real ones have also given a negative number of 32 bits, widened with its sign.
+    if (wide.value >= UINT64_MAX - INT32_MAX && !wide.is_saturated()) wide.value = 0;
+    // Narrow traffic counters stop within seconds, and tools clear the wide ones alone.
+    const bool is_traffic = mad::counter_fields()[wide.field].group == mad::kTraffic;
+    if (wide.value >= narrow.value || (is_traffic && wide.value > 0)) return wide;
+    return narrow.is_saturated() ? narrow : Count{wide.field, narrow.value};
+}
+
+// The position of the counter with that field's name, in either width.
+std::optional<size_t> position_in(const std::vector<uint16_t>& fields, size_t field) {
+    const std::span<const mad::CounterField> all = mad::counter_fields();
+    for (auto at = std::ranges::lower_bound(fields, std::max<size_t>(field, 1) - 1);
+         at != fields.end() && *at <= field + 1; ++at) {
+        if (all[*at].key.row == all[field].key.row && all[*at].key.name == all[field].key.name)
+            return at - fields.begin();
+    }
+    return std::nullopt;
+}
+
+}  // namespace
 
 void PortCounters::set(size_t field, uint64_t value) {
     constexpr size_t kUsualCounters = 22;
     fields_.reserve(kUsualCounters);
     values_.reserve(kUsualCounters);
-    const auto place = std::ranges::lower_bound(fields_, field);
-    const auto value_place = values_.begin() + (place - fields_.begin());
-    if (place != fields_.begin() &&
-        mad::counter_fields()[place[-1]].key.name == mad::counter_fields()[field].key.name) {
-        place[-1] = static_cast<uint16_t>(field);
-        value_place[-1] = value;
+    if (const std::optional<size_t> twin = position_in(fields_, field)) {
+        const Count known{fields_[*twin], values_[*twin]};
+        const Count both =
+            known.field <= field ? merged(known, {field, value}) : merged({field, value}, known);
+        fields_[*twin] = static_cast<uint16_t>(both.field);
+        values_[*twin] = both.value;
         return;
     }
-    values_.insert(value_place, value);
+    const auto place = std::ranges::lower_bound(fields_, field);
+    values_.insert(values_.begin() + (place - fields_.begin()), value);
     fields_.insert(place, static_cast<uint16_t>(field));
 }
 
 bool PortCounters::has(uint16_t field) const { return std::ranges::binary_search(fields_, field); }
+
+std::optional<uint64_t> PortCounters::value_of(Role role) const {
+    for (size_t i = 0; i < fields_.size(); ++i) {
+        if (mad::counter_fields()[fields_[i]].key.role() == role) return values_[i];
+    }
+    return std::nullopt;
+}
+
+// Two widths go together only where the narrow one has stopped ahead of the wide one. Otherwise one sample
+// has not read the wide one, which may have counted for longer.
+bool PortCounters::is_continued_in(const PortCounters& other, uint16_t field) const {
+    if (other.has(field)) return true;
+    const std::optional<size_t> here = position_in(fields_, field);
+    const std::optional<size_t> there = position_in(other.fields_, field);
+    if (!here || !there || mad::counter_fields()[field].group == mad::kTraffic) return false;
+    Count narrow{field, values_[*here]};
+    Count wide{other.fields_[*there], other.values_[*there]};
+    if (wide.field < narrow.field) std::swap(narrow, wide);
+    return narrow.is_saturated() && wide.value < narrow.value;
+}
 
 void PortCounters::shrink() {
     fields_.shrink_to_fit();

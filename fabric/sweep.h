@@ -21,12 +21,17 @@ public:
 
     explicit PortCounters(End port) : end(port) {}
 
-    // Takes the place of a narrower counter of the same name.
+    // A counter's two widths become one value, in whichever order they come.
     void set(size_t field, uint64_t value);
     void shrink();
 
     bool empty() const { return fields_.empty(); }
     bool has(uint16_t field) const;
+    std::optional<uint64_t> value_of(Role role) const;
+
+    // Whether the other sample of this port has that one of its fields, so that the two can be subtracted.
+    bool is_continued_in(const PortCounters& other, uint16_t field) const;
+
     const std::vector<uint16_t>& fields() const { return fields_; }
     const std::vector<uint64_t>& values() const { return values_; }
     Readings readings() const;

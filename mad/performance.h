@@ -50,6 +50,7 @@ struct CounterField {
     uint8_t lane = 0;
 
     bool is_basic() const { return (group & kBasicGroups) != 0; }
+    uint64_t maximum() const { return UINT64_MAX >> (64 - bits); }
     uint64_t value_in(const Reply& reply) const;
 };
 

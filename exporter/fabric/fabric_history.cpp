@@ -80,7 +80,10 @@ void FabricHistory::age(const Sweep& now) {
     // A port that is new, or was not read then, is compared from now on.
     for (Generation* generation : {&baseline_, &successor_}) {
         realign(generation->sweep, now, [](const PortCounters& then, const PortCounters& port) {
-            return !port.failure.empty() || then.fields() == port.fields();
+            const auto goes_on = [&](uint16_t field) { return then.is_continued_in(port, field); };
+            return !port.failure.empty() || then.fields() == port.fields() ||
+                   (then.fields().size() == port.fields().size() &&
+                    std::ranges::all_of(then.fields(), goes_on));
         });
     }
     realign(last_read_, now,

@@ -255,10 +255,7 @@ void FabricScraper::learn_from_sweep() {
     uint64_t link_downs = 0;
     for (const fabric::PortCounters& port : ports) {
         if (!port.failure.empty() && topology.port(port.end).is_linked()) ++failed;
-        for (size_t i = 0; i < port.fields().size(); ++i) {
-            if (mad::counter_fields()[port.fields()[i]].key.role() == Role::kFlaps)
-                link_downs += port.values()[i];
-        }
+        link_downs += port.value_of(Role::kFlaps).value_or(0);
     }
     is_port_suspect_ = fault || failed > ports.size() / 2;
     if (is_port_suspect_ || failed > failed_ports_ || link_downs > link_downs_.value_or(link_downs))

@@ -112,22 +112,15 @@ double Baseline::plain_rate(const PortCounters& port, Role role) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || before->fields() != port.fields()) return 0;
     const double seconds = seconds_between(before->uptime, port.uptime);
-    for (size_t i = 0; i < port.values().size() && seconds > 0; ++i) {
-        if (mad::counter_fields()[port.fields()[i]].key.role() == role &&
-            port.values()[i] > before->values()[i])
-            return static_cast<double>(port.values()[i] - before->values()[i]) / seconds;
-    }
-    return 0;
+    const uint64_t then = before->value_of(role).value_or(0);
+    const uint64_t now = port.value_of(role).value_or(0);
+    return seconds > 0 && now > then ? static_cast<double>(now - then) / seconds : 0;
 }
 
 bool Baseline::hints_at_change(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
-    if (before == nullptr || before->fields() != port.fields()) return before != nullptr && port.empty();
-    for (size_t i = 0; i < port.values().size(); ++i) {
-        if (mad::counter_fields()[port.fields()[i]].key.role() == Role::kFlaps)
-            return port.values()[i] > before->values()[i];
-    }
-    return false;
+    return before != nullptr &&
+           (port.empty() || port.value_of(Role::kFlaps) > before->value_of(Role::kFlaps));
 }
 
 std::optional<Difference> Baseline::difference_of(const PortCounters& port) const {
@@ -141,9 +134,10 @@ std::optional<Difference> Baseline::difference_of(const PortCounters& port) cons
         return readings;
     };
     const auto has_other_width_now = [&](uint16_t field) {
-        return !port.has(field) && std::ranges::any_of(port.fields(), [&](uint16_t other) {
-            return mad::counter_fields()[other].key.name == mad::counter_fields()[field].key.name;
-        });
+        return !before->is_continued_in(port, field) &&
+               std::ranges::any_of(port.fields(), [&](uint16_t other) {
+                   return mad::counter_fields()[other].key.name == mad::counter_fields()[field].key.name;
+               });
     };
     return difference(
         readings_where(*before,
@@ -161,7 +155,8 @@ std::optional<std::string> Baseline::gap_of(const PortCounters& port, Matters ma
                    " at the start, so its counters cannot be compared");
     const auto has_more = [&](const PortCounters& one, const PortCounters& other) {
         return std::ranges::any_of(one.fields(), [&](uint16_t field) {
-            return !other.has(field) && is_compared(field) && matters(mad::counter_fields()[field]);
+            return !one.is_continued_in(other, field) && is_compared(field) &&
+                   matters(mad::counter_fields()[field]);
         });
     };
     if (has_more(port, *before)) return "some of its counters were missing or of another width at the start";

@@ -222,7 +222,7 @@ private:
         counters.uptime = uptime_in(input);
         for (size_t i = 0; i < items.size(); ++i) {
             if (const std::optional<size_t> field = layouts_[number][i])
-                counters.set(*field, items[i].whole(UINT64_MAX >> (64 - mad::counter_fields()[*field].bits)));
+                counters.set(*field, items[i].whole(mad::counter_fields()[*field].maximum()));
         }
         counters.shrink();
     }

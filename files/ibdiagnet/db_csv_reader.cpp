@@ -277,11 +277,10 @@ private:
     static void add_counter(fabric::PortCounters& port, size_t field, uint64_t value) {
         // A small negative number that was printed without a sign is no count.
         if (value == UINT64_MAX - 1) return;
-        const auto most = [&] { return UINT64_MAX >> (64 - mad::counter_fields()[field].bits); };
+        const auto most = [&] { return mad::counter_fields()[field].maximum(); };
         if (value == UINT64_MAX && value > most()) return;
         if (value > most() && has_wider_twin(field)) ++field;
-        const bool has_wider = has_wider_twin(field) && port.has(static_cast<uint16_t>(field + 1));
-        if (!has_wider && !port.has(static_cast<uint16_t>(field))) port.set(field, std::min(value, most()));
+        port.set(field, std::min(value, most()));
     }
 
     void read_counters(Section& rows) {
@@ -292,8 +291,6 @@ private:
             if (const std::optional<size_t> field = field_titled(title))
                 columns.emplace_back(*field, rows.find(title));
         }
-        // The wider of two first, so that it is the one that counts.
-        std::ranges::sort(columns, std::greater{});
         std::set<End> counted;
         rows.for_each_row([&] {
             rows.require_whole_row();

@@ -59,6 +59,44 @@ TEST_F(FabricCounters, CapabilityMask2WidensErrorCounters) {
         "70000 300");
 }
 
+TEST_F(FabricCounters, TheHigherOfTwoErrorCountersHolds) {
+    h1().agent_capabilities_2 = 2;
+    h1().counters = {{kNarrow, {{4, 2, 900}, {7, 1, 55}, {8, 2, 3}}}, {kWide, {{88, 8, 2}, {96, 8, 7}}}};
+    EXPECT_EQ(values("", {"symbol_error", "link_downed", "port_rcv_errors"}), "900 55 7");
+    EXPECT_EQ(pick(result.out, "/0/saturated"), "[]");
+    const auto queries = [&] {
+        fabric.history.clear();
+        run("fabric counters h1");
+        return fabric.history.size();
+    };
+    const size_t with_both = queries();
+    h1().agent_capabilities_2 = 0;
+    EXPECT_EQ(with_both, queries());
+}
+
+TEST_F(FabricCounters, ANarrowCounterThatStopsAheadOfItsTwinIsSaturated) {
+    h1().agent_capabilities_2 = 2;
+    h1().counters = {{kNarrow, {{4, 2, 0xffff}, {8, 2, 0xffff}, {24, 4, 0xffffffff}}},
+                     {kWide, {{8, 8, 12}, {96, 8, UINT64_MAX - 39}}}};
+    EXPECT_EQ(values("", {"symbol_error", "port_rcv_errors", "port_xmit_data"}), "65535 65535 12");
+    EXPECT_EQ(pick(result.out, "/0/saturated"), R"(["symbol_error","port_rcv_errors"])");
+}
+
+TEST_F(FabricCounters, ANarrowCounterIsFollowedFromZeroUntilItStopsAndIsCleared) {
+    h1().agent_capabilities_2 = 2;
+    const auto going_to = [&](uint64_t errors) {
+        const std::string file = files.write("saved", run("fabric snapshot -").out);
+        h1().counters[kNarrow] = {{4, 2, errors}};
+        return run("fabric check only counter since " + file);
+    };
+    EXPECT_EQ(going_to(0).status, 0);
+    EXPECT_THAT(going_to(900).out, AllOf(HasSubstr("WARNING: 1 warning;"), HasSubstr("rose by 900")));
+    EXPECT_EQ(going_to(900).status, 0);
+    EXPECT_THAT(going_to(0xffff).out,
+                AllOf(HasSubstr("WARNING: 1 warning;"), HasSubstr("by at least 64635")));
+    EXPECT_THAT(going_to(0).out, AllOf(HasSubstr("WARNING: 1 warning;"), HasSubstr("were reset")));
+}
+
 TEST_F(FabricCounters, AnAgentThatPromisesTooMuchFallsBack) {
     h1().counters = {{kNarrow, {{24, 4, 8}}}};
     EXPECT_EQ(values("", {"port_xmit_data"}), "8");
