@@ -34,7 +34,8 @@ constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&af
                                 {&kThreshold, Use::kRepeatable},
                                 {&kThresholds, Use::kRepeatable},
                                 {&kThresholdFile, Use::kRepeatable},
-                                {&kIgnore, Use::kRepeatable}};
+                                {&kIgnore, Use::kRepeatable},
+                                {&kSeverity, Use::kRepeatable}};
     std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
     std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
     return slots;

@@ -21,11 +21,11 @@ groups:
       - record: rdma:dead_ports
         expr: rdma:findings{severity="critical", check=~"link-down|port-down|link-training|vanished"}
 
-      # Asking for a finding leaves out the VFs of pods, and counters that the exporter is told to ignore.
+      # Asking for a finding leaves out the VFs of pods, unused management links, and counters that are ignored.
       - record: rdma:flapping_ports
         expr: >
           round(increase(rdma_port_flaps_total[1h])) >= 3
-          and on (job, instance, device, port) last_over_time(rdma:findings{check="increase"}[1h])
+          and on (job, instance, device, port) last_over_time(rdma:findings{check="increase", severity="critical"}[1h])
 
       # Without what follows from a dead or flapping port.
       - record: rdma:causes

@@ -30,6 +30,7 @@ Service::Answer Service::answer() {
         sets.emplace_back(cables, &cables->metrics);
         is_complete = is_complete && worst_of(cables->findings) != Severity::kUnknown;
     }
+    apply_severities(settings_.severities, scrape.findings);
     add_host_metrics(scrape, settings_, *metrics);
     if (!ticket) return {std::move(sets), is_complete};
 

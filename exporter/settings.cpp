@@ -105,6 +105,7 @@ constexpr cli::Slot kRuleSlots[] = {
     {&kThresholds, cli::Use::kRepeatable},
     {&kThresholdFile, cli::Use::kRepeatable},
     {&kIgnore, cli::Use::kRepeatable},
+    {&kSeverity, cli::Use::kRepeatable},
     {.word = &kMaxBer, .use = cli::Use::kRepeatable, .company = {.needs = "--cables"}}};
 
 // Scripts depend on this order, so released words are only ever added at the end of a line.
@@ -148,6 +149,7 @@ Settings parse_settings(std::span<const std::string> words) {
                       .cables = given.has(kCables),
                       .cable_refresh = given.get(kCableRefresh).value_or(usual.cable_refresh),
                       .ber_limits = ber_limits_of(invocation.arguments),
+                      .severities = invocation.arguments.joined(kSeverity),
                       .help = given.has(cli::kHelp),
                       .version = given.has(cli::kVersion)};
     settings.access.via = given.joined(kVia);

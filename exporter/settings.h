@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "health/cables/cable_rules.h"
+#include "health/chosen_severities.h"
 #include "health/host/host_rules.h"
 #include "mad/access.h"
 
@@ -29,6 +30,7 @@ struct Settings {
     Nanoseconds cable_refresh = std::chrono::minutes(15);
     BerLimits ber_limits = {};
     HealthRules rules = {};
+    ChosenSeverities severities = {};
     std::vector<std::string> warnings = {};
     bool help = false;
     bool version = false;

@@ -95,6 +95,12 @@ static_assert(std::ranges::all_of(kCheckRows, [](const CheckRow& row) {
 
 std::string_view name_of(CheckId check) { return kCheckRows[static_cast<size_t>(check)].name; }
 
+std::vector<std::string_view> check_names() {
+    std::vector<std::string_view> names;
+    for (const CheckRow& row : kCheckRows) names.emplace_back(row.name);
+    return names;
+}
+
 std::string names_text(const CheckSet& checks) {
     return join(checks, ", ", [](CheckId check) { return name_of(check); });
 }

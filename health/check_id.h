@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rdmastat {
 
@@ -85,6 +86,9 @@ enum class CheckId : uint8_t {
 
 // As users type it, and as JSON and the metrics have it.
 std::string_view name_of(CheckId check);
+
+// In the order of the ids.
+std::vector<std::string_view> check_names();
 
 using CheckSet = std::set<CheckId>;
 

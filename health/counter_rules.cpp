@@ -26,6 +26,19 @@ bool shows_damaged_link(const Change& change) {
     return change.role() == Role::kCrcErrors || change.role() == Role::kDamage;
 }
 
+// More errors than any sound link has in that time, and in an hour.
+bool is_beyond_stray(const Change& change, double seconds) {
+    return static_cast<double>(change.amount.delta) > kCustomaryErrors * std::max(seconds / 3600, 1.0);
+}
+
+// With the severity that the limit asks for, if there is one and it does.
+Finding graded_by(const Limit* limit, Finding finding) {
+    if (limit == nullptr || !limit->severity()) return finding;
+    finding.severity = *limit->severity();
+    finding.has_severity_of_limit = true;
+    return finding;
+}
+
 // The limits that name none of `seen`.
 std::vector<const Limit*> unmatched(const CounterRules& rules, const std::vector<CounterKey>& seen) {
     std::vector<const Limit*> limits;
@@ -124,10 +137,11 @@ void CounterRules::judge_values(const Readings& readings, const Place& place, Fi
             reading.value > 0 ? unless_left_to_total(limit_for(thresholds, reading), reading) : nullptr;
         if (limit == nullptr || !exceeds(reading.value, limit->over(0)) || !concern(reading)) continue;
         if (limit->is_for_all() && reading.row->only_its_rise_counts) continue;
-        findings.push_back({limit->severity().value_or(Severity::kCritical), CheckId::kThreshold, place,
-                            cat(reading.name, " is ", reading.value, reading.is_saturated() ? " or more" : "",
-                                ", above the threshold of ", text_of(limit->over(0))),
-                            advice_for(reading), reading.name, reading.value, limit->over(0)});
+        findings.push_back(graded_by(
+            limit, {Severity::kCritical, CheckId::kThreshold, place,
+                    cat(reading.name, " is ", reading.value, reading.is_saturated() ? " or more" : "",
+                        ", above the threshold of ", text_of(limit->over(0))),
+                    advice_for(reading), reading.name, reading.value, limit->over(0)}));
     }
     merge_parts(
         *this, thresholds, readings, [](const Reading& reading) { return reading.value; }, findings, first);
@@ -145,14 +159,14 @@ void CounterRules::judge_saturation(const Readings& readings, const Place& place
                  reading.name, reading.value});
             continue;
         }
-        findings.push_back(
-            {limit != nullptr ? limit->severity().value_or(Severity::kWarning) : Severity::kWarning,
-             CheckId::kSaturated, place,
+        findings.push_back(graded_by(
+            limit,
+            {Severity::kWarning, CheckId::kSaturated, place,
              cat(reading.name, " has stopped at ", reading.value, ", so it cannot show what happens now"),
              cat("Find the cause, then clear the port's counters with 'rdmastat fabric reset'. To accept it, "
                  "add 'ignore ",
                  reading.name, "'."),
-             reading.name, reading.value});
+             reading.name, reading.value}));
     }
 }
 
@@ -168,6 +182,7 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
         const bool is_ours = change.role() == Role::kRetriesExceeded &&
                              std::ranges::any_of(difference.changes, [&](const Change& other) {
                                  return shows_damaged_link(other) && concern(other) &&
+                                        is_beyond_stray(other, difference.seconds) &&
                                         is_too_much(other, limit_on_rise_of(increases, other));
                              });
         return change.kind() == Kind::kCriticalError || is_ours ? Severity::kCritical : Severity::kWarning;
@@ -183,12 +198,11 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
         if (!is_too_much(change, limit) || (!is_named && is_echo(change, difference))) continue;
         const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
         findings.push_back(
-            {limit != nullptr && limit->severity() ? *limit->severity() : usual_severity(change),
-             CheckId::kIncrease, place,
-             cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ", change.amount.delta,
-                 " in ", duration_text(difference.seconds),
-                 limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
-             advice_for(change), change.name, change.amount.delta, allowed});
+            graded_by(limit, {usual_severity(change), CheckId::kIncrease, place,
+                              cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ",
+                                  change.amount.delta, " in ", duration_text(difference.seconds),
+                                  limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
+                              advice_for(change), change.name, change.amount.delta, allowed}));
     }
     merge_parts(
         *this, increases, difference.changes, [](const Change& change) { return change.amount.delta; },

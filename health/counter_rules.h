@@ -10,6 +10,9 @@
 
 namespace rdmastat {
 
+// Errors an hour that InfiniBand customarily allows a sound link.
+inline constexpr double kCustomaryErrors = 120;
+
 // How counters are judged, on this host and in the fabric.
 struct CounterRules {
     Limits thresholds;

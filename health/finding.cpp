@@ -12,6 +12,13 @@ std::string_view name_of(Severity severity) {
     return kNames.at(static_cast<size_t>(severity));
 }
 
+std::optional<Severity> severity_named(std::string_view word, std::initializer_list<Severity> choices) {
+    for (const Severity severity : choices) {
+        if (!word.empty() && abbreviates(word, name_of(severity))) return severity;
+    }
+    return std::nullopt;
+}
+
 int exit_status_of(Severity severity) {
     constexpr std::array kStatuses{0, 0, 1, 3, 2};
     return kStatuses.at(static_cast<size_t>(severity));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@ namespace rdmastat {
 enum class Severity : uint8_t { kOk, kNote, kWarning, kUnknown, kCritical };
 
 std::string_view name_of(Severity severity);
+
+// The one of `choices` that `word` abbreviates.
+std::optional<Severity> severity_named(std::string_view word, std::initializer_list<Severity> choices);
 
 // As for monitoring plugins.
 int exit_status_of(Severity severity);
@@ -63,7 +67,8 @@ struct Finding {
     std::shared_ptr<const Cause> cause = nullptr;
     CableSerials serials = {};
     Reason reason = Reason::kOther;
-    bool is_summary = false;  // It stands for several, and its message is the whole sentence.
+    bool is_summary = false;             // It stands for several, and its message is the whole sentence.
+    bool has_severity_of_limit = false;  // The operator chose it for this counter, so nothing changes it.
 
     std::string where() const { return is_summary ? "" : place.text(); }
     std::string what() const { return is_summary ? message : message + serials.text(); }

@@ -17,10 +17,8 @@ std::pair<std::string_view, std::optional<Severity>> split_severity(std::string_
     const size_t colon = text.find(':');
     if (colon == std::string_view::npos) return {text, std::nullopt};
     const std::string_view word = trim(text.substr(colon + 1));
-    for (const Severity severity : {Severity::kWarning, Severity::kCritical}) {
-        if (!word.empty() && abbreviates(word, name_of(severity)))
-            return {trim(text.substr(0, colon)), severity};
-    }
+    if (const auto severity = severity_named(word, {Severity::kWarning, Severity::kCritical}))
+        return {trim(text.substr(0, colon)), severity};
     throw Error(cat(quote(word), " in ", quote(text), " is no severity; write warning or critical"));
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "health/chosen_severities.h"
 #include "health/finding.h"
 
 namespace rdmastat {
@@ -13,6 +14,9 @@ public:
     Verdict(Findings findings, std::string what_was_judged);
 
     void add(Findings more);
+
+    // Once, after the last finding has been added.
+    void regrade(const ChosenSeverities& chosen);
 
     // The host that all of it is about.
     void set_host(const std::string& host);

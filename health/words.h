@@ -3,6 +3,7 @@
 #include "cli/grammar.h"
 #include "cli/values.h"
 #include "health/cables/cable_rules.h"
+#include "health/chosen_severities.h"
 #include "health/limit.h"
 
 // The words with which both programs are told what is healthy.
@@ -44,6 +45,13 @@ inline constexpr cli::Parameter<CounterGlobs> kIgnore{{.keyword = "ignore",
                                                        .list_may_span_words = true,
                                                        .summary = "Do not judge these counters."},
                                                       parse_counter_globs};
+
+inline constexpr cli::Parameter<ChosenSeverities> kSeverity{
+    {.keyword = "severity",
+     .value = "NAME=LEVEL,...",
+     .list_may_span_words = true,
+     .summary = "Make the findings of that name a note, a warning or critical, as in pcie-link=critical."},
+    parse_severities};
 
 BerLimits parse_ber_limits(std::string_view text);
 

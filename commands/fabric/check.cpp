@@ -231,6 +231,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     verdict.is_of_fabric = true;
     if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
     if (compares && bare_file) verdict.add(Findings{fabric::finding_of_uncompared(*bare_file)});
+    verdict.regrade(arguments.joined(kSeverity));
     use(evidence, checks, verdict);
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
         return deliver_and_save(context, verdict, *folder, evidence);

@@ -137,8 +137,10 @@ Verdict judge_snapshots(Context& context, const Arguments& arguments) {
 }
 
 void check_host(Context& context, const Arguments& arguments) {
-    deliver(context, arguments.has(kUntil) ? judge_snapshots(context, arguments)
-                                           : judge_this_host(context, arguments));
+    Verdict verdict =
+        arguments.has(kUntil) ? judge_snapshots(context, arguments) : judge_this_host(context, arguments);
+    verdict.regrade(arguments.joined(kSeverity));
+    deliver(context, verdict);
 }
 
 constexpr auto kCheckSlots = with_judging_slots(

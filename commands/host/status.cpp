@@ -26,6 +26,7 @@ void status(Context& context, const Arguments& arguments) {
     const HostEvidence evidence{selected_pairs(none, now, rules.selection)};
     Verdict verdict = verdict_on(evidence, rules, sampler.tracker());
     verdict.add(odd_histories(evidence));
+    verdict.regrade(arguments.joined(kSeverity));
 
     const output::Format& format = context.format();
     if (!format.json && (format.oneline || now.ports.empty())) return deliver(context, verdict);
@@ -37,7 +38,8 @@ void status(Context& context, const Arguments& arguments) {
                       output::verdict_text(verdict, in_colour));
 }
 
-constexpr Slot kStatusSlots[] = {kBareLinksSlot, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}};
+constexpr Slot kStatusSlots[] = {
+    kBareLinksSlot, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}, {&kSeverity, Use::kRepeatable}};
 
 constexpr Command kStatusCommands[] = {
     {{"status", kStatusSlots, &kHealth,

@@ -42,4 +42,5 @@ find "$state" -mindepth 1 -maxdepth 1 \( -name 'job-*' -mtime +90 -o -name 'work
     -exec rm -rf {} +
 
 work=$(mktemp -d "$state/work.XXXXXX") || { record "UNKNOWN: nothing is judged: cannot write in $state" && return 1; }
-trap 'rm -rf "$work"; exit 0' EXIT
+exit_status=0
+trap 'rm -rf "$work"; exit "$exit_status"' EXIT

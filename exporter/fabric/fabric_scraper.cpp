@@ -210,6 +210,7 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
         FabricScrape scrape{MetricSet(settings_.sparse), sweep.topology->gaps.empty() && failed_ports_ == 0};
         Findings findings = history_.judge(evidence_);
         std::ranges::copy(surveys_.findings(), std::back_inserter(findings));
+        apply_severities(settings_.severities, findings);
         add_fabric_outcome(scrape.is_complete, findings, scrape.metrics);
         scrape.surveyed = surveys_.metrics();
         if (surveyed_)

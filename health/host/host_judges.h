@@ -20,6 +20,9 @@ void judge_adapters(const HostEvidence& evidence, Findings& findings);
 // Of those, the temperature alone.
 void judge_heat(const HostEvidence& evidence, Findings& findings);
 
+// Lowers to a warning what would be critical, on a link that is no rail and that no job needs.
+void excuse_side_links(const HostEvidence& evidence, const LinkSelection& selection, Findings& findings);
+
 // The same for all cards of one model. Empty if the port tells nothing of its card.
 std::string card_kind_of(const PortSample& port);
 

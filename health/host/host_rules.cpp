@@ -192,6 +192,7 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     }
     judge_rates(evidence, rules, findings);
     judge_adapters(evidence, findings);
+    excuse_side_links(evidence, rules.selection, findings);
     if (const std::optional<std::string> missing = missing_link(evidence.ports, rules.selection))
         findings.push_back({Severity::kUnknown,
                             CheckId::kNoPorts,

@@ -15,7 +15,8 @@ start_slurm() {
     printf '%s\n' ClusterName=test 'SlurmctldHost=testhost(127.0.0.1)' SlurmUser=root \
         AuthType=auth/none CredType=cred/none ProctrackType=proctrack/linuxproc MpiDefault=none MailProg=/bin/true \
         CommunicationParameters=NoInAddrAny,NoCtldInAddrAny SlurmdParameters=config_overrides \
-        SelectType=select/cons_tres SelectTypeParameters=CR_CPU SchedulerParameters=batch_sched_delay=0,sched_interval=1 \
+        SelectType=select/cons_tres SelectTypeParameters=CR_CPU \
+        SchedulerParameters=batch_sched_delay=0,sched_interval=1,nohold_on_prolog_fail \
         "StateSaveLocation=$PWD/spool/controller" "SlurmdSpoolDir=$PWD/spool/node" \
         'NodeName=node1 NodeAddr=127.0.0.1 NodeHostname=testhost CPUs=4' 'PartitionName=all Nodes=node1 Default=YES' \
         "$@" >/etc/slurm/slurm.conf

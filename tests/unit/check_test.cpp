@@ -105,6 +105,49 @@ TEST_F(Check, RisingErrorsAreWarningsOrCritical) {
             R"({"status":"warning","findings":[{"severity":"warning","check":"increase","ifname":"a","port":1,"counter":"symbol_error","value":2,"limit":0,"message":"symbol_error rose by 2 in 1.0 s")"));
 }
 
+TEST_F(Check, APeersCrashIsCriticalOnlyBesideADamagedLink) {
+    uint64_t errors = 7;
+    uint64_t retries = 0;
+    for (const auto& [time, more, expected] : {std::tuple{"1", 1U, '1'},
+                                               {"1", 120U, '1'},
+                                               {"1", 121U, '2'},
+                                               {"24h", 2880U, '1'},
+                                               {"24h", 2881U, '2'}}) {
+        clock.meanwhile.emplace_back([this, total = errors += more, &retries] {
+            set_counters("a", {{"symbol_error", total}});
+            set_hw_counters("a", {{"req_transport_retries_exceeded", ++retries}});
+        });
+        EXPECT_EQ(verdict(cat("interval ", time)).front(), expected) << time << ' ' << more;
+    }
+}
+
+TEST_F(Check, AFindingTakesTheSeverityThatIsChosenForItsName) {
+    add("b");
+    set_file("b", "rate", "25 Gb/sec (1X EDR)");
+    for (const char* words : {"slow-port=critical", "SLOW_PORT=Crit", "firmware=note, slow-port:critical",
+                              "slow-port=note severity slow-port=critical"})
+        EXPECT_EQ(verdict(cat("severity ", words)), "2 slow-port") << words;
+    EXPECT_EQ(verdict("severity slow-port=note"), "0");
+    EXPECT_EQ(verdict("severity firmware=critical"), "1 slow-port");
+    EXPECT_EQ(view("status severity slow-port=critical").status, 2);
+    EXPECT_EQ(verdict("-P symbol_error=1 severity threshold=warning,slow-port=critical"),
+              "2 slow-port threshold threshold");
+    EXPECT_EQ(verdict("a -P symbol_error=1:critical severity threshold=note"), "2 threshold");
+
+    set_counters("a", {{"port_xmit_wait", UINT32_MAX}});
+    EXPECT_EQ(verdict("a severity saturated=critical"), "0") << "the harmless kind";
+}
+
+TEST_F(Check, ASlipInASeverityIsRefused) {
+    for (const auto& [words, message] : {std::pair{"pcie-lnk=critical", "did you mean pcie-link?"},
+                                         {"pcie-link", "NAME=SEVERITY"},
+                                         {"pcie-link=", "write note, warning or critical"},
+                                         {"pcie-link=ok", "write note, warning or critical"},
+                                         {"symbol_error=critical", "increase symbol_error=0:critical"},
+                                         {"error=note", "stays unknown"}})
+        EXPECT_THAT(view(cat("check severity ", words)), fails_with(message, 3));
+}
+
 TEST_F(Check, IncreaseOverridesALimit) {
     uint64_t errors = 7;
     for (const auto& [limit, expected] : {std::pair{"symbol_error=20", "0"},

@@ -25,6 +25,7 @@ fabric snapshot before.json
 console 'PerformanceSet "leaf0"[3] PortCounters.SymbolErrorCounter=6000'
 finds '0 ' "${quick[@]}"
 finds '2 counter leaf0 3 h2' "${quick[@]}" -P SymbolErrorCounter=5999
+finds '1 counter leaf0 3 h2' "${quick[@]}" -P SymbolErrorCounter=5999 severity counter=warning
 finds '0 ' "${quick[@]}" -P all=6000
 # A limit on the size of files stands in for a full disk.
 out=$(ulimit -f 1 && fabric check "${quick[@]}" -P all output full 2>&1 || echo "status $?")

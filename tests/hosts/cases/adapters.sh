@@ -3,6 +3,9 @@
 machine dgx-h100
 put mlx5_5 device/current_link_width 4
 judges '1 pcie-link mlx5_5/1' interval 0
+judges '2 pcie-link mlx5_5/1' interval 0 severity pcie-link=critical
+succeeds rdmastat-exporter --sysfs "$kind" --once severity pcie-link=critical
+contains 'the exporter takes the same word' 'rdma_check_status 2*check="pcie-link",severity="critical"' "$out"
 run host status
 contains status 'mlx5_5/1 *Gen5 x4! *below the Gen5 x16' "$out"
 put mlx5_5 device/../max_link_width 4
@@ -47,7 +50,8 @@ put mlx5_4 "$sensor/temp1_input" 0
 prints_json '.links | map(.temperature_c) | unique' '[null,58]' host -j status
 machine dgx-h100
 put mlx5_2/1 gids/0 0000:0000:0000:0000:0000:0000:0000:0000
-judges '2 no-gid mlx5_2/1' interval 0
+judges '1 no-gid mlx5_2/1' interval 0
+judges '2 no-gid mlx5_2/1' interval 0 link mlx5_2
 put mlx5_2/1 gids/3 0000:0000:0000:0000:0000:ffff:c000:0201
 judges 0 interval 0
 rm -r "$(path_of mlx5_11)"/device/infiniband_verbs

@@ -34,12 +34,35 @@ rm "$(path_of mlx5_4)"
 judges '2 expect-ports' interval 0 expect ports 8 expect rate 400
 contains 'a card that is missing is not blamed on the slower ones' '8 expected"' "$out"
 
+# Only a link that a job needs is critical.
 machine dgx-h100
 put mlx5_8/1 counters/link_downed 1
-judges '2 port-down mlx5_8/1' interval 0
+judges '1 port-down mlx5_8/1' interval 0
+judges '2 port-down mlx5_8/1' interval 0 severity port-down=critical
 machine dgx-h100
 put @ens6f1 carrier_up_count 1
-judges '2 port-down irdma1/1' interval 0
+judges '1 port-down irdma1/1' interval 0
+machine dgx-h100
+put @ens6f0 carrier_down_count 2
+since '1 increase irdma0/1'
+contains 'the reason' 'no rail, and was not in use' "$out"
+since '2 increase irdma0/1' link irdma0,mlx5_0
+since '2 increase irdma0/1' increase link_downed=0:critical
+machine dgx-h100
+put mlx5_1/1 counters/link_downed 1
+since '1 increase mlx5_1/1'
+put mlx5_0/1 counters/link_downed 1
+since '2 increase mlx5_0/1, increase mlx5_1/1'
+"$make_host" dgx-h100 dgx-h100 1
+put mlx5_1/1 counters/link_downed 1
+since '2 increase mlx5_1/1'
+machine dgx-h100
+take_down mlx5_1/1 && forget mlx5_1/1 && put mlx5_1/1 counters/link_downed 1
+judges '2 port-down mlx5_1/1' interval 0
+machine dgx-h100
+for port in mlx5_{0,3,4,5,6,9,10,11}/1; do take_down "$port" && forget "$port" && put "$port" counters/link_downed 1; done
+run host -o check interval 0
+contains 'rails that never came to be used' '2 CRITICAL: mlx5_0/1' "$status $out"
 machine dgx-h100
 take_down mlx5_8/1 '2: Polling'
 since 0
@@ -69,10 +92,10 @@ for names in 'e810 irdma0 ens785f0' 'broadcom bnxt_re1 enp64s0np0' 'pollara ioni
     put "@$interface" statistics/rx_crc_errors 9
     since "1 increase $device/1"
     put "@$interface" statistics/rx_crc_errors 0 carrier_down_count 2
-    since "2 increase $device/1"
+    since "2 increase $device/1" link "$device"
 done
 put mlx5_2/1 counters/link_downed 1
-since '2 increase mlx5_2/1'
+since '1 increase mlx5_2/1'
 since 0 ignore link_downed
 since 0 increase link_downed=1
 prints_json '.links | map(.flaps) | add' 1 host -j status

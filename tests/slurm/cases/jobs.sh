@@ -15,7 +15,7 @@ recorded 'a warning' 'job=2 user=root WARNING: mlx5_0/1: symbol_error rose by 60
 await grep -q 'symbol_error=60000' syslog
 contains 'syslog has it' 'daemon.warn rdmastat: job=2 user=root WARNING: mlx5_0/1' "$(<syslog)"
 
-job raise mlx5_0 req_transport_retries_exceeded 12
+job eval 'raise mlx5_0 req_transport_retries_exceeded 12; raise mlx5_0 symbol_error 1'
 in_service 'a peer died'
 recorded 'a peer died' 'WARNING:*req_transport_retries_exceeded=12'
 
@@ -36,6 +36,27 @@ succeeds salloc --quiet true
 await has_ended
 drained 'a dead port needs no snapshot' 'CRITICAL: mlx5_1/1'
 link_state mlx5_1 up
+resume
+
+link_state mlx5_1 down
+id=$(sbatch --parsable -o /dev/null --wrap 'touch ran')
+await node_is drained
+drained 'a dead rail at the start' 'CRITICAL: mlx5_1/1'
+recorded 'a dead rail at the start' 'at the start of the job*the job is refused'
+await eval "[[ \$(squeue -h -j $id -o %T) == PENDING ]]"
+succeeds test ! -e ran
+lacks 'the job waits, and is not held' held "$(squeue -h -j "$id" -o %r)"
+scancel "$id"
+settings 'drain = never'
+resume
+job true
+recorded 'drain = never refuses no job' 'CRITICAL: mlx5_1/1*at the start of the job'
+link_state mlx5_1 up
+
+settings 'check = severity increase=critical'
+job raise mlx5_0 symbol_error 1
+drained 'a chosen severity' 'CRITICAL: mlx5_0/1: symbol_error'
+settings
 resume
 
 begin first
