@@ -31,8 +31,9 @@ void deliver(Context& context, const Verdict& verdict) {
     const output::Format& format = context.format();
     context.set_status(exit_status_of(verdict.status()));
     if (format.json) return context.out.write(output::findings_json(verdict, format.pretty));
-    const Findings entries =
-        verdict.is_of_fabric && !format.details ? digest_of(verdict.findings()) : verdict.findings();
+    const Findings entries = format.details         ? verdict.findings()
+                             : verdict.is_of_fabric ? digest_of(verdict.findings())
+                                                    : one_for_each_cause(verdict.findings());
     context.out.write(format.oneline ? output::findings_line(verdict, entries)
                                      : output::findings_text(verdict, entries, context.out.takes_colour()));
 }

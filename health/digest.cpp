@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <span>
+#include <tuple>
 
 #include "base/host_list.h"
 #include "base/text.h"
@@ -41,6 +42,18 @@ Findings by_cause(const Findings& findings) {
     return entries;
 }
 
+// Absent unless it tells an error rate. The one that says most is that furthest above a limit of its own.
+std::optional<std::tuple<Severity, bool, bool, double>> weight_of_rate(const Finding* finding) {
+    const CheckId check = finding->check;
+    if (check != CheckId::kCableBer && check != CheckId::kCableOutlier && check != CheckId::kBer)
+        return std::nullopt;
+    const auto real = [](const std::optional<Quantity>& quantity) {
+        return std::visit([](auto number) { return static_cast<double>(number); }, quantity.value_or(1.0));
+    };
+    return {{finding->severity, check == CheckId::kCableBer, check == CheckId::kBer,
+             real(finding->value) / real(finding->limit)}};
+}
+
 // A host stands for its adapters.
 std::string places_text(std::span<const Finding* const> findings) {
     std::vector<std::string> names;
@@ -56,6 +69,38 @@ std::string places_text(std::span<const Finding* const> findings) {
 }
 
 }  // namespace
+
+void give_one_cause(std::vector<Finding*> of_link) {
+    // What was counted goes before what is estimated from it.
+    std::ranges::stable_sort(of_link, std::greater{}, [](const Finding* finding) {
+        return std::pair(finding->severity, finding->check != CheckId::kBer);
+    });
+    const Place& place = (*std::ranges::max_element(of_link, {}, [](const Finding* finding) {
+                             return finding->place.peer.has_value();
+                         }))->place;
+    const Finding* rate = *std::ranges::max_element(of_link, {}, weight_of_rate);
+    std::vector<std::string> symptoms;
+    std::string serials;  // Each finding about the cable has them, and once is enough.
+    for (const Finding* finding : of_link) {
+        const std::optional<FabricPort>& node = finding->place.node;
+        const bool is_there = !node || !place.node ||
+                              (node->node_key() == place.node->node_key() && node->port == place.node->port);
+        if (finding->serials.either() && (is_there || serials.empty())) serials = finding->serials.text();
+        if (finding == rate || !weight_of_rate(finding))
+            symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
+    }
+    constexpr size_t kMostSymptoms = 4;
+    symptoms.resize(std::min(symptoms.size(), kMostSymptoms));
+    const auto cause = std::make_shared<const Cause>(
+        Cause{cat(place.text(), ": ", join(symptoms, "; "), serials), of_link.front()->advice});
+    for (Finding* finding : of_link) finding->cause = cause;
+}
+
+Findings one_for_each_cause(const Findings& findings) {
+    Findings entries = by_cause(findings);
+    sort_worst_first(entries);
+    return entries;
+}
 
 Findings digest_of(const Findings& findings) {
     constexpr size_t kMostApart = 4;

@@ -46,12 +46,15 @@ std::string model_name(uint16_t device) {
     constexpr std::pair<uint16_t, std::string_view> kModels[] = {
         {0x1003, "ConnectX-3"}, {0x1007, "ConnectX-3 Pro"}, {0x1011, "Connect-IB"},  {0x1013, "ConnectX-4"},
         {0x1017, "ConnectX-5"}, {0x1019, "ConnectX-5 Ex"},  {0x101b, "ConnectX-6"},  {0x1021, "ConnectX-7"},
-        {0x1023, "ConnectX-8"}, {0xa2d6, "BlueField-2"},    {0xa2dc, "BlueField-3"}, {0xc738, "SwitchX"},
-        {0xcb20, "Switch-IB"},  {0xcf08, "Switch-IB 2"},    {0xd2f0, "Quantum"},     {0xd2f2, "Quantum-2"},
-        {0xd2f4, "Quantum-3"}};
+        {0x1023, "ConnectX-8"}, {0x1025, "ConnectX-9"},     {0xa2d6, "BlueField-2"}, {0xa2dc, "BlueField-3"},
+        {0xc738, "SwitchX"},    {0xcb20, "Switch-IB"},      {0xcf08, "Switch-IB 2"}, {0xd2f0, "Quantum"},
+        {0xd2f2, "Quantum-2"},  {0xd2f4, "Quantum-3"}};
     const auto* found = std::ranges::find(kModels, device, [](const auto& model) { return model.first; });
     return found != std::end(kModels) ? std::string(found->second) : "device 0x" + hex(device, 4);
 }
+
+// ConnectX-8 and ConnectX-9.
+bool has_planes(uint16_t device) { return device == 0x1023 || device == 0x1025; }
 
 ProductLabel label_in(const Reply& reply) {
     const VendorFields fields(reply);

@@ -16,6 +16,9 @@ uint64_t index_of(RegisterPort port) {
     return (number & 0xff) << 48 | uint64_t{!port.is_chips_own} << 46 | (number >> 8 & 3) << 44;
 }
 
+// As PDDR and PMLP have it. PPCNT has the plane elsewhere.
+uint64_t index_with_plane(RegisterPort port) { return index_of(port) | uint64_t{port.plane} << 40; }
+
 // A coefficient times a negative power of ten. 15e-255 stands for no errors.
 std::optional<double> reported_ber(const VendorFields& fields, size_t bit) {
     const uint64_t magnitude = fields.at(bit, 8);
@@ -31,8 +34,7 @@ double power_in(const VendorFields& fields, size_t bit, const PortFeatures& feat
     return std::max(fields.signed_at(bit), dbm_of_microwatts(0));
 }
 
-void add_measurements(Module& module, const VendorFields& fields, const PortFeatures& features,
-                      size_t lanes) {
+void add_measurements(Module& module, const VendorFields& fields, const PortFeatures& features) {
     enum Measure : unsigned { kTemperature = 1, kVoltage = 2, kSent = 4, kReceived = 8, kBias = 16 };
     // Older firmware leaves the mask at 0, and then a module that measures has a supply voltage.
     const uint64_t mask = fields.at(1328, 8) != 0    ? fields.at(1328, 8)
@@ -53,7 +55,7 @@ void add_measurements(Module& module, const VendorFields& fields, const PortFeat
     module.rx_limits = if_measured(kReceived, range(dbm, 1152));
     module.tx_limits = if_measured(kSent, range(dbm, 1184));
     if ((mask & (kSent | kReceived | kBias)) == 0) return;
-    module.lanes.resize(std::min(lanes, kMostLanes));
+    module.lanes.resize(kMostLanes);
     for (size_t lane = 0; lane < module.lanes.size(); ++lane) {
         const uint64_t microamperes = 2 * fields.at(960 + 16 * lane, 16) << fields.at(1300, 2);
         module.lanes[lane] = {if_measured(kReceived, dbm(704 + 16 * lane)),
@@ -65,7 +67,8 @@ void add_measurements(Module& module, const VendorFields& fields, const PortFeat
 struct Codes {
     uint16_t first;
     uint16_t last;
-    std::string_view words;
+    char words[48];  // A pointer would have to be relocated at the start of every command.
+    bool is_bad_signal = false;
 };
 
 constexpr Codes kTroubles[] = {{1, 1, "it was shut down by a command"},
@@ -73,13 +76,21 @@ constexpr Codes kTroubles[] = {{1, 1, "it was shut down by a command"},
                                {5, 8, "the training fails"},
                                {9, 13, "the two ends disagree"},
                                {14, 14, "the other end reports a fault"},
-                               {15, 15, "the signal is bad"},
-                               {17, 17, "the signal is bad"},
+                               {15, 15, "the signal is bad", true},
+                               {16, 16, "the cable's protocol does not fit the port"},
+                               {17, 17, "the signal is bad", true},
+                               {24, 32, "the cable's protocol does not fit the port"},
                                {34, 35, "its speed was lowered"},
                                {38, 39, "the negotiation fails"},
-                               {42, 42, "the signal is bad"},
+                               {42, 42, "the signal is bad", true},
+                               {48, 49, "the signal is bad", true},
+                               {52, 52, "the signal is bad", true},
                                {57, 57, "no signal arrives"},
-                               {70, 70, "the BER is too high"},
+                               {60, 60, "the negotiation fails"},
+                               {62, 66, "the training fails"},
+                               {69, 69, "the negotiation fails"},
+                               {70, 70, "the BER is too high", true},
+                               {128, 128, "the firmware is still looking"},
                                {1023, 1023, "the firmware does not know"},
                                {1024, 1024, "no cable is plugged in"},
                                {1025, 1025, "the cable is not supported"},
@@ -88,7 +99,13 @@ constexpr Codes kTroubles[] = {{1, 1, "it was shut down by a command"},
                                {1029, 1029, "the cable is not supported"},
                                {1030, 1030, "the module is too hot"},
                                {1031, 1031, "the module is shorted"},
-                               {1032, 1032, "the module needs more power than the port has"}};
+                               {1032, 1032, "the module needs more power than the port has"},
+                               {1033, 1034, "it was shut down by the management"},
+                               {1035, 1035, "the system has no power left for the module"},
+                               {1040, 1040, "the PCIe slot has no power left for the module"},
+                               {1042, 1042, "the module has a fault"},
+                               {1047, 1048, "the module has a fault"},
+                               {1050, 1053, "the module fails to start"}};
 
 constexpr Codes kDownReasons[] = {{1, 1, "for no known reason"},
                                   {2, 2, "the BER was high"},
@@ -96,6 +113,8 @@ constexpr Codes kDownReasons[] = {{1, 1, "for no known reason"},
                                   {10, 10, "a retransmission timed out"},
                                   {11, 11, "the heartbeat stopped"},
                                   {12, 12, "no credits arrived"},
+                                  {13, 13, "too many packets were damaged"},
+                                  {14, 14, "the receive buffer overran"},
                                   {15, 18, "by a command"},
                                   {20, 20, "the other end reported a fault"},
                                   {22, 22, "by a command"},
@@ -103,14 +122,24 @@ constexpr Codes kDownReasons[] = {{1, 1, "for no known reason"},
                                   {25, 25, "the cable was too hot"},
                                   {27, 27, "the module needed more power than the port has"},
                                   {28, 30, "the BER passed the firmware's limit"},
+                                  {31, 31, "no credits arrived"},
                                   {32, 37, "the peer went down"},
-                                  {43, 43, "it had to recover too often"}};
+                                  {39, 39, "too much had to be sent again"},
+                                  {43, 43, "it had to recover too often"},
+                                  {45, 45, "too much had to be sent again"},
+                                  {47, 47, "the symbol error rate was high"},
+                                  {60, 60, "the module reset itself"}};
+
+const Codes* row_for(std::span<const Codes> table, uint64_t code) {
+    const auto found =
+        std::ranges::find_if(table, [&](const Codes& row) { return code >= row.first && code <= row.last; });
+    return found != table.end() ? &*found : nullptr;
+}
 
 // The number stays, since the vendor's support asks for it.
 std::string words_for(std::span<const Codes> table, uint64_t code) {
-    const auto found =
-        std::ranges::find_if(table, [&](const Codes& row) { return code >= row.first && code <= row.last; });
-    return found != table.end() ? cat(found->words, " (code ", code, ')') : cat("code ", code);
+    const Codes* row = row_for(table, code);
+    return row != nullptr ? cat(std::string_view(row->words), " (code ", code, ')') : cat("code ", code);
 }
 
 }  // namespace
@@ -127,13 +156,17 @@ Register port_number_register(uint16_t own_number) { return {"PLIB", 0x500a, ind
 uint16_t port_number_in(const Reply& reply) { return static_cast<uint16_t>(VendorFields(reply).at(22, 10)); }
 
 Register port_register(RegisterPort port, CountGroup group) {
-    return {"PPCNT", 0x5008, index_of(port) | static_cast<uint64_t>(group) << 32, uint64_t{0x3f} << 32};
+    // Without this bit, 255 stands for all ports.
+    const uint64_t is_one_port = uint64_t{(port.number & 0xff) == 0xff} << 30;
+    return {"PPCNT", 0x5008,
+            index_of(port) | static_cast<uint64_t>(group) << 32 | is_one_port | uint64_t{port.plane} << 8,
+            uint64_t{0x3f} << 32};
 }
 
 Register port_register(RegisterPort port, DiagnosisPage page, const PortFeatures& features) {
     const bool in_microwatts = page == DiagnosisPage::kModule && features.has_microwatts;
-    return {"PDDR", 0x5031, index_of(port) | uint64_t{in_microwatts} << 29 | static_cast<uint64_t>(page),
-            0xff};
+    return {"PDDR", 0x5031,
+            index_with_plane(port) | uint64_t{in_microwatts} << 29 | static_cast<uint64_t>(page), 0xff};
 }
 
 std::optional<BitCounts> bit_counts_in(const Reply& reply, const PortFeatures& features, size_t lanes) {
@@ -181,19 +214,20 @@ std::vector<uint64_t> histogram_in(const Reply& reply) {
 }
 
 void add_fec(LinkSignal& signal, const Reply& operation) {
-    constexpr std::array kNames{"none",        "Fire code",   "RS(528,514)", "RS(271,257)",
-                                "RS(544,514)", "RS(546,516)", "RS(544,514)", "RS(544,514)",
-                                "RS(546,516)", "RS(272,258)", "RS(272,258)", "RS(544,514)",
-                                "RS(544,514)", "RS(271,257)", "RS(272,258)", "RS(272,258)"};
+    constexpr std::array kNames{"none",        "Fire code",   "RS(528,514)", "RS(271,257)", "RS(544,514)",
+                                "RS(546,516)", "RS(544,514)", "RS(544,514)", "RS(546,516)", "RS(272,258)",
+                                "RS(272,258)", "RS(544,514)", "RS(544,514)", "RS(271,257)", "RS(272,258)",
+                                "RS(272,258)", "RS(288,258)", "RS(288,258)", "RS(288,258)"};
     const uint64_t code = VendorFields(operation).at(288, 16);
     signal.fec = code < kNames.size() ? kNames.at(code) : cat("mode ", code);
     signal.retransmits = code == 5 || code == 8 || (code >= 11 && code <= 18);
 }
 
-std::optional<Module> module_in(const Reply& reply, const PortFeatures& features, size_t lanes) {
+std::optional<Module> module_in(const Reply& reply, const PortFeatures& features) {
     using Kind = Module::Kind;
-    constexpr std::array kKinds{Kind::kUnknown, Kind::kActive, Kind::kOptical, Kind::kCopper,
-                                Kind::kUnplugged};
+    constexpr std::array kKinds{Kind::kUnknown,    Kind::kActive,        Kind::kOptical,
+                                Kind::kCopper,     Kind::kUnplugged,     Kind::kCopper,
+                                Kind::kCoPackaged, Kind::kOpticalEngine, Kind::kExternalLaser};
     const VendorFields fields(reply);
     Module module;
     if (const uint64_t kind = fields.at(96, 4); kind < kKinds.size()) module.kind = kKinds.at(kind);
@@ -207,17 +241,43 @@ std::optional<Module> module_in(const Reply& reply, const PortFeatures& features
     const uint64_t form = fields.at(112, 8);
     const auto length = static_cast<uint8_t>(fields.at(104, 8));
     if (length > 0) module.length_m = (form >= 5 && form <= 8) || form == 10 ? cmis_length_m(length) : length;
-    if (module.kind != Kind::kCopper) add_measurements(module, fields, features, lanes);
+    if (module.kind != Kind::kCopper) add_measurements(module, fields, features);
     module.drop_nonsense();
     return module;
 }
 
-std::optional<std::string> trouble_in(const Reply& reply) {
+Register lane_map_register(RegisterPort port) { return {"PMLP", 0x5002, index_with_plane(port)}; }
+
+std::vector<Module::Lane> own_lanes_in(const Reply& map, const std::vector<Module::Lane>& all, size_t lanes) {
+    const VendorFields fields(map);
+    const uint64_t width = fields.at(24, 8);
+    if (width > kMostLanes) return {};
+    const bool receives_apart = fields.at(0, 1) != 0;
+    std::vector<Module::Lane> own;
+    for (size_t lane = 0; lane < std::min<size_t>(width, lanes); ++lane) {
+        const uint64_t sending = fields.at(44 + 32 * lane, 4);
+        const uint64_t receiving = receives_apart ? fields.at(36 + 32 * lane, 4) : sending;
+        const bool is_same_module = fields.at(56 + 32 * lane, 8) == fields.at(56, 8);
+        if (std::max(sending, receiving) >= all.size() || !is_same_module) return {};
+        own.push_back({all[receiving].rx_dbm, all[sending].tx_dbm, all[sending].bias_ma});
+    }
+    return own;
+}
+
+bool fills_module(const Reply& module, size_t lanes) {
+    const uint64_t form = VendorFields(module).at(112, 8);
+    const bool is_qsfp = form == 0 || form == 1 || form == 7;
+    return lanes >= (is_qsfp ? 4 : kMostLanes);
+}
+
+void add_trouble(LinkSignal& signal, const Reply& reply) {
     const VendorFields fields(reply);
     const uint64_t code = fields.at(112, 16);
-    if (code == 0) return std::nullopt;
+    if (code == 0) return;
     const std::optional<std::string> text = fields.text_at(160, 1600);
-    return words_for(kTroubles, code) + (text ? cat("; the firmware says \"", *text, '"') : "");
+    signal.trouble = words_for(kTroubles, code) + (text ? cat("; the firmware says \"", *text, '"') : "");
+    const Codes* row = row_for(kTroubles, code);
+    signal.is_called_bad = row != nullptr && row->is_bad_signal;
 }
 
 std::optional<std::string> last_down_in(const Reply& reply) {

@@ -24,6 +24,7 @@ PortFeatures port_features_in(const Reply& reply);
 struct RegisterPort {
     uint16_t number = 0;
     bool is_chips_own = false;
+    uint8_t plane = 0;  // From 1, or 0 for the whole port.
 };
 
 // Gives the InfiniBand number of one of the chip's own.
@@ -54,11 +55,23 @@ std::vector<uint64_t> histogram_in(const Reply& reply);
 
 void add_fec(LinkSignal& signal, const Reply& operation);
 
-// Absent if the port does not know what is plugged in.
-std::optional<Module> module_in(const Reply& reply, const PortFeatures& features, size_t lanes);
+// Absent if the port does not know what is plugged in. Its lanes are all of the module's, which two or more
+// ports may share.
+std::optional<Module> module_in(const Reply& reply, const PortFeatures& features);
 
-// In words. Absent if all is well, or the link has not fallen.
-std::optional<std::string> trouble_in(const Reply& reply);
+// It takes only the chip's own numbers.
+Register lane_map_register(RegisterPort port);
+
+// Of a module's lanes, those that the first `lanes` of the port use, in the port's order. Empty if the map
+// does not tell.
+std::vector<Module::Lane> own_lanes_in(const Reply& map, const std::vector<Module::Lane>& all, size_t lanes);
+
+// Whether a port with so many lanes leaves none of the module to another.
+bool fills_module(const Reply& module, size_t lanes);
+
+void add_trouble(LinkSignal& signal, const Reply& reply);
+
+// In words. Absent if the link has not fallen.
 std::optional<std::string> last_down_in(const Reply& reply);
 
 }  // namespace rdmastat::mad

@@ -9,6 +9,9 @@ namespace {
 
 constexpr double kDarkness = -40;
 
+constexpr char kModuleKinds[][15] = {"unknown",   "copper",      "active",         "optical",
+                                     "unplugged", "co-packaged", "optical engine", "external laser"};
+
 void keep_within(std::optional<double>& value, Module::Range possible) {
     if (value && (*value < possible.low || *value > possible.high)) value.reset();
 }
@@ -44,9 +47,12 @@ void Module::drop_nonsense() {
     }
 }
 
-std::string_view name_of(Module::Kind kind) {
-    constexpr std::array kNames{"unknown", "copper", "active", "optical", "unplugged"};
-    return kNames.at(static_cast<size_t>(kind));
+std::string_view name_of(Module::Kind kind) { return kModuleKinds[static_cast<size_t>(kind)]; }
+
+Module::Kind module_kind_named(std::string_view name) {
+    const auto* found = std::ranges::find(kModuleKinds, name);
+    return found != std::end(kModuleKinds) ? static_cast<Module::Kind>(found - kModuleKinds)
+                                           : Module::Kind::kUnknown;
 }
 
 double dbm_of_microwatts(double microwatts) {

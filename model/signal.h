@@ -13,7 +13,16 @@ namespace rdmastat {
 
 // The plug at that end, with the values of its EEPROM.
 struct Module {
-    enum class Kind : uint8_t { kUnknown, kCopper, kActive, kOptical, kUnplugged };
+    enum class Kind : uint8_t {
+        kUnknown,
+        kCopper,
+        kActive,
+        kOptical,
+        kUnplugged,
+        kCoPackaged,
+        kOpticalEngine,
+        kExternalLaser
+    };
 
     // Its maker's alarm limits.
     struct Range {
@@ -45,6 +54,7 @@ struct Module {
 };
 
 std::string_view name_of(Module::Kind kind);
+Module::Kind module_kind_named(std::string_view name);
 
 // No light at all is -40 dBm, the least that a module can tell.
 double dbm_of_microwatts(double microwatts);
@@ -110,6 +120,7 @@ struct LinkSignal {
     std::optional<Module> module;
     std::vector<uint64_t> histogram;       // FEC codewords, by their number of errors.
     std::optional<std::string> trouble;    // Why the link is down or poor.
+    bool is_called_bad = false;            // That trouble is a bad signal.
     std::optional<std::string> last_down;  // Why it last fell.
 
     // Each names what is missing, and why: "the module needs CAP_NET_ADMIN".

@@ -99,10 +99,7 @@ Json module_json(const Module& module, bool is_report) {
 
 Module module_in(const JsonInput& input) {
     Module module;
-    for (const Module::Kind kind :
-         {Module::Kind::kCopper, Module::Kind::kActive, Module::Kind::kOptical, Module::Kind::kUnplugged}) {
-        if (input.text_at("kind") == name_of(kind)) module.kind = kind;
-    }
+    module.kind = module_kind_named(input.text_at("kind").value_or(""));
     for_each_module_field(module, FieldReader{input});
     for (const JsonInput& lane : input.at("lanes").items())
         for_each_lane_field(module.lanes.emplace_back(), FieldReader{lane});
@@ -147,6 +144,7 @@ Json saved_signal(const LinkSignal& signal) {
     if (!signal.histogram.empty()) json.set("fec_histogram", exact_array(signal.histogram));
     for_each_signal_field(signal, write);
     if (signal.retransmits) json.set("retransmits", true);
+    if (signal.is_called_bad) json.set("bad_signal", true);
     if (signal.module) json.set("cable", module_json(*signal.module, false));
     if (!signal.unread.empty()) json.set("unread", signal.unread);
     return json;
@@ -164,6 +162,7 @@ LinkSignal signal_in(const JsonInput& saved) {
     read("fec_histogram", signal.histogram);
     for_each_signal_field(signal, read);
     if (const std::optional<JsonInput> flag = saved.find("retransmits")) signal.retransmits = flag->flag();
+    if (const std::optional<JsonInput> flag = saved.find("bad_signal")) signal.is_called_bad = flag->flag();
     if (const std::optional<JsonInput> cable = saved.find("cable")) signal.module = module_in(*cable);
     signal.unread = saved.texts_at("unread");
     return signal;

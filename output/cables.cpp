@@ -6,6 +6,7 @@
 #include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "health/digest.h"
 #include "model/signal_json.h"
 #include "output/findings.h"
 #include "output/link.h"
@@ -78,13 +79,6 @@ Json cable_json(const Cable& cable, const Findings& findings) {
     return json;
 }
 
-std::string end_name(const CableEnd& end) {
-    Place place = end.place;
-    place.peer.reset();
-
-    return place.text();
-}
-
 std::string ber_text(const std::optional<Ber>& ber) {
     if (!ber) return std::string(kAbsent);
     return ber->value > 0 ? scientific(ber->value) : ber->vouched ? '<' + scientific(*ber->vouched) : "0";
@@ -105,7 +99,7 @@ Row row_of(const CableEnd& end, bool is_first) {
     const BitCounts counts = end.counts();
     const std::optional<Module>& module = end.signal->module;
     return {
-        cat(is_first ? "" : "  ", end_name(end), end.is_up ? "" : " (down)"),
+        cat(is_first ? "" : "  ", end.name(), end.is_up ? "" : " (down)"),
         ber_text(counts.ber(Stage::kRaw)),
         ber_text(counts.ber(Stage::kEffective)),
         ber_text(counts.ber(Stage::kSymbol)),
@@ -190,7 +184,7 @@ std::string end_in_full(const CableEnd& end) {
     add("temperature", measure(module.temperature, module.temperature_limits, 1, " C"));
     add("voltage", measure(module.voltage, module.voltage_limits, 2, " V"));
     add("not read", join(signal.unread, "; "));
-    return cat(printable(end_name(end)), '\n', table.take_rows("  "), lanes_text(counts, module));
+    return cat(printable(end.name()), '\n', table.take_rows("  "), lanes_text(counts, module));
 }
 
 std::string legend_of(const std::vector<Cable>& cables) {
@@ -247,8 +241,8 @@ void write_cables(Stream& out, const std::vector<Cable>& cables, std::vector<Fin
         std::ranges::move(findings[i], std::back_inserter(all));
     }
     if (!table.empty()) out.write(table.take_all() + legend_of(cables));
-    sort_worst_first(all);
-    if (!all.empty()) out.write('\n' + details_text(all, out.takes_colour(), true));
+    join_by_cable(all);
+    if (!all.empty()) out.write('\n' + details_text(one_for_each_cause(all), out.takes_colour(), true));
 }
 
 }  // namespace rdmastat::output

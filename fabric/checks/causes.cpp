@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "fabric/compare/matching.h"
 #include "fabric/names.h"
+#include "health/digest.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -175,7 +176,7 @@ void blame_links(const Evidence& evidence, Findings& findings) {
     std::map<Spot, std::vector<Finding*>> by_link;
     for (Finding& finding : findings) {
         if (finding.cause || !finding.place.node || !finding.place.node->port ||
-            finding.severity == Severity::kNote)
+            (finding.severity == Severity::kNote && !is_about_errors(finding)))
             continue;
         const Spot spot = spots_of(finding.place).front();
         by_link[other_ends.contains(spot) ? std::min(spot, other_ends[spot]) : spot].push_back(&finding);
@@ -185,25 +186,8 @@ void blame_links(const Evidence& evidence, Findings& findings) {
         const bool is_lost = evidence.topology().gaps.empty() &&
                              std::ranges::count(group, Reason::kLinkLost, &Finding::reason) > 0;
         if (group.size() < 2 && !is_lost) continue;
-        // What was counted goes before what is estimated from it.
-        std::ranges::stable_sort(group, std::greater{}, [](const Finding* finding) {
-            return std::pair(finding->severity, finding->check != CheckId::kBer);
-        });
-        const Finding* with_peer = *std::ranges::max_element(
-            group, {}, [](const Finding* finding) { return finding->place.peer.has_value(); });
-        std::vector<std::string> symptoms;
-        std::string serials;  // Each finding about the cable has them, and once is enough.
-        for (const Finding* finding : group) {
-            const bool is_there = spots_of(finding->place).front() == spots_of(with_peer->place).front();
-            if (finding->serials.either() && (is_there || serials.empty())) serials = finding->serials.text();
-            symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
-        }
-        constexpr size_t kMostSymptoms = 4;
-        symptoms.resize(std::min(symptoms.size(), kMostSymptoms));
-        const auto cause = std::make_shared<const Cause>(
-            Cause{cat(with_peer->place.text(), ": ", join(symptoms, "; "), serials), group.front()->advice});
-        for (Finding* finding : group) finding->cause = cause;
-        if (is_lost && !first_lost) first_lost = cause;
+        give_one_cause(group);
+        if (is_lost && !first_lost) first_lost = group.front()->cause;
     }
     for (Finding& finding : findings) {
         if (!finding.cause && follows_from_stale_routes(finding)) finding.cause = first_lost;

@@ -29,6 +29,8 @@ void check_signals(const Evidence& evidence, Report& report) {
         cables_of(ends_of_cables(topology, topology.linked_ports()), evidence.sweep, earlier_of(evidence));
     for (Finding& finding : judge_cables(cables, evidence.ber_limits))
         add_to_own_check(report, std::move(finding));
+    // Of what a check asks for, only the light can be missing at a single port.
+    for (Finding& note : unread_cable_notes(cables)) report.of(CheckId::kCableLight).add(std::move(note));
 }
 
 }  // namespace rdmastat::fabric

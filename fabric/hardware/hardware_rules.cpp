@@ -44,7 +44,13 @@ private:
             by_model_and_version[model][*general.firmware].push_back(node);
         }
         for (const auto& [model, versions] : by_model_and_version) {
-            const auto& usual = usual_firmware(versions);
+            // Switches are upgraded together and never back, so there the older ones are those left to do.
+            const bool is_switch = topology_.nodes[versions.begin()->second.front()].is_switch();
+            const auto& usual = is_switch
+                                    ? *std::ranges::max_element(
+                                          versions, is_naturally_before,
+                                          [](const auto& entry) -> const std::string& { return entry.first; })
+                                    : usual_firmware(versions);
             const size_t others = usual.second.size();
             const std::string norm =
                 cat(", and ", others, " other ", model, others > 1 ? " have " : " has ", usual.first);

@@ -157,7 +157,8 @@ LinkSignal read_local_signal(mad::Window& window, unsigned topics) {
                                        : "an InfiniBand adapter can be asked only while its port is active");
         return signal;
     }
-    Survey survey = take_survey(window, topology, {topics, {*local}});
+    Survey survey =
+        take_survey(window, topology, {.topics = topics, .ports = {*local}, .joins_planes = true});
     signal = std::move(survey.ports[*local].signal);
     for (const Gap& gap : survey.gaps) signal.unread.push_back(gap.message);
     for (const auto& [key, lacking] : survey.skipped)

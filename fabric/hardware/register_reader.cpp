@@ -73,17 +73,28 @@ void RegisterReader::ask_about_fans() {
     questions_.push_back({kFans, node_, mad::kFanListRegister, take_list});
 }
 
+bool RegisterReader::is_plane(End end) const {
+    const Node& node = topology_.node(end);
+    return node.info.ports > 1 &&
+           (mad::has_planes(hardware_.general.device) || mad::has_planes(node.info.device));
+}
+
 size_t RegisterReader::lanes_of(End end) const {
     constexpr uint8_t kUsualLanes = 4;
+    if (plan_.joins_planes && is_plane(end)) return kUsualLanes;
     return topology_.mode_of(end).value_or(mad::LinkMode{}).lanes.value_or(kUsualLanes);
 }
 
 void RegisterReader::ask_about(End end) {
-    mad::RegisterPort port{end.port, !topology_.node(end).is_switch()};
-    if (own_numbers_ && !own_numbers_->empty()) {
-        if (!own_numbers_->contains(end.port)) return skip(plan_.topics & kPortTopics);
-        port = {own_numbers_->at(end.port), true};
-    }
+    if (is_plane(end)) return ask_about(end, {1, true, plan_.joins_planes ? uint8_t{0} : end.port});
+    if (!wants_own_numbers_) return ask_about(end, {end.port, !topology_.node(end).is_switch()});
+    find_own_number(end, [this, end](std::optional<mad::RegisterPort> port) {
+        if (!port && !own_numbers_.empty()) return skip(plan_.topics & kPortTopics);
+        ask_about(end, port.value_or(mad::RegisterPort{end.port}));
+    });
+}
+
+void RegisterReader::ask_about(End end, mad::RegisterPort port) {
     if (wants(kRetransmissionCounts)) {
         questions_.push_back({kRetransmissionCounts, end, port_register(port, CountGroup::kRetransmissions),
                               [this, end](const mad::Reply& reply) {
@@ -92,15 +103,47 @@ void RegisterReader::ask_about(End end) {
     }
     if (wants(kBitErrors)) ask_about_signal(end, port);
     if (!features_.has_diagnosis) return skip(plan_.topics & (kModules | kLinkHistory));
-    if (wants(kModules)) {
-        questions_.push_back({kModules, end, port_register(port, DiagnosisPage::kModule, features_),
-                              [this, end](const mad::Reply& reply) {
-                                  signal_at(end).module = module_in(reply, features_, lanes_of(end));
-                                  if (!signal_at(end).module && topology_.port(end).is_linked())
-                                      skip(kModules);
-                              }});
-    }
+    if (wants(kModules)) ask_about_module(end, port);
+    if (wants(kModules) && wants(kBitErrors))
+        ask_for_detail(end, port_register(port, DiagnosisPage::kTrouble, features_), "the link's troubles",
+                       [this, end](const mad::Reply& reply) { mad::add_trouble(signal_at(end), reply); });
     if (wants(kLinkHistory)) ask_about_history(end, port);
+}
+
+void RegisterReader::ask_about_module(End end, mad::RegisterPort port) {
+    questions_.push_back({kModules, end, port_register(port, DiagnosisPage::kModule, features_),
+                          [this, end, port](const mad::Reply& reply) {
+                              const std::optional<Module>& module = signal_at(end).module =
+                                  module_in(reply, features_);
+                              if (!module && topology_.port(end).is_linked()) skip(kModules);
+                              if (module && !module->lanes.empty()) ask_about_lanes(end, port, reply);
+                          }});
+}
+
+// Until the chip has said which lanes are the port's, it has none: the others may be dark, or a neighbour's.
+void RegisterReader::ask_about_lanes(End end, mad::RegisterPort port, const mad::Reply& module) {
+    const std::vector<Module::Lane> all = std::exchange(signal_at(end).module->lanes, {});
+    const auto keep = [this, end, all,
+                       is_alone = port.plane == 0 &&
+                                  mad::fills_module(module, lanes_of(end))](std::vector<Module::Lane> own) {
+        if (own.empty() && is_alone) {
+            own = all;
+            own.resize(std::min(all.size(), lanes_of(end)));
+        }
+        if (own.empty())
+            signal_at(end).unread.emplace_back(
+                "the light is not known, since the firmware does not say which lanes of the module are this "
+                "port's");
+        signal_at(end).module->lanes = std::move(own);
+    };
+    const auto ask = [this, end, all, keep](std::optional<mad::RegisterPort> own_port) {
+        if (!own_port) return keep({});
+        questions_.push_back(
+            {kModules, end, mad::lane_map_register(*own_port),
+             [this, end, all, keep](const mad::Reply& map) { keep(own_lanes_in(map, all, lanes_of(end))); },
+             [keep](const mad::Reply&) { keep({}); }});
+    };
+    port.is_chips_own ? ask(port) : find_own_number(end, ask);
 }
 
 void RegisterReader::ask_about_signal(End end, mad::RegisterPort port) {
@@ -130,34 +173,37 @@ void RegisterReader::ask_about_signal(End end, mad::RegisterPort port) {
                               take_fec, go_without});
 }
 
+void RegisterReader::ask_for_detail(End end, mad::Register reading, std::string_view what, Take take) {
+    questions_.push_back({kLinkHistory, end, reading, std::move(take), [this, end, what](const mad::Reply&) {
+                              if (wants(kLinkHistory))
+                                  signal_at(end).unread.push_back(cat("the firmware does not give ", what));
+                          }});
+}
+
 void RegisterReader::ask_about_history(End end, mad::RegisterPort port) {
-    const auto ask = [&](mad::Register reading, std::string_view what, auto member, auto decode) {
-        questions_.push_back(
-            {kLinkHistory, end, reading,
-             [this, end, member, decode](const mad::Reply& reply) { signal_at(end).*member = decode(reply); },
-             [this, end, what](const mad::Reply&) {
-                 signal_at(end).unread.push_back(cat("the firmware does not give ", what));
-             }});
-    };
-    ask(port_register(port, DiagnosisPage::kTrouble, features_), "the link's troubles", &LinkSignal::trouble,
-        mad::trouble_in);
-    ask(port_register(port, DiagnosisPage::kLastDown, features_), "the reason for the last fall",
-        &LinkSignal::last_down, mad::last_down_in);
-    ask(port_register(port, CountGroup::kHistogram), "the FEC histogram", &LinkSignal::histogram,
-        mad::histogram_in);
+    ask_for_detail(
+        end, port_register(port, DiagnosisPage::kLastDown, features_), "the reason for the last fall",
+        [this, end](const mad::Reply& reply) { signal_at(end).last_down = mad::last_down_in(reply); });
+    ask_for_detail(
+        end, port_register(port, CountGroup::kHistogram), "the FEC histogram",
+        [this, end](const mad::Reply& reply) { signal_at(end).histogram = mad::histogram_in(reply); });
 }
 
 // Only the way from the chip's numbers to InfiniBand's can be asked, and a port may span four of those.
-void RegisterReader::ask_port_number(uint16_t own_number) {
-    const auto is_found = [&](End end) { return end.port == 0 || own_numbers_->contains(end.port); };
-    if (own_number > 4 * topology_.node(node_).info.ports || std::ranges::all_of(ports_, is_found)) return;
-    questions_.push_back({kPortTopics, node_, mad::port_number_register(own_number),
-                          [this, own_number](const mad::Reply& reply) {
-                              own_numbers_->emplace(mad::port_number_in(reply), own_number);
-                              ask_port_number(own_number + 1);
+void RegisterReader::find_own_number(End end, const TakePort& take) {
+    if (const auto found = own_numbers_.find(end.port); found != own_numbers_.end())
+        return take(mad::RegisterPort{found->second, true});
+    if (!next_own_number_ || *next_own_number_ > 4 * topology_.node(node_).info.ports)
+        return take(std::nullopt);
+    const uint16_t number = (*next_own_number_)++;
+    questions_.push_back({kPortTopics, end, mad::port_number_register(number),
+                          [this, end, take, number](const mad::Reply& reply) {
+                              own_numbers_.emplace(mad::port_number_in(reply), number);
+                              find_own_number(end, take);
                           },
-                          [this, own_number](const mad::Reply& refusal) {
-                              if (is_bad_parameter(refusal)) ask_port_number(own_number + 1);
+                          [this, end, take](const mad::Reply& refusal) {
+                              if (!is_bad_parameter(refusal)) next_own_number_.reset();
+                              find_own_number(end, take);
                           }});
 }
 
@@ -189,12 +235,12 @@ void RegisterReader::take(const mad::Reply& reply, Nanoseconds uptime) {
         has_taken_a_port_ = has_taken_a_port_ || is_of_port;
         return question.reading.is_layout_of(reply) ? question.take(reply) : fail(reply);
     }
-    if (is_bad_parameter(reply) && is_of_port && !has_taken_a_port_ && !own_numbers_ &&
+    if (is_bad_parameter(reply) && is_of_port && !has_taken_a_port_ && !wants_own_numbers_ &&
         topology_.node(node_).is_switch()) {
         questions_.clear();
         next_port_ = 0;
-        own_numbers_.emplace();
-        return ask_port_number(1);
+        wants_own_numbers_ = true;
+        return;
     }
     question.on_refusal ? question.on_refusal(reply) : skip(question.topics);
 }

@@ -14,6 +14,9 @@ struct SurveyPlan {
 
     // Gets those of kRetransmissionCounts, in the order of mad::kRetransmissionCounters.
     std::function<void(End, const std::vector<uint64_t>&)> take_counters = nullptr;
+
+    // A host sees one port where the fabric sees its planes.
+    bool joins_planes = false;
 };
 
 // The registers to ask one node for, one after another, once its GeneralInfo has promised them. Each answer
@@ -29,6 +32,7 @@ public:
 
 private:
     using Take = std::function<void(const mad::Reply&)>;
+    using TakePort = std::function<void(std::optional<mad::RegisterPort>)>;
     struct Question {
         unsigned topics;
         End end;
@@ -40,9 +44,14 @@ private:
     bool wants(unsigned topics) const { return (plan_.topics & topics) != 0; }
     void ask_about_fans();
     void ask_about(End end);
+    void ask_about(End end, mad::RegisterPort port);
     void ask_about_signal(End end, mad::RegisterPort port);
+    void ask_about_module(End end, mad::RegisterPort port);
+    void ask_about_lanes(End end, mad::RegisterPort port, const mad::Reply& module);
     void ask_about_history(End end, mad::RegisterPort port);
-    void ask_port_number(uint16_t own_number);
+    void ask_for_detail(End end, mad::Register reading, std::string_view what, Take take);
+    void find_own_number(End end, const TakePort& take);
+    bool is_plane(End end) const;
     void take_silence(const mad::Reply& reply);
     size_t lanes_of(End end) const;
     LinkSignal& signal_at(End end) { return survey_.ports[end].signal; }
@@ -64,7 +73,9 @@ private:
     std::optional<Gap> silence_;  // Of the last question, if it got no usable answer.
     mad::PortFeatures features_;
     bool has_taken_a_port_ = false;
-    std::optional<std::map<uint16_t, uint16_t>> own_numbers_;  // By InfiniBand's, if those were refused.
+    bool wants_own_numbers_ = false;               // It has refused InfiniBand's.
+    std::map<uint16_t, uint16_t> own_numbers_;     // By InfiniBand's, as far as they have been asked.
+    std::optional<uint16_t> next_own_number_ = 1;  // Absent if the chip does not tell.
 };
 
 // A query in Mellanox's class, at the LID of this port.

@@ -16,9 +16,9 @@ enum Topic : unsigned {
     kTemperatures = 2,
     kFans = 4,
     kSerials = 8,
-    kBitErrors = 16,  // With the FEC mode and the retransmissions.
-    kModules = 32,
-    kLinkHistory = 64,  // The FEC histogram, and why a link is down or fell.
+    kBitErrors = 16,    // With the FEC mode and the retransmissions.
+    kModules = 32,      // With kBitErrors, also why a link is down or poor.
+    kLinkHistory = 64,  // The FEC histogram, and why a link fell.
     kRetransmissionCounts = 128,
 };
 

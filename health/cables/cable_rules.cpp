@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.h"
+#include "health/digest.h"
 
 namespace rdmastat {
 namespace {
@@ -12,26 +13,54 @@ namespace {
 constexpr std::string_view kCleanOrReplace =
     "Clean and reseat the cable at both ends. If the errors go on, replace it.";
 
-// FEC corrects far more than this with ease, so below it no difference between links or lanes matters.
-constexpr double kHarmlessRawBer = 1e-9;
+constexpr std::string_view kRepairedByFec =
+    "FEC repairs these errors, so nothing is lost. See whether they grow.";
+constexpr std::string_view kSentAgain =
+    "The link sends those bits again, so no packet is lost yet. Watch whether it grows.";
+
+// Healthy links have raw rates from 1e-11 to 1e-6. A difference between links or lanes is worth a note from
+// the first of these, and is a fault by itself from the last. The firmware calls a signal bad below the
+// second too.
+constexpr double kNotableRawBer = 1e-9;
+constexpr double kPoorRawBer = 1e-7;
+constexpr double kFailingRawBer = 1e-5;
 constexpr double kFarWorse = 100;
 constexpr uint64_t kFewestForComparison = 100;
 
 struct BerLimit {
     double rate;
     uint64_t fewest_errors;
+    bool is_fault_itself = false;  // Or else only what is above it.
+
+    // Only the firmware's rate is known where no errors are.
+    bool is_broken_by(const BitCounts& counts, Stage stage) const {
+        const double value = counts.ber(stage).value_or(Ber{}).value;
+        const uint64_t errors = counts.errors[stage].value_or(0);
+        return (is_fault_itself ? value >= rate : value > rate) && (errors == 0 || errors >= fewest_errors);
+    }
 };
 
-// NVIDIA's are 1e-14 over 12 minutes at 400 Gb/s and 1e-15 over 125, which both allow about three errors.
+constexpr BerLimit kSpecifiedLimit{kSpecifiedBer, 3};
+
+// The others are NVIDIA's. Its tests of the symbol BER, 1e-14 over 12 minutes at 400 Gb/s and 1e-15 over 125,
+// both allow about three errors.
 std::optional<BerLimit> limit_on(Stage stage, const CableEnd& end, const BitCounts& counts,
                                  const BerLimits& limits) {
     constexpr double kBitsOfTheLongTest = 3e15;
-    constexpr double kSlowestPam4Lane = 50;
+    constexpr double kHdrLane = 50;
+    constexpr double kNdrLane = 100;
     if (limits[stage]) return {{*limits[stage], 1}};
     if (stage == Stage::kRaw) return std::nullopt;
-    const bool is_strict =
-        stage == Stage::kSymbol && end.gbps.value_or(0) >= kSlowestPam4Lane * end.lanes.value_or(4);
-    return {{!is_strict ? kSpecifiedBer : counts.bits >= kBitsOfTheLongTest ? 1e-15 : 1e-14, 3}};
+    const double lane_gbps = end.gbps.value_or(0) / end.lanes.value_or(4);
+    const bool is_long = counts.bits >= kBitsOfTheLongTest;
+    if (stage == Stage::kSymbol)
+        return lane_gbps >= kHdrLane ? BerLimit{is_long ? 1e-15 : 1e-14, 3} : kSpecifiedLimit;
+    // One burst in a short sample is no rate.
+    if (end.signal->retransmits) return {{5e-12, kFewestForComparison, true}};
+    const bool is_infiniband = counts.ber(Stage::kSymbol).has_value();
+    if (is_infiniband && lane_gbps >= kNdrLane && end.signal->fec == "RS(544,514)")
+        return {{is_long ? 5e-15 : 1e-14, 3, true}};
+    return kSpecifiedLimit;
 }
 
 std::string period_text(const BitCounts& counts) {
@@ -87,12 +116,12 @@ std::optional<std::string> serial_at(const LinkSignal* signal) {
 
 class EndJudge {
 public:
-    EndJudge(const Cable& cable, const CableEnd& end, Findings& findings)
-        : cable_(cable), end_(end), counts_(end.counts()), findings_(findings) {}
+    EndJudge(const Cable& cable, const CableEnd& end, const BerLimits& limits, Findings& findings)
+        : cable_(cable), end_(end), limits_(limits), counts_(end.counts()), findings_(findings) {}
 
-    void judge(const BerLimits& limits, const Peers& peers) {
+    void judge(const Peers& peers) {
         if (end_.is_up) {
-            judge_rates(limits);
+            judge_rates();
             judge_against(peers);
             judge_lanes();
         }
@@ -128,38 +157,72 @@ private:
                              {serial_at(end_.signal), there}});
     }
 
-    // Errors at one stage are errors at those before it, so only the last is told.
-    void judge_rates(const BerLimits& limits) {
+    double rate_at(Stage stage) const { return counts_.ber(stage).value_or(Ber{}).value; }
+
+    // Errors at one stage are errors at those before it, so the last stage that breaks its limit is the one
+    // to tell.
+    std::optional<std::pair<Stage, BerLimit>> broken_limit() const {
         for (const Stage stage : {Stage::kSymbol, Stage::kEffective, Stage::kRaw}) {
-            const std::optional<Ber> ber = counts_.ber(stage);
-            const std::optional<BerLimit> limit = limit_on(stage, end_, counts_, limits);
-            const uint64_t errors = counts_.errors[stage].value_or(0);
-            if (!ber || !limit || ber->value <= limit->rate || (errors > 0 && errors < limit->fewest_errors))
-                continue;
-            const bool is_repaired = stage == Stage::kEffective && end_.signal->retransmits && !limits[stage];
-            add(is_repaired ? Severity::kNote : Severity::kWarning, CheckId::kCableBer,
-                cat("its ", name_of(stage), " BER is ",
-                    counts_.counted_bits || !counts_.bits ? "" : "an estimated ", scientific(ber->value), ' ',
-                    period_text(counts_), ", above ", scientific(limit->rate)),
-                is_repaired
-                    ? "The link sends those bits again, so no packet is lost yet. Watch whether it grows."
-                    : kCleanOrReplace,
-                ber->value, limit->rate);
-            if (!is_repaired) return;
+            const std::optional<BerLimit> limit = limit_on(stage, end_, counts_, limits_);
+            if (limit && limit->is_broken_by(counts_, stage)) return {{stage, *limit}};
+        }
+        return std::nullopt;
+    }
+
+    // More than is normal, which a limit of the user's own decides alone.
+    bool leaks_past_fec() const {
+        return !limits_[Stage::kEffective] && kSpecifiedLimit.is_broken_by(counts_, Stage::kEffective);
+    }
+
+    bool has_raw_ber_from(double rate) const {
+        return !limits_[Stage::kRaw] &&
+               BerLimit{rate, kFewestForComparison, true}.is_broken_by(counts_, Stage::kRaw);
+    }
+
+    void add_rate(Severity severity, Stage stage, const std::string& comment, std::optional<double> limit) {
+        add(severity, CheckId::kCableBer,
+            cat("its ", name_of(stage), " BER is ",
+                counts_.counted_bits || !counts_.bits ? "" : "an estimated ", scientific(rate_at(stage)), ' ',
+                period_text(counts_), ", ", comment),
+            severity == Severity::kNote ? kSentAgain : kCleanOrReplace, rate_at(stage), limit);
+    }
+
+    // The firmware calls many a healthy signal bad, so its word counts only where a rate bears it out.
+    void judge_rates() {
+        if (const auto broken = broken_limit()) {
+            const auto& [stage, limit] = *broken;
+            add_rate(Severity::kWarning, stage,
+                     cat(rate_at(stage) > limit.rate ? "above " : "at the limit of ", scientific(limit.rate)),
+                     limit.rate);
+        } else if (end_.signal->is_called_bad && (leaks_past_fec() || has_raw_ber_from(kPoorRawBer))) {
+            add_rate(Severity::kWarning, leaks_past_fec() ? Stage::kEffective : Stage::kRaw,
+                     "and the firmware finds that " + end_.signal->trouble.value_or("the signal is bad"),
+                     leaks_past_fec() ? kSpecifiedBer : kPoorRawBer);
+        } else if (leaks_past_fec()) {
+            add_rate(Severity::kNote, Stage::kEffective, "above " + scientific(kSpecifiedBer), kSpecifiedBer);
         }
     }
 
+    // Healthy links and lanes differ a hundredfold, so a difference is a fault only where FEC is losing.
+    void add_difference(CheckId check, const std::string& message, double value,
+                        std::optional<double> limit) {
+        const bool is_plain = broken_limit() || has_raw_ber_from(kFailingRawBer);
+        if (!is_plain && !leaks_past_fec())
+            return add(Severity::kNote, check, message, kRepairedByFec, value, limit);
+        add(Severity::kWarning, check, is_plain ? message : message + ", and FEC does not repair all errors",
+            kCleanOrReplace, value, limit);
+    }
+
     void judge_against(const Peers& peers) {
-        const double rate = counts_.ber(Stage::kRaw).value_or(Ber{}).value;
-        const uint64_t errors = counts_.errors[Stage::kRaw].value_or(0);
         const std::optional<Peers::Usual> usual = peers.usual_for(end_);
-        if (!usual || rate < std::max(usual->most, kHarmlessRawBer) ||
-            (errors > 0 && errors < kFewestForComparison))
+        if (!usual ||
+            !BerLimit{std::max(usual->most, kNotableRawBer), kFewestForComparison, true}.is_broken_by(
+                counts_, Stage::kRaw))
             return;
-        add(Severity::kWarning, CheckId::kCableOutlier,
-            cat("its raw BER is ", scientific(rate), ", against a median of ", scientific(usual->median),
-                " on ", plural(usual->ends, "like port")),
-            kCleanOrReplace, rate, usual->most);
+        add_difference(CheckId::kCableOutlier,
+                       cat("its raw BER is ", scientific(rate_at(Stage::kRaw)), ", against a median of ",
+                           scientific(usual->median), " on ", plural(usual->ends, "like port")),
+                       rate_at(Stage::kRaw), usual->most);
     }
 
     void judge_lanes() {
@@ -170,12 +233,13 @@ private:
         for (size_t lane = 0; lane < errors.size(); ++lane)
             next = std::max(next, lane != worst ? errors[lane] : 0);
         const double rate = counts_.lane_ber(worst).value_or(Ber{}).value;
-        if (rate < kHarmlessRawBer || errors[worst] < kFewestForComparison ||
+        if (rate < kNotableRawBer || errors[worst] < kFewestForComparison ||
             static_cast<double>(errors[worst]) < kFarWorse * static_cast<double>(next))
             return;
-        add(Severity::kWarning, CheckId::kCableLane,
-            cat("lane ", worst, " has ", errors[worst], " raw errors, and no other more than ", next),
-            kCleanOrReplace, rate);
+        add_difference(
+            CheckId::kCableLane,
+            cat("lane ", worst, " has ", errors[worst], " raw errors, and no other more than ", next), rate,
+            std::nullopt);
     }
 
     void judge_light(std::string_view verb, std::optional<double> Module::Lane::*power,
@@ -217,6 +281,7 @@ private:
 
     const Cable& cable_;
     const CableEnd& end_;
+    const BerLimits& limits_;
     const BitCounts counts_;
     Findings& findings_;
 };
@@ -250,6 +315,8 @@ void note_short_samples(const std::vector<Cable>& cables, const BerLimits& limit
 
 }  // namespace
 
+std::string CableEnd::name() const { return Place{place.link, place.node}.text(); }
+
 BitCounts CableEnd::counts() const {
     const bool is_comparable = earlier != nullptr && earlier->counts.errors.has_any();
     return is_comparable ? counts_between(earlier->counts, signal->counts, seconds, gbps) : signal->counts;
@@ -259,7 +326,7 @@ std::vector<Findings> judge_each_cable(const std::vector<Cable>& cables, const B
     const Peers peers(cables);
     std::vector<Findings> findings(cables.size());
     for (size_t i = 0; i < cables.size(); ++i) {
-        for (const CableEnd& end : cables[i]) EndJudge(cables[i], end, findings[i]).judge(limits, peers);
+        for (const CableEnd& end : cables[i]) EndJudge(cables[i], end, limits, findings[i]).judge(peers);
         // Both plugs of one cable have its serial.
         const auto is_change = [](const Finding& finding) { return finding.check == CheckId::kCableChanged; };
         if (std::ranges::count_if(findings[i], is_change) == 2 &&
@@ -275,6 +342,42 @@ Findings judge_cables(const std::vector<Cable>& cables, const BerLimits& limits)
         std::ranges::move(findings, std::back_inserter(all));
     note_short_samples(cables, limits, all);
     return all;
+}
+
+bool is_about_errors(const Finding& finding) {
+    return finding.check == CheckId::kCableBer || finding.check == CheckId::kCableOutlier ||
+           finding.check == CheckId::kCableLane;
+}
+
+void join_by_cable(Findings& findings) {
+    std::map<std::string, std::vector<Finding*>> by_cable;
+    for (Finding& finding : findings) {
+        const Place& place = finding.place;
+        if (finding.severity == Severity::kNote && !is_about_errors(finding)) continue;
+        by_cable[place.node && place.peer ? std::min(place.node->text(), place.peer->text()) : place.text()]
+            .push_back(&finding);
+    }
+    for (const auto& [name, group] : by_cable) {
+        if (group.size() > 1) give_one_cause(group);
+    }
+}
+
+Findings notes_by_reason(const std::vector<Cable>& cables,
+                         const std::function<std::vector<std::string>(const CableEnd&)>& reasons_of) {
+    std::map<std::string, std::vector<std::string>> ports_by_reason;
+    for (const Cable& cable : cables) {
+        for (const CableEnd& end : cable) {
+            for (const std::string& reason : reasons_of(end)) ports_by_reason[reason].push_back(end.name());
+        }
+    }
+    Findings notes;
+    for (const auto& [reason, ports] : ports_by_reason)
+        notes.push_back({Severity::kNote, CheckId::kCableUnread, {}, cat(some_of(ports), ": ", reason)});
+    return notes;
+}
+
+Findings unread_cable_notes(const std::vector<Cable>& cables) {
+    return notes_by_reason(cables, [](const CableEnd& end) { return end.signal->unread; });
 }
 
 }  // namespace rdmastat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "health/finding.h"
@@ -26,6 +27,9 @@ struct CableEnd {
     const LinkSignal* earlier = nullptr;
     double seconds = 0;
 
+    // Without its peer.
+    std::string name() const;
+
     // Since the earlier sample, or else since they were cleared.
     BitCounts counts() const;
 };
@@ -38,5 +42,18 @@ std::vector<Findings> judge_each_cable(const std::vector<Cable>& cables, const B
 
 // All of those, and a note if clean samples are too short to vouch for the limit.
 Findings judge_cables(const std::vector<Cable>& cables, const BerLimits& limits);
+
+// Such a note belongs to the entry of its cable.
+bool is_about_errors(const Finding& finding);
+
+// Gives the findings of each cable one cause, where those of no other check are to join them.
+void join_by_cable(Findings& findings);
+
+// A note for each reason that something was not read, with the ports that it holds for.
+Findings unread_cable_notes(const std::vector<Cable>& cables);
+
+// The same for any reasons.
+Findings notes_by_reason(const std::vector<Cable>& cables,
+                         const std::function<std::vector<std::string>(const CableEnd&)>& reasons_of);
 
 }  // namespace rdmastat

@@ -1,7 +1,6 @@
 #include "health/cables/host_cables.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/text.h"
 #include "health/host/host_judges.h"
@@ -23,19 +22,6 @@ const CableSample* earlier_cable(const PortPair& pair, const CableSample& cable)
     if (pair.before == nullptr) return nullptr;
     const auto found = std::ranges::find(pair.before->cables, cable.slave, &CableSample::slave);
     return found != pair.before->cables.end() && found->uptime < cable.uptime ? &*found : nullptr;
-}
-
-template <class Reasons>
-Findings notes_by_reason(const std::vector<Cable>& cables, Reasons reasons_of) {
-    std::map<std::string, std::vector<std::string>> ports_by_reason;
-    for (const Cable& cable : cables) {
-        for (const std::string& reason : reasons_of(cable.front()))
-            ports_by_reason[reason].push_back(cable.front().place.text());
-    }
-    Findings notes;
-    for (const auto& [reason, ports] : ports_by_reason)
-        notes.push_back({Severity::kNote, CheckId::kCableUnread, {}, cat(some_of(ports), ": ", reason)});
-    return notes;
 }
 
 bool is_any_limit_applied(const std::vector<Cable>& cables, const BerLimits& limits) {
@@ -72,10 +58,6 @@ std::vector<Cable> host_cables(const std::vector<PortPair>& ports, BerPeriod per
     return cables;
 }
 
-Findings unread_cable_notes(const std::vector<Cable>& cables) {
-    return notes_by_reason(cables, [](const CableEnd& end) { return end.signal->unread; });
-}
-
 Findings cable_period_notes(const std::vector<Cable>& cables, BerPeriod period) {
     return notes_by_reason(cables, [&](const CableEnd& end) -> std::vector<std::string> {
         const BitCounts counts = end.counts();
@@ -92,6 +74,7 @@ Findings cable_period_notes(const std::vector<Cable>& cables, BerPeriod period) 
 Findings judge_host_cables(const std::vector<PortPair>& ports, BerPeriod period, const BerLimits& limits) {
     const std::vector<Cable> cables = host_cables(ports, period);
     Findings findings = judge_cables(cables, limits);
+    join_by_cable(findings);
     std::ranges::move(unread_cable_notes(cables), std::back_inserter(findings));
     std::ranges::move(cable_period_notes(cables, period), std::back_inserter(findings));
     if (limits.has_any() && !is_any_limit_applied(cables, limits)) {

@@ -19,10 +19,7 @@ bool needs_two_samples(const Snapshot& snapshot);
 // One for each port, or each slave of a bond. They point into the samples.
 std::vector<Cable> host_cables(const std::vector<PortPair>& ports, BerPeriod period);
 
-// A note for each reason that something was not read, with the ports that it holds for.
-Findings unread_cable_notes(const std::vector<Cable>& cables);
-
-// The same for ports whose rates are not for that period, or are missing for want of an earlier sample.
+// Notes on the ports whose rates are not for that period, or are missing for want of an earlier sample.
 Findings cable_period_notes(const std::vector<Cable>& cables, BerPeriod period);
 
 // The rules of cables, those notes, the reads that failed, and a limit that nothing can be held to.

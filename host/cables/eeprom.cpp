@@ -1,6 +1,7 @@
 #include "host/cables/eeprom.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -117,11 +118,18 @@ void read_cmis(const EepromReader& read, const EepromPart& head, std::optional<M
     if (measures_tx) module.tx_limits = alarms.limits(176, &EepromPart::dbm);
     if (measures_rx) module.rx_limits = alarms.limits(192, &EepromPart::dbm);
 
-    // The fibres of its first application, which may be fewer than its electrical lanes.
-    constexpr size_t kMostLanes = 8;
+    // A twin module serves two interfaces, and the kernel does not say which half is whose. Its first
+    // application has the fibres of one half. Those past them that it lacks are blank.
     const size_t fibres = EepromPart(read, 0, 88, 88).byte(88) & 0x0fU;
     const EepromPart levels(read, 0x11, 154, 201);
-    module.lanes.resize(fibres > 0 ? std::min(fibres, kMostLanes) : kMostLanes);
+    const auto is_blank = [&](size_t i) {
+        return std::ranges::all_of(std::array<size_t, 3>{154, 170, 186}, [&](size_t first) {
+            return levels.word(first + 2 * i) == 0 || levels.word(first + 2 * i) == UINT16_MAX;
+        });
+    };
+    size_t lanes = 8;
+    while (fibres > 0 && lanes > fibres && is_blank(lanes - 1)) --lanes;
+    module.lanes.resize(lanes);
     for (size_t i = 0; i < module.lanes.size(); ++i) {
         Module::Lane& lane = module.lanes[i];
         if (measures_tx) lane.tx_dbm = levels.dbm(154 + 2 * i);

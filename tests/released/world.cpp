@@ -139,6 +139,7 @@ void World::add_hardware() {
     fabric_.cable("leaf", "spine");
     chips_.emplace(fabric_);
     chips_->plant("leaf/2", ScriptedMellanox::kBits, 1056, 64, 7'200'000);
+    chips_->plant("leaf/3", ScriptedMellanox::kBits, 1056, 64, 1440);
     chips_->plant("leaf/2", ScriptedMellanox::kHistogram, 192, 64, 9);
     chips_->plant("leaf/2", ScriptedMellanox::kLastDown, 92, 4, 2);
     chips_->plant("leaf/2", ScriptedMellanox::kLastDown, 120, 8, 20);

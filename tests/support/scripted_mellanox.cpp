@@ -36,6 +36,7 @@ ScriptedMellanox::ScriptedMellanox(ScriptedFabric& fabric) : fabric_(fabric) {
     // An hour at 200 Gb/s, with a raw BER of 1e-8.
     set(kBits, {{64, 64, 3'600'000}, {128, 64, 720'000'000'000'000}, {256, 64, 7'200'000}});
     for (size_t lane = 0; lane < 4; ++lane) {
+        set(kLaneMap, {{24, 8, 4}, {44 + 32 * lane, 4, lane}});
         set(kBits, {{320 + 64 * lane, 64, 1'800'000}});
         set(kModule, {{704 + 16 * lane, 16, 1000}, {832 + 16 * lane, 16, 2000}, {960 + 16 * lane, 16, 4000}});
     }
@@ -81,7 +82,7 @@ void ScriptedMellanox::answer(Exchange& exchange) const {
     mad::Datagram& reply = exchange.reply.bytes;
     if (exchange.request[1] != 0x0a) {
         if (exchange.is_performance || exchange.attribute != 0x11) return;
-        put(reply, 64 + 30, 2, node.is_switch ? 0xd2f0 : 0x101b);
+        put(reply, 64 + 30, 2, node.is_switch ? 0xd2f0 : adapter_model);
         return put(reply, 64 + 37, 3, 0x2c9);
     }
     put(reply, 4, 2, 0);
@@ -89,9 +90,10 @@ void ScriptedMellanox::answer(Exchange& exchange) const {
     unsigned port = exchange.request[kRegister + 1];
     if (node.is_switch && port != 0) {
         const bool is_own = exchange.request[kRegister + 2] >> 6 == 0;
-        if (is_own != has_own_numbers || (is_own && port % 2 == 0)) return put(reply, 4, 2, 0x1c);
+        const bool wants_own = has_own_numbers || page == kLaneMap || page == kPortNumber;
+        if (is_own != wants_own || (is_own && port % 2 == 0)) return put(reply, 4, 2, 0x1c);
         if (is_own) port = (port + 1) / 2;
-        if (page.first == 0x500a) return put_bits(reply, 8 * kRegister + 22, 10, port);
+        if (page == kPortNumber) put_bits(reply, 8 * kRegister + 22, 10, port);
     }
     const std::string here = cat(node.description, '/', port);
     for (const Plant& planted : plants_) {

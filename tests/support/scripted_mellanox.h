@@ -13,7 +13,7 @@ public:
     static constexpr Page kGeneral{0, 0}, kFeatures{0x507f, 0}, kChip{0x900a, 0}, kLabel{0x9021, 0},
         kFanList{0x9001, 0}, kFanAlarms{0x9007, 0}, kBits{0x5008, 0x16}, kResent{0x5008, 0x22},
         kHistogram{0x5008, 0x23}, kOperation{0x5031, 0}, kTrouble{0x5031, 1}, kModule{0x5031, 3},
-        kLastDown{0x5031, 6};
+        kLastDown{0x5031, 6}, kLaneMap{0x5002, 0}, kPortNumber{0x500a, 0};
     static constexpr Page fan(uint8_t number) { return {0x9003, number}; }
 
     explicit ScriptedMellanox(ScriptedFabric& fabric);
@@ -25,8 +25,10 @@ public:
 
     static Page page_of(const Exchange& exchange);
 
-    // Switches then take only their chips' own port numbers, in which port N is 2N - 1.
+    // Switches then take only their chips' own port numbers, in which port N is 2N - 1. PLIB and PMLP always
+    // do.
     bool has_own_numbers = false;
+    uint16_t adapter_model = 0x101b;
     std::function<void(Exchange&)> tamper = [](Exchange&) {};
 
 private:

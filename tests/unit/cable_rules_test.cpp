@@ -207,11 +207,63 @@ TEST_F(CableRules, TheRawBerHasALimitOnlyIfOneIsSet) {
     EXPECT_THAT(found(), HasSubstr("warning cable-ber p0/1: its raw BER is 2.0e-05"));
 }
 
-TEST_F(CableRules, ErrorsThatTheLinkSendsAgainAreANote) {
+TEST_F(CableRules, ErrorsThatTheLinkSendsAgainAreHeldToNvidiasLimits) {
+    port.retransmits = true;
+    port.counts.errors[Stage::kEffective] = 1000;
+    EXPECT_EQ(found(), "");
+    port.counts.errors[Stage::kEffective] = 4900;
+    EXPECT_THAT(found(), testing::StartsWith("note cable-ber p0/1: its effective BER is 4.9e-12"));
     port.counts.errors[Stage::kEffective] = 5000;
     EXPECT_THAT(found(), testing::StartsWith("warning cable-ber p0/1: its effective BER is 5.0e-12"));
-    port.retransmits = true;
-    EXPECT_THAT(found(), testing::StartsWith("note cable-ber p0/1: its effective BER is 5.0e-12"));
+    limits[Stage::kEffective] = 1e-11;
+    EXPECT_EQ(found(), "");
+    limits = {};
+    port.counts = counts_of_bits(4e11, 4000, 20);
+    EXPECT_THAT(found(), Not(HasSubstr("warning"))) << "one burst in one second";
+}
+
+TEST_F(CableRules, WithoutRetransmissionsNdrHasAStricterLimitThanEthernet) {
+    port.counts = counts_of_bits(1e16, 9000, 49);
+    EXPECT_EQ(found(), "");
+    port.counts.errors[Stage::kEffective] = 60;
+    EXPECT_THAT(found(), testing::StartsWith("warning cable-ber p0/1: its effective BER is 6.0e-15"));
+    port.counts.errors[Stage::kSymbol].reset();
+    EXPECT_EQ(found(), "");
+    port.counts.errors[Stage::kEffective] = 20'000;
+    EXPECT_THAT(found(), testing::StartsWith("warning cable-ber p0/1: its effective BER is 2.0e-12"));
+}
+
+TEST_F(CableRules, TheFirmwaresVerdictCountsOnlyWhereARateBearsItOut) {
+    port.retransmits = port.is_called_bad = true;
+    port.trouble = "the signal is bad (code 15)";
+    EXPECT_EQ(found(), "");
+    port.counts.errors[Stage::kEffective] = 2000;
+    EXPECT_THAT(found(), testing::StartsWith("warning cable-ber p0/1: its effective BER is 2.0e-12"));
+    port.counts = counts_of_bits(1e15, 100'000'000);
+    EXPECT_EQ(
+        found(),
+        "warning cable-ber p0/1: its raw BER is 1.0e-07 in the 42 min since the last clear, and the firmware "
+        "finds that the signal is bad (code 15); cable serial S1");
+    limits[Stage::kRaw] = 1e-6;
+    EXPECT_EQ(found(), "");
+    limits = {};
+    port.is_called_bad = false;
+    EXPECT_EQ(found(), "");
+}
+
+TEST_F(CableRules, ADifferenceIsAFaultOnlyWhereFecIsLosing) {
+    for (int i = 0; i < 5; ++i) add_port();
+    for (LinkSignal& signal : signals) signal.retransmits = true;
+    const auto severities = [&](uint64_t raw, uint64_t effective) {
+        port.counts = counts_of_bits(1e15, raw, effective);
+        port.counts.lane_errors = {0, raw, 0, 0};
+        return join(judge_cables(cables, limits), ", ", [](const Finding& finding) {
+            return cat(name_of(finding.severity), ' ', name_of(finding.check));
+        });
+    };
+    EXPECT_EQ(severities(9'000'000'000, 1000), "note cable-outlier, note cable-lane");
+    EXPECT_EQ(severities(10'000'000'000, 0), "warning cable-outlier, warning cable-lane");
+    EXPECT_EQ(severities(2'000'000'000, 2000), "note cable-ber, warning cable-outlier, warning cable-lane");
 }
 
 TEST_F(CableRules, OldErrorsDoNotCountInAnInterval) {
@@ -231,10 +283,9 @@ TEST_F(CableRules, ALinkFarWorseThanItsLikeStandsOut) {
     add_port();
     EXPECT_EQ(found(), "") << "three are too few to compare";
     add_port();
-    EXPECT_EQ(
-        found(),
-        "warning cable-outlier p0/1: its raw BER is 5.0e-06, against a median of 1.0e-08 on 4 like ports; "
-        "cable serial S1");
+    EXPECT_EQ(found(),
+              "note cable-outlier p0/1: its raw BER is 5.0e-06, against a median of 1.0e-08 on 4 like ports; "
+              "cable serial S1");
     port.counts = counts_of_bits(1e15, 500'000'000);
     EXPECT_EQ(found(), "");
 }
@@ -265,7 +316,7 @@ TEST_F(CableRules, AWideSpreadOrAHarmlessRateMakesNoOutlier) {
 TEST_F(CableRules, OneLaneFarWorseThanTheOthersStandsOut) {
     port.counts.lane_errors = {1000, 2000, 9'000'000, 1000};
     EXPECT_EQ(found(),
-              "warning cable-lane p0/1: lane 2 has 9000000 raw errors, and no other more than 2000; cable "
+              "note cable-lane p0/1: lane 2 has 9000000 raw errors, and no other more than 2000; cable "
               "serial S1");
     port.counts.lane_errors = {1000, 100'000, 9'000'000, 1000};
     EXPECT_EQ(found(), "");

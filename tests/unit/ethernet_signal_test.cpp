@@ -112,6 +112,19 @@ TEST_F(EthernetSignal, DarkLanesAreSpareWhileTheLinkIsUp) {
     EXPECT_EQ(read(false).module->lanes.at(7).rx_dbm, -40);
 }
 
+TEST_F(EthernetSignal, TheSecondHalfOfATwinModuleIsRead) {
+    plug_cmis();
+    put(0, 88, {0x44});
+    put(0x11, 186, std::vector(8, 0));
+    const Module module = read().module.value();
+    ASSERT_EQ(module.lanes.size(), 8);
+    EXPECT_EQ(module.lanes[0].rx_dbm, std::nullopt);
+    EXPECT_EQ(module.lanes[7].rx_dbm, 0);
+
+    for (const size_t first : {162U, 178U, 194U}) put(0x11, first, std::vector(8, 0));
+    EXPECT_EQ(read(false).module->lanes.size(), 4) << "it has no second half";
+}
+
 TEST_F(EthernetSignal, APageThatFailsHidesNothingElse) {
     plug_cmis();
     memory.resize(position_of(0x11, 160));

@@ -1,5 +1,8 @@
+#include <set>
+
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "mad/port_registers.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_mellanox.h"
 
@@ -135,6 +138,135 @@ TEST_F(FabricHardware, ASwitchThatWantsItsOwnPortNumbersGetsThem) {
     EXPECT_EQ(pick(run("-j fabric cables leaf 3").out, "/0/ends/0/cable/serial"), "\"SN3\"");
 }
 
+// The module of leaf/2 is an OSFP with eight lanes, of which the upper four are that port's.
+class TwinPort : public FabricHardware {
+protected:
+    TwinPort() {
+        chips.plant("leaf/2", Chips::kModule, 112, 8, 8);
+        for (size_t lane = 0; lane < 4; ++lane) {
+            chips.plant("leaf/2", Chips::kLaneMap, 44 + 32 * lane, 4, 4 + lane);
+            light(lane, 0);
+            light(4 + lane, 1000);
+            chips.plant("leaf/2", Chips::kModule, 832 + 16 * (4 + lane), 16, 1000);
+        }
+    }
+    void light(size_t lane, uint64_t microwatts) {
+        chips.plant("leaf/2", Chips::kModule, 704 + 16 * lane, 16, microwatts);
+    }
+};
+
+TEST_F(TwinPort, HasTheLightOfItsOwnLanes) {
+    for (const bool has_own_numbers : {false, true}) {
+        chips.has_own_numbers = has_own_numbers;
+        light(5, 1000);
+        EXPECT_THAT(found("only cables"), are());
+        light(5, 10);
+        EXPECT_THAT(found("only cables"), are("cable-light leaf: it receives -20.0 dBm on lane 1,"));
+    }
+}
+
+TEST_F(TwinPort, MayReceiveOnOtherLanesThanItSendsOn) {
+    chips.plant("leaf/2", Chips::kLaneMap, 0, 1, 1);
+    for (size_t lane = 0; lane < 4; ++lane)
+        chips.plant("leaf/2", Chips::kLaneMap, 36 + 32 * lane, 4, 7 - lane);
+    light(7, 10);
+    chips.plant("leaf/2", Chips::kModule, 832 + 16 * 7, 16, 10);
+    EXPECT_THAT(found("only cables"), are("receives -20.0 dBm on lane 0,", "sends -20.0 dBm on lane 3,"));
+}
+
+TEST_F(TwinPort, WithoutAMapOnlyAPortThatFillsItsModuleHasLight) {
+    chips.plant("leaf/3", Chips::kModule, 704, 16, 10);
+    const auto is_as_expected = [&] {
+        EXPECT_THAT(found("only cables"), are("it receives -20.0 dBm on lane 0"));
+        EXPECT_THAT(found("only cables", "/notes"), are("leaf/2: the light is not known"));
+        EXPECT_EQ(pick(run("-j fabric cables leaf 2").out, "/0/ends/0/cable/lanes"), "[]");
+    };
+    chips.plant("leaf", Chips::kLaneMap, 44, 4, 9);
+    is_as_expected();
+    chips.plant("leaf", Chips::kLaneMap, 24, 8, 0);
+    is_as_expected();
+    chips.refuse("leaf", Chips::kLaneMap, 0x14);
+    is_as_expected();
+    chips.refuse("leaf", Chips::kPortNumber, 0x14);
+    is_as_expected();
+}
+
+TEST_F(FabricHardware, APlaneIsAskedForAsAPlaneOfPortOne) {
+    fabric.node("h3").peers.resize(2);
+    fabric.cable("h3", "spine");
+    // Each as REGISTER:PORT:PLANE.
+    const auto asked = [&] {
+        fabric.history.clear();
+        run("fabric cables h3 2");
+        std::set<std::string> seen;
+        for (const Exchange& exchange : fabric.history) {
+            const mad::Datagram& request = exchange.request;
+            if (request[1] != 0x0a || fabric.nodes[exchange.node].description != "h3" || request[37] == 0)
+                continue;
+            const uint16_t id = Chips::page_of(exchange).first;
+            seen.insert(cat(hex(id, 4), ':', int{request[37]}, ':', request[id == 0x5008 ? 42 : 38] & 0xf));
+        }
+        return join(seen, " ");
+    };
+    EXPECT_EQ(asked(), "5002:2:0 5008:2:0 5031:2:0");
+    chips.adapter_model = 0x1023;
+    EXPECT_EQ(asked(), "5002:1:2 5008:1:2 5031:1:2");
+}
+
+TEST(PortRegisters, TheChipsPort255IsNotAllPorts) {
+    const auto is_one_port = [](uint16_t number) {
+        return (port_register(mad::RegisterPort{number, true}, mad::CountGroup::kBits).index >> 30 & 1) != 0;
+    };
+    EXPECT_TRUE(is_one_port(255));
+    EXPECT_FALSE(is_one_port(254));
+}
+
+TEST_F(FabricHardware, NewerCodesHaveTheirWords) {
+    chips.plant("leaf/2", Chips::kOperation, 288, 16, 17);
+    chips.plant("leaf/2", Chips::kTrouble, 112, 16, 1051);
+    chips.plant("leaf/2", Chips::kLastDown, 120, 8, 60);
+    chips.plant("leaf/2", Chips::kModule, 96, 4, 6);
+    EXPECT_THAT(run("fabric cables leaf 2").out,
+                AllOf(HasSubstr("RS(288,258)+PLR"), HasSubstr("the module fails to start (code 1051)"),
+                      HasSubstr("the module reset itself (code 60)"), HasSubstr("20 m, co-packaged")));
+    EXPECT_THAT(run("fabric cables leaf 2 from " + snapshot("cables")).out, HasSubstr("20 m, co-packaged"));
+}
+
+TEST_F(FabricHardware, TheFirmwaresVerdictCountsLiveAndFromAFile) {
+    chips.plant("*", Chips::kBits, 256, 64, 360'000'000);
+    chips.plant("*", Chips::kBits, 848, 16, 0x0705);
+    chips.plant("h2", Chips::kTrouble, 112, 16, 128);
+    EXPECT_THAT(found("only cables"), are());
+    chips.plant("h1", Chips::kTrouble, 112, 16, 49);
+    const auto is_found = are("warning cable-ber h1: its raw BER is 5.0e-07");
+    EXPECT_THAT(found("only cables"), is_found);
+    EXPECT_THAT(found("only cable-ber from " + snapshot("cables")), is_found);
+}
+
+TEST_F(FabricHardware, OneBadCableIsOneEntryWithOneErrorRate) {
+    chips.plant("leaf/2", Chips::kBits, 320 + 64, 64, 7'200'000'000);
+    chips.plant("leaf/2", Chips::kBits, 848, 16, 0x0501);
+    chips.plant("leaf/2", Chips::kBits, 1056, 64, 72'000);
+    chips.plant("leaf/2", Chips::kModule, 704 + 16, 16, 10);
+    chips.plant("h1", Chips::kBits, 1056, 64, 1440);
+    for (const char* command : {"fabric check only cables", "fabric cables"}) {
+        const std::string out = run(command).out;
+        EXPECT_THAT(out, AllOf(HasSubstr("effective BER is 1.0e-10"), HasSubstr("lane 1"), HasSubstr("-20.0"),
+                               Not(testing::ContainsRegex("BER is.*BER is")),
+                               Not(testing::ContainsRegex("\\[cable-.*\\[cable-"))));
+    }
+}
+
+TEST_F(FabricHardware, OfSwitchesTheOlderAreOddAndOfAdaptersTheFewer) {
+    fabric.cable("spine", "core");
+    chips.plant("core", Chips::kGeneral, 608, 32, 99);
+    chips.plant("h1", Chips::kGeneral, 608, 32, 99);
+    EXPECT_THAT(
+        found("only firmware"),
+        are("leaf: it has firmware 31.2012.0068, and 1 other Quantum (MT_0000000063) has 31.2012.0099",
+            "spine: it has firmware 31.2012.0068", "h1: it has firmware 31.2012.0099"));
+}
+
 TEST_F(FabricHardware, EachCheckFindsItsFault) {
     fabric.cable("h3", "leaf");
     const std::string since = " since " + snapshot("cables");
@@ -146,8 +278,8 @@ TEST_F(FabricHardware, EachCheckFindsItsFault) {
     chips.plant("leaf", Chips::kFanAlarms, 0, 16, 0b101);
     chips.plant("spine", Chips::fan(1), 48, 16, 0);
     chips.plant("leaf/1", Chips::kBits, 192, 64, 720);
-    chips.plant("leaf/2", Chips::kBits, 320 + 64, 64, 720'000'000);
-    chips.plant("leaf/2", Chips::kBits, 848, 16, 0x0601);
+    chips.plant("leaf/2", Chips::kBits, 320 + 64, 64, 7'200'000'000);
+    chips.plant("leaf/2", Chips::kBits, 848, 16, 0x0501);
     chips.plant("leaf/3", Chips::kModule, 704 + 32, 16, 10);
     chips.plant("h3/1", Chips::kModule, 672, 16, 85 * 256ULL);
     EXPECT_THAT(found(""), defaults);

@@ -34,6 +34,7 @@ make_mellanox() {
     register 0x5031 288 000d page=0
     register 0x5031 112 0000 page=1
     register 0x5031 120 00 page=6
+    register 0x5002 24 0400000000000100000002000000030000
     module 96 1014
     module 224 "$(ascii 'Mellanox        MFS1S00-H020V   ')"
     module 544 "$(ascii 'MT2203FT01207   ')"

@@ -139,12 +139,12 @@ succeeds rdmastat snapshot start.json cables
 finds 0 since start.json
 finds '1 cable-ber lab0 MT2110FT01234' interval 0 max-ber raw=1e-12
 plant lab0 rx_bits_phy $((10 ** 12))
-plant lab0 rx_corrected_bits_phy 50000
-plant lab0 rx_err_lane_2_phy 50000
+plant lab0 rx_corrected_bits_phy 50000000
+plant lab0 rx_err_lane_2_phy 50000000
 plant lab1 fec_uncorrectable 1000
 finds '1 cable-lane lab0 MT2110FT01234 cable-ber lab1 MT2314FT05678' since start.json
 prints_json 'map([.ifname, .raw_errors, .effective_errors, .bits_are_estimated])' \
-    '[["lab1",0,1000,true],["lab0",50000,0,false]]' rdmastat -j cables since start.json
+    '[["lab1",0,1000,true],["lab0",50000000,0,false]]' rdmastat -j cables since start.json
 
 words 0x11 188 1000 && words 0 14 $((76 * 256)) && text 166 MT2501FT00001 && plug eth2
 finds '1 cable-light lab1 MT2501FT00001 cable-temperature lab1 MT2501FT00001' link lab1 interval 0
@@ -153,7 +153,7 @@ contains 'another cable' 'note *lab1/1: its cable was changed; the serial was MT
 
 run rdmastat-exporter --once --cables
 for line in 'rdma_cable_receive_power_dbm{device="lab1",port="1",lane="1"} -10' \
-    'rdma_cable_bit_errors_total{device="lab0",port="1",stage="raw"} 54000' \
+    'rdma_cable_bit_errors_total{device="lab0",port="1",stage="raw"} 50004000' \
     'rdma_cable_bit_error_ratio{device="lab1",port="1",stage="raw"} 0' \
     'rdma_check_findings{check="cable-light",severity="warning",device="lab1"'; do
     contains 'the exporter' "0 *$line" "$status $out"
