@@ -37,6 +37,7 @@ Sweep SavedFabric::read_counters(const std::vector<End>& ports, const Sweeper::P
 
 Survey SavedFabric::read_survey(const Sweep& /*counters*/, std::vector<End> ports, unsigned topics) {
     Survey survey;
+    if ((topics & kModules) != 0) survey.remark_on_modules = sweep.survey.remark_on_modules;
     for (const End end : ports) {
         if (topology().node(end).is_aggregation_node()) continue;
         unsigned given = topology().node(end).is_switch() ? 0U : kFans | kSerials;

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <utility>
 
+#include "fabric/aliases.h"
 #include "fabric/source.h"
 
 namespace rdmastat::fabric {
@@ -13,6 +16,13 @@ struct SavedFabric final : Source {
     std::string name;
     Sweep sweep;
     Tables tables;
+    std::optional<Sweep> earlier;  // Where the file has two samples of one topology.
+    std::optional<AliasGuids> aliases;
+
+    void set_topology(Topology of_both) {
+        sweep.topology = std::make_shared<Topology>(std::move(of_both));
+        if (earlier) earlier->topology = sweep.topology;
+    }
 
     // Throws that the file holds no such thing.
     void require(bool has_it, std::string_view what) const;

@@ -50,6 +50,7 @@ struct Node {
     bool has_namesake = false;
     bool has_enhanced_port_zero = false;  // As a file says. A live switch is asked.
     bool has_only_labels = false;         // In a plan. The numbers of its ports then mean nothing.
+    std::optional<bool> has_adaptive_routing = std::nullopt;  // Only ibdiagnet's database tells.
 
     bool is_switch() const { return info.type == mad::NodeType::kSwitch; }
 

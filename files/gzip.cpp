@@ -5,6 +5,9 @@
 
 #include <new>
 
+#include "base/error.h"
+#include "base/text.h"
+
 namespace rdmastat::files {
 namespace {
 
@@ -56,6 +59,21 @@ bool Gunzip::unpack(std::string_view& bytes, std::string& text, size_t most) {
     }
     bytes.remove_prefix(bytes.size() - stream_->avail_in);
     return status == Z_STREAM_END;
+}
+
+bool is_gzipped(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
+
+std::string gunzipped(std::string_view bytes, const std::string& name, size_t most) {
+    Gunzip gunzip;
+    std::string text;
+    for (std::string member; !bytes.empty();) {
+        const bool is_whole = gunzip.unpack(bytes, member, most - text.size());
+        if (member.size() > most - text.size())
+            throw Error(cat(name, " unpacks to more than the limit of ", most >> 20, " MiB"));
+        if (!is_whole) throw Error(name + " cannot be unpacked; is it cut short or damaged?");
+        text.empty() ? text.swap(member) : append(text, member);
+    }
+    return text;
 }
 
 }  // namespace rdmastat::files

@@ -37,4 +37,9 @@ private:
     std::unique_ptr<z_stream_s> stream_;
 };
 
+bool is_gzipped(std::string_view bytes);
+
+// All members of a file. Throws if it is damaged, or unpacks to more than `most`. `name` is for messages.
+std::string gunzipped(std::string_view bytes, const std::string& name, size_t most);
+
 }  // namespace rdmastat::files

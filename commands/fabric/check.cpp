@@ -196,8 +196,6 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     CheckSet checks = checks_of(arguments, context.options());
     if (arguments.has(kFrom) && arguments.has(kPause) && !has_one_sample(arguments))
         throw Error("one file has no interval; add 'since OLDER'");
-    if (arguments.has(kFrom) && arguments.has(kIncrease) && !arguments.has(kSince))
-        throw Error("increase needs two samples; add 'since OLDER'");
     // The catalogue has every counter of a fabric.
     warn_of_idle_ignores(context, evidence.rules, {});
     fabric::NameMap names = name_map_of(context);
@@ -215,6 +213,9 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     const std::optional<fabric::SavedFabric>& dump = session.file();
     const CheckSet named = named_checks(checks, arguments);
     if (evidence.before && dump && !dump->sweep.has_counters()) bare_file = dump->name;
+    if (dump && !evidence.before && !has_one_sample(arguments)) evidence.before = dump->earlier;
+    if (dump && !evidence.before && arguments.has(kIncrease))
+        throw Error("increase needs two samples; add 'since OLDER'");
     const bool compares = checks.contains(CheckId::kCounter) || checks.contains(CheckId::kBer);
     const CheckSet dropped = dump ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);

@@ -13,6 +13,7 @@
 #include "files/fabric/topology_file.h"
 #include "files/ibdiagnet/db_csv_file.h"
 #include "files/ibdiagnet/ibdiagnet_files.h"
+#include "files/ibdiagnet/link_lists.h"
 #include "files/output_folder.h"
 #include "output/fabric/plain_tables.h"
 #include "output/fabric/topology.h"
@@ -66,12 +67,15 @@ std::vector<ReportFile> ibdiagnet_reports(const files::OutputFolder& folder,
     std::vector<ReportFile> reports{
         {"db_csv", in_one_piece([&] {
              return files::db_csv_text(evidence.sweep, evidence.before ? &*evidence.before : nullptr,
-                                       evidence.switches);
+                                       evidence.switches, tables_of(evidence));
          }),
          without_states},
         {"lst", in_one_piece([&] { return files::lst_text(topology); }), without_states},
-        {"net_dump", in_one_piece([&] { return files::net_dump_text(topology); })},
-        {"ibnetdiscover", in_one_piece([&] { return files::topology_text(topology, evidence.switches); })},
+        {"net_dump",
+         in_one_piece([&] { return files::net_dump_text(topology, evidence.sweep.origin.time); })},
+        {"ibnetdiscover", in_one_piece([&] {
+             return files::topology_text(topology, evidence.switches, files::PortLabels::kWritten);
+         })},
         {"sm", in_one_piece([&] { return files::sm_text(topology, evidence.managers); }),
          has_manager ? "" : "no subnet manager is known"},
         file_of_tables("fdbs", topology, evidence.forwarding, files::write_fdbs),

@@ -92,6 +92,7 @@ void FabricSession::report(const fabric::Survey& survey, unsigned topics) {
     report(survey.gaps);
     if (const std::optional<std::string> text = survey.skipped_text(topology(), topics))
         context_.notify(*text);
+    if (survey.remark_on_modules) context_.notify(*survey.remark_on_modules);
 }
 
 void FabricSession::report(const fabric::Gaps& gaps) {

@@ -38,7 +38,8 @@ void nodes(Context& context, const Arguments& arguments) {
     session.report(topology.gaps);
     std::optional<fabric::AliasGuids> aliases;
     if (context.format().details && session.file()) {
-        context.notify("no file holds alias GUIDs");
+        aliases = session.file()->aliases;
+        if (!aliases) context.notify(session.file()->name + " holds no alias GUIDs or virtual ports");
     } else if (context.format().details) {
         fabric::Gaps gaps;
         aliases = read_aliases(session.live().window(), topology, chosen, gaps);

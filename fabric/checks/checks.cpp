@@ -57,6 +57,13 @@ constexpr Check kChecks[] = {
 // nothing could be held to, an OK would mean nothing.
 void report_skipped(const CheckSet& chosen, const Evidence& evidence, Findings& findings) {
     const Survey& survey = evidence.sweep.survey;
+    if (survey.remark_on_modules)
+        findings.push_back({Severity::kNote,
+                            CheckId::kUnread,
+                            {},
+                            *survey.remark_on_modules,
+                            "Compare a serial with the cable before you pull it. 'ibdiagnet "
+                            "--get_cable_info' reads them anew."});
     const unsigned topics = topics_of(chosen);
     const std::optional<std::string> text = survey.skipped_text(evidence.topology(), topics);
     if (!text) return;

@@ -26,16 +26,24 @@ unsigned needs_met_by(const SavedFabric& dump) {
                   kModes);
 }
 
-// A db_csv has firmware without uptimes, and cables without their light or limits.
+// A db_csv may have firmware without uptimes, and cables without their light or limits.
 bool lacks_the_detail(CheckId check, const Survey& survey) {
     const auto no_module = [&](auto has_it) {
-        return std::ranges::none_of(survey.ports, [&](const auto& port) {
-            const std::optional<Module>& module = port.second.signal.module;
-            return module && (module->kind != Module::Kind::kUnknown || has_it(*module));
-        });
+        bool is_missed = survey.ports.empty();
+        for (const auto& [end, port] : survey.ports) {
+            const std::optional<Module>& module = port.signal.module;
+            if (module && has_it(*module)) return false;
+            is_missed = is_missed || (module && module->kind == Module::Kind::kUnknown);
+        }
+        return is_missed;
     };
-    if (check == CheckId::kCableLight)
-        return no_module([](const Module& module) { return !module.lanes.empty(); });
+    if (check == CheckId::kCableLight) {
+        return no_module([](const Module& module) {
+            return module.rx_limits && std::ranges::any_of(module.lanes, [](const Module::Lane& lane) {
+                       return lane.rx_dbm.has_value();
+                   });
+        });
+    }
     if (check == CheckId::kCableTemperature)
         return no_module([](const Module& module) { return module.temperature_limits.has_value(); });
     return check == CheckId::kReboot && std::ranges::none_of(survey.nodes, [](const auto& node) {
@@ -55,15 +63,18 @@ std::string advice_on(const CheckSet& not_run, const SavedFabric& dump) {
 }  // namespace
 
 CheckSet drop_unfounded(CheckSet& checks, const SavedFabric& dump, const Evidence& evidence) {
-    const unsigned met = needs_met_by(dump) | (evidence.before ? kTwoSamples | kEarlierTopology : 0U);
+    // The two samples of one file have only their counters apart.
+    const bool has_older_file = evidence.before && evidence.before->topology != dump.sweep.topology;
+    const unsigned met =
+        needs_met_by(dump) | (evidence.before ? kTwoSamples : 0U) | (has_older_file ? kEarlierTopology : 0U);
     const unsigned topics = dump.sweep.survey.given_topics();
     CheckSet dropped = checks;
     for (const Check& check : all_checks()) {
         // A cable's serial only adds to a finding about its errors.
         const unsigned vital = (check.topics & kBitErrors) != 0 ? unsigned{kBitErrors} : check.topics;
         const bool has_nothing_to_judge =
-            !evidence.before && (check.id == CheckId::kCableChanged ||
-                                 (check.id == CheckId::kCounter && evidence.rules.thresholds.empty()));
+            (check.id == CheckId::kCableChanged && !has_older_file) ||
+            (check.id == CheckId::kCounter && !evidence.before && evidence.rules.thresholds.empty());
         if ((check.needs & ~met) == 0 && (vital & ~topics) == 0 && !has_nothing_to_judge &&
             !lacks_the_detail(check.id, dump.sweep.survey))
             dropped.erase(check.id);

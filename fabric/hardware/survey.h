@@ -54,7 +54,8 @@ struct Survey {
     std::map<uint32_t, Hardware> nodes;  // Those that answered.
     std::map<End, PortSignal> ports;
     std::map<std::pair<SkipReason, uint32_t>, unsigned> skipped;  // The topics that a node has not given.
-    Gaps gaps;  // What was promised, and did not come or made no sense.
+    Gaps gaps;                                     // What was promised, and did not come or made no sense.
+    std::optional<std::string> remark_on_modules;  // Where they were read at another time than the rest.
 
     const Hardware* hardware_of(uint32_t node) const;
     const PortSignal* signal_at(End end) const;

@@ -9,6 +9,7 @@ namespace rdmastat::files {
 // ibdiagnet has written. `name` is for messages.
 fabric::SavedFabric parse_fabric(std::string text, const std::string& name);
 
+// These also take a gzipped file, and ibdiagnet's folder.
 // As a fabric that was swept, in which a port that the file leaves out was down. The second demands counters.
 fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names);
 fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names);

@@ -69,7 +69,8 @@ Json node_json(const fabric::Sweep& sweep, uint32_t index, Layouts& layouts) {
         .set("ports", std::move(ports))
         .set("vendor_id", node.info.vendor)
         .set("device_id", node.info.device)
-        .set("system_guid", mad::known_guid_text(node.info.system_guid));
+        .set("system_guid", mad::known_guid_text(node.info.system_guid))
+        .set("adaptive_routing", node.has_adaptive_routing);
     Json down = Json::array();
     for (const End end : sweep.topology->counting_ports(index)) {
         const fabric::Port& port = sweep.topology->port(end);
@@ -160,6 +161,8 @@ private:
             node.info.device = static_cast<uint16_t>(device->whole(UINT16_MAX));
         if (const std::optional<JsonInput> guid = input.find("system_guid"))
             node.info.system_guid = guid_in(*guid);
+        if (const std::optional<JsonInput> flag = input.find("adaptive_routing"))
+            node.has_adaptive_routing = flag->flag();
         node.description = input.at("node").text();
         node.ports.resize(ports + 1U);
         if (const std::optional<JsonInput> hardware = input.find("hardware"))

@@ -168,6 +168,7 @@ fabric::PartitionTables partitions_in(const JsonInput& list, const fabric::Topol
 void add_tables(Json& document, const fabric::Sweep& sweep, const fabric::Tables& tables) {
     if (const std::optional<End> local = sweep.topology->local) document.set("local", json_at(*local));
     if (!sweep.topology->has_states) document.set("has_states", false);
+    document.set("remark_on_modules", sweep.survey.remark_on_modules);
     if (tables.managers)
         document.set("managers", managers_json(*tables.managers))
             .set("unseen_master_lid", tables.managers->unseen_master);
@@ -210,6 +211,7 @@ fabric::Tables tables_in(const JsonInput& document, fabric::Topology& topology, 
         tables.partitions = partitions_in(*list, topology);
     topology.gaps = gaps_at("gaps");
     survey.gaps = gaps_at("hardware_gaps");
+    survey.remark_on_modules = document.text_at("remark_on_modules");
     tables.forwarding_gaps = gaps_at("forwarding_gaps");
     tables.partition_gaps = gaps_at("partition_gaps");
     for (const uint32_t node : topology.switches()) {

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "mad/subnet.h"
+#include "fabric/topology.h"
 
 // What the readers of topology files take their lines apart with.
 namespace rdmastat::files {
@@ -19,6 +20,16 @@ inline std::optional<std::string_view> take_between(std::string_view& line, char
     if (end == std::string_view::npos) return std::nullopt;
     const std::string_view inside = line.substr(start + 1, end - start - 1);
     line.remove_prefix(end + 1);
+    return inside;
+}
+
+// The same from the first mark to the last, since a description may hold the mark itself.
+inline std::string_view take_outermost(std::string_view& line, char mark) {
+    const size_t first = line.find(mark);
+    const size_t last = line.rfind(mark);
+    if (first == last) throw Error("expected a description in quotes; is the file cut short?");
+    const std::string_view inside = line.substr(first + 1, last - first - 1);
+    line.remove_prefix(last + 1);
     return inside;
 }
 
@@ -56,6 +67,25 @@ Number required_number(std::string_view text, std::string_view what) {
     const std::optional<Number> number = to_decimal_or_hex<Number>(text);
     if (!number) throw Error(cat(quote(text), " is not ", what));
     return *number;
+}
+
+// The code for "Polling", "POLL" or "LINK UP", or else 0.
+inline uint8_t physical_state_named(std::string_view text) {
+    std::string word(trim(text));
+    std::erase(word, ' ');
+    mad::PortInfo known{.physical_state = 1, .active = {}};
+    while (known.physical_state_name() && !abbreviates(word, *known.physical_state_name()))
+        ++known.physical_state;
+    return known.physical_state_name() && !word.empty() ? known.physical_state : 0;
+}
+
+// For a cable that may stand once or twice.
+inline void connect_once(fabric::Topology& topology, fabric::End a, fabric::End b) {
+    const bool is_possible = a.port != 0 && b.port != 0 && a != b;
+    if (!is_possible || topology.port(a).peer.value_or(b) != b || topology.port(b).peer.value_or(a) != a)
+        throw Error(cat(topology.name_of(a), " leads to ", topology.name_of(b),
+                        is_possible ? ", but another line says otherwise" : ", which cannot be"));
+    topology.connect(a, b);
 }
 
 }  // namespace rdmastat::files

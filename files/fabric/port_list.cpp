@@ -6,6 +6,7 @@
 #include <set>
 
 #include "files/fabric/line_parts.h"
+#include "files/fabric/terminal_copy.h"
 #include "files/fabric/tool_complaints.h"
 #include "files/limits.h"
 #include "files/plan/planned_mode.h"
@@ -54,16 +55,6 @@ void take_address(std::string_view& line, ListedPort& port) {
     port.port = port_number(take_word(line), "a port");
 }
 
-// A description may hold the mark itself.
-std::string_view take_outermost(std::string_view& line, char mark) {
-    const size_t first = line.find(mark);
-    const size_t last = line.rfind(mark);
-    if (first == last) throw Error("expected a description in quotes; is the file cut short?");
-    const std::string_view inside = line.substr(first + 1, last - first - 1);
-    line.remove_prefix(last + 1);
-    return inside;
-}
-
 // "4X 53.125 Gbps Active/ LinkUp" or "Down/ Polling".
 mad::PortInfo link_info_in(std::string_view text) {
     const size_t slash = text.find('/');
@@ -77,12 +68,7 @@ mad::PortInfo link_info_in(std::string_view text) {
         if (info.state == mad::PortState::kActive) throw Error(quote(state) + " is no state of a port");
         info.state = static_cast<mad::PortState>(static_cast<unsigned>(info.state) + 1);
     }
-    const std::string_view physical = trim(text.substr(slash + 1, text.find(')', slash) - slash - 1));
-    for (mad::PortInfo known{.physical_state = 1, .active = {}}; known.physical_state_name();
-         ++known.physical_state) {
-        if (equal_ignoring_case(*known.physical_state_name(), physical))
-            info.physical_state = known.physical_state;
-    }
+    info.physical_state = physical_state_named(text.substr(slash + 1, text.find(')', slash) - slash - 1));
     info.active.lanes = mad::LinkMode::parse(take_word(before)).lanes;
     info.active.speed = upper_case(before).find("FDR10") != std::string::npos
                             ? mad::Speed::kFdr10
@@ -122,11 +108,10 @@ private:
 
     void take_line(std::string_view line) {
         if (line.empty() || line.starts_with('#') || complaints_.take(line)) return;
-        if (!is_port_list_line(line)) {
-            // Such as the command, in a copy from a terminal.
-            if (lines_.empty() && heading_.heading == 0) return;
+        const bool has_form = is_port_list_line(line);
+        if (copy_.is_outside(line, has_form)) return;
+        if (!has_form)
             throw Error("expected a port as iblinkinfo or ibnetdiscover -p write it, not " + quote(line));
-        }
         if (lines_.size() == kMostPorts) throw Error("the file is past the limit of 500,000 ports");
         std::string_view rest = line;
         const std::string_view word = take_word(rest);
@@ -325,6 +310,7 @@ private:
     }
 
     ToolComplaints complaints_;
+    TerminalCopy copy_;
     std::set<std::string> descriptions_;
     std::deque<PortLine> lines_;
     PortLine heading_;

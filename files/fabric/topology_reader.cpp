@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "fabric/port_labels.h"
 #include "files/fabric/line_parts.h"
+#include "files/fabric/terminal_copy.h"
 #include "files/fabric/tool_complaints.h"
 #include "files/fabric/topology_file.h"
 #include "files/limits.h"
@@ -78,6 +79,12 @@ bool ends_as_dumped(std::string_view line) {
            take_word(line).size() > std::string_view("4x").size();
 }
 
+// "[admin@mgmt ~]$" or "[sudo] password", which no port's line is.
+bool is_prompt_in_brackets(std::string_view line) {
+    return line.find('"') == std::string_view::npos &&
+           !to_number<uint32_t>(trim(take_between(line, '[', ']').value_or("0")));
+}
+
 std::optional<NodeType> node_type_named(std::string_view text) {
     const std::string word = lower_case(text);
     if (word == "switch") return NodeType::kSwitch;
@@ -93,7 +100,9 @@ public:
     fabric::Topology read(const std::string& name) {
         for_each_line(lines_, [&](std::string_view line) { take_line(trim(line)); });
         if (topology_.nodes.empty())
-            throw Error(name + " has no nodes; 'rdmastat fabric topology' writes such a file");
+            throw Error(name +
+                        " has no nodes; 'rdmastat fabric topology' writes such a file, and a plan in CSV "
+                        "needs a header, such as node,port,peer,peer_port");
         for (const Cable& cable : cables_) connect(cable, name);
         try {
             require_whole_end();
@@ -117,20 +126,24 @@ private:
         constexpr std::string_view kAsker = "# Initiated from node ";
         if (line.starts_with(kAsker)) asker_ = to_number<mad::Guid>(line.substr(kAsker.size(), 16), 16);
         if (line.empty() || line.starts_with('#') || complaints_.take(line)) return;
-        if (line.starts_with('[')) return take_cable(line);
         std::string_view rest = line;
         const std::string word = lower_case(take_word(rest));
-        if (const std::optional<NodeType> type = node_type_named(word)) return take_node(*type, rest);
-        // The headings of ibnetdiscover -g.
-        if (word == "chassis" || word == "non-chassis" || word == "hostname:") return;
-
+        const std::optional<NodeType> type = node_type_named(word);
+        const bool is_cable = line.starts_with('[') && !is_prompt_in_brackets(line);
         const size_t equals = line.find('=');
         const std::string key = lower_case(trim(line.substr(0, equals)));
-        if (equals == std::string_view::npos || key.find_first_of(kBlanks) != std::string::npos)
-            throw Error(cat(
-                "expected a node, a port or NAME=VALUE as ibnetdiscover writes them, not ", quote(line),
-                topology_.nodes.empty() ? "; a plan in CSV needs a header, such as node,port,peer,peer_port"
-                                        : ""));
+        const bool is_setting =
+            equals != std::string_view::npos && key.find_first_of(kBlanks) == std::string::npos;
+        // The headings of ibnetdiscover -g.
+        if (word == "chassis" || word == "non-chassis" || word == "hostname:") return;
+        // A title above the dump may begin with "Switch".
+        const bool is_node = type && (!topology_.nodes.empty() || line.find('"') != std::string_view::npos);
+        if (copy_.is_outside(line, is_node || is_cable || (is_setting && key.ends_with("id")))) return;
+        if (is_cable) return take_cable(line);
+        if (is_node) return take_node(*type, rest);
+        if (!is_setting)
+            throw Error("expected a node, a port or NAME=VALUE as ibnetdiscover writes them, not " +
+                        quote(line));
         const std::string_view value = line.substr(equals + 1);
         const std::string_view number = trim(value.substr(0, value.find_first_of("(#")));
         if (key == "vendid") next_.vendor = to_decimal_or_hex<uint32_t>(number).value_or(0);
@@ -245,6 +258,7 @@ private:
 
     LineReader& lines_;
     ToolComplaints complaints_;
+    TerminalCopy copy_;
     std::optional<mad::Guid> asker_;
     fabric::Topology topology_;
     std::unordered_map<std::string, size_t> by_id_;

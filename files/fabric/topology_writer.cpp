@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "fabric/port_labels.h"
 #include "files/fabric/topology_file.h"
 #include "files/limits.h"
 
@@ -20,8 +21,8 @@ std::string quoted_description(const Node& node) {
 
 class Writer {
 public:
-    Writer(const fabric::Topology& topology, const fabric::SwitchInfos& switches)
-        : topology_(topology), switches_(switches) {
+    Writer(const fabric::Topology& topology, const fabric::SwitchInfos& switches, PortLabels labels)
+        : topology_(topology), switches_(switches), labels_(labels) {
         std::map<mad::Guid, size_t> uses;
         for (const Node& node : topology.nodes) {
             const size_t use = ++uses[node.info.guid];
@@ -49,8 +50,11 @@ private:
         return cat("lid ", info.lid, " lmc ", info.lmc);
     }
 
-    std::string port_text(End end) const {
+    std::string port_text(End end, PortLabels labels = PortLabels::kLeftOut) const {
         return cat('[', end.port, ']',
+                   labels == PortLabels::kWritten
+                       ? cat('(', port_label(topology_.node(end), end.port).value_or(cat(end.port)), ')')
+                       : "",
                    topology_.node(end).is_switch() ? "" : cat('(', hex(topology_.port(end).guid, 1), ") "));
     }
 
@@ -72,7 +76,7 @@ private:
     }
 
     void add_link(End end, End peer) {
-        append(text_, port_text(end), '\t', ids_[peer.node], port_text(peer), "\t\t# ",
+        append(text_, port_text(end, labels_), '\t', ids_[peer.node], port_text(peer), "\t\t# ",
                topology_.node(end).is_switch() ? "" : lid_and_lmc(end) + ' ',
                quoted_description(topology_.node(peer)), " lid ", topology_.lid_of(peer).value_or(0), ' ',
                topology_.mode_of(end).value_or(mad::LinkMode{}).text(), '\n');
@@ -80,14 +84,16 @@ private:
 
     const fabric::Topology& topology_;
     const fabric::SwitchInfos& switches_;
+    PortLabels labels_;
     std::vector<std::string> ids_;
     std::string text_;
 };
 
 }  // namespace
 
-std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches) {
-    std::string text = Writer(topology, switches).text();
+std::string topology_text(const fabric::Topology& topology, const fabric::SwitchInfos& switches,
+                          PortLabels labels) {
+    std::string text = Writer(topology, switches, labels).text();
     require_readable("topology", text.size(), [&] { require_within_limits(topology); });
     return text;
 }

@@ -62,6 +62,23 @@ std::string escaped_text(std::string_view text) {
     return result;
 }
 
+std::string unescaped_text(std::string_view text) {
+    std::string result;
+    while (!text.empty()) {
+        const std::optional<uint8_t> byte = text.size() >= 4 && text.starts_with("\\x")
+                                                ? to_number<uint8_t>(text.substr(2, 2), 16)
+                                                : std::nullopt;
+        result += byte ? static_cast<char>(*byte) : text.front();
+        text.remove_prefix(byte ? 4 : text.starts_with("\"\"") ? 2 : 1);
+    }
+    return result;
+}
+
+bool is_absent_word(std::string_view text) {
+    return text.empty() || text == "-1" || equal_ignoring_case(text, "N/A") ||
+           equal_ignoring_case(text, "NA");
+}
+
 Section::Section(std::string name, std::string_view lines, std::string file, size_t line_before)
     : name_(std::move(name)),
       rest_(lines),
@@ -135,26 +152,14 @@ std::string_view Section::raw_cell(Column column) const {
 
 std::optional<std::string_view> Section::cell(Column column) const {
     const std::string_view text = trim(raw_cell(column));
-    if (text.empty() || text == "-1" || equal_ignoring_case(text, "N/A") || equal_ignoring_case(text, "NA"))
-        return std::nullopt;
-    return text;
+    return is_absent_word(text) ? std::nullopt : std::optional(text);
 }
 
 std::optional<std::string> Section::text(Column column) const {
     return cell(column) ? std::optional<std::string>(trim(any_text(column))) : std::nullopt;
 }
 
-std::string Section::any_text(Column column) const {
-    std::string result;
-    for (std::string_view rest = raw_cell(column); !rest.empty();) {
-        const std::optional<uint8_t> byte = rest.size() >= 4 && rest.starts_with("\\x")
-                                                ? to_number<uint8_t>(rest.substr(2, 2), 16)
-                                                : std::nullopt;
-        result += byte ? static_cast<char>(*byte) : rest.front();
-        rest.remove_prefix(byte ? 4 : rest.starts_with("\"\"") ? 2 : 1);
-    }
-    return result;
-}
+std::string Section::any_text(Column column) const { return unescaped_text(raw_cell(column)); }
 
 std::optional<uint64_t> Section::number_up_to(Column column, uint64_t most) const {
     const std::optional<std::string_view> text = cell(column);
@@ -170,9 +175,10 @@ void Section::reject(Column column, std::string_view why) const {
         cat(column ? titles_[*column] : "the cell", ' ', quote(raw_cell(column)), " in ", name_, ' ', why));
 }
 
-bool has_section(std::string_view text, std::string_view name) {
+bool has_section(std::string_view text, const std::vector<std::string_view>& names) {
     for (const char line_end = line_end_of(text); !text.empty();) {
-        if (marked_name(cut_line(text, line_end), "START_") == name) return true;
+        const std::optional<std::string> name = marked_name(cut_line(text, line_end), "START_");
+        if (name && std::ranges::count(names, *name) > 0) return true;
     }
     return false;
 }

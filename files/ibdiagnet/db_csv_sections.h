@@ -12,8 +12,12 @@
 namespace rdmastat::files {
 
 // Text from a node, with \xNN for each byte that could break a line of ibdiagnet's files or act in a
-// spreadsheet. Section::text() undoes it.
+// spreadsheet.
 std::string escaped_text(std::string_view text);
+std::string unescaped_text(std::string_view text);
+
+// N/A, NA, -1 or nothing.
+bool is_absent_word(std::string_view text);
 
 // What stands between START_NAME and END_NAME: a line of titles, and rows.
 class Section {
@@ -23,6 +27,7 @@ public:
 
     Section(std::string name, std::string_view lines, std::string file, size_t line_before);
 
+    const std::string& name() const { return name_; }
     const std::vector<std::string_view>& titles() const { return titles_; }
     Column find(std::string_view title) const;
     Column require(std::string_view title) const;
@@ -62,7 +67,8 @@ private:
     std::vector<std::string_view> cells_;
 };
 
-bool has_section(std::string_view text, std::string_view name);
+// With any of these names.
+bool has_section(std::string_view text, const std::vector<std::string_view>& names);
 
 // Those of these names that the text has. Throws if any section has no end.
 std::map<std::string, Section> sections_in(std::string_view text, const std::string& file,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fabric/compare/comparison.h"
+#include "fabric/port_labels.h"
 #include "files/ibdiagnet/db_csv_codes.h"
 #include "files/ibdiagnet/db_csv_file.h"
 #include "files/ibdiagnet/db_csv_sections.h"
@@ -28,6 +29,26 @@ constexpr std::string_view kSwitchTitles =
     "NodeGUID,LinearFDBCap,RandomFDBCap,MCastFDBCap,LinearFDBTop,DefPort,DefMCastPriPort,DefMCastNotPriPort,"
     "LifeTimeValue,PortStateChange,OptimizedSLVLMapping,LidsPerPort,PartEnfCap,InbEnfCap,OutbEnfCap,"
     "FilterRawInbCap,FilterRawOutbCap,ENP0,MCastFDBTop";
+constexpr std::string_view kCounterTitles =
+    "LinkDownedCounter,LinkErrorRecoveryCounter,SymbolErrorCounter,PortRcvRemotePhysicalErrors,"
+    "PortRcvErrors,PortXmitDiscards,PortRcvSwitchRelayErrors,ExcessiveBufferOverrunErrors,"
+    "LocalLinkIntegrityErrors,PortRcvConstraintErrors,PortXmitConstraintErrors,VL15Dropped,PortXmitData,"
+    "PortRcvData,PortXmitPkts,PortRcvPkts,PortXmitWait,PortXmitDataExtended,PortRcvDataExtended,"
+    "PortXmitPktsExtended,PortRcvPktsExtended,PortUniCastXmitPkts,PortUniCastRcvPkts,"
+    "PortMultiCastXmitPkts,PortMultiCastRcvPkts,SymbolErrorCounterExt,LinkErrorRecoveryCounterExt,"
+    "LinkDownedCounterExt,PortRcvErrorsExt,PortRcvRemotePhysicalErrorsExt,PortRcvSwitchRelayErrorsExt,"
+    "PortXmitDiscardsExt,PortXmitConstraintErrorsExt,PortRcvConstraintErrorsExt,"
+    "LocalLinkIntegrityErrorsExt,ExcessiveBufferOverrunErrorsExt,VL15DroppedExt,PortXmitWaitExt,"
+    "QP1DroppedExt,retransmission_per_sec, max_retransmission_rate,PortLocalPhysicalErrors,"
+    "PortMalformedPacketErrors,PortBufferOverrunErrors,PortDLIDMappingErrors,PortVLMappingErrors,"
+    "PortLoopingErrors,PortInactiveDiscards,PortNeighborMTUDiscards,PortSwLifetimeLimitDiscards,"
+    "PortSwHOQLifetimeLimitDiscards";
+constexpr std::string_view kNodeInfoTitles =
+    "NodeGUID,HWInfo_DeviceID,HWInfo_DeviceHWRevision,HWInfo_technology,HWInfo_UpTime,FWInfo_SubMinor,"
+    "FWInfo_Minor,FWInfo_Major,FWInfo_BuildID,FWInfo_Year,FWInfo_Day,FWInfo_Month,FWInfo_Hour,FWInfo_PSID,"
+    "FWInfo_INI_File_Version,FWInfo_Extended_Major,FWInfo_Extended_Minor,FWInfo_Extended_SubMinor,"
+    "SWInfo_SubMinor,SWInfo_Minor,SWInfo_Major,CapabilityMask_0,CapabilityMask_1,CapabilityMask_2,"
+    "CapabilityMask_3";
 
 // Writes a section at the end of a text. A cell that is not set is N/A.
 class SectionWriter {
@@ -79,21 +100,27 @@ class DatabaseWriter {
 public:
     explicit DatabaseWriter(const fabric::Sweep& sweep) : sweep_(sweep), topology_(*sweep.topology) {}
 
-    std::string text(const fabric::Sweep* before, const fabric::SwitchInfos& switches) {
-        text_ = cat(kOwnDbCsvHead, timestamp_comment(sweep_.origin.time), kDbCsvOpening, '\n');
+    std::string text(const fabric::Sweep* before, const fabric::SwitchInfos& switches,
+                     const fabric::Tables& tables) {
+        std::optional<fabric::Baseline> baseline;
+        if (before != nullptr && sweep_.has_counters()) baseline.emplace(*before, sweep_);
+        text_ = cat(kOwnDbCsvHead, kDbCsvOpening, '\n');
+        add_run_info(baseline ? std::optional(baseline->seconds_between(before->uptime, sweep_.uptime))
+                              : std::nullopt);
         add_nodes();
         add_ports();
         add_switches(switches);
+        add_port_labels();
         add_links();
+        if (tables.managers) add_managers(*tables.managers);
+        if (sweep_.has_counters()) add_counters("PM_INFO", values_of);
+        if (baseline) add_rises(*baseline);
         add_firmware();
+        if (tables.partitions) add_partitions(*tables.partitions);
         add_labels();
         add_temperatures();
         add_fans();
         add_cables();
-        if (!sweep_.given_fields().empty()) {
-            add_counters("PM_INFO", values_of);
-            if (before != nullptr) add_rises(fabric::Baseline(*before, sweep_));
-        }
         append(text_, '\n', kDbCsvClosing, '\n');
         return std::move(text_);
     }
@@ -104,6 +131,16 @@ private:
 
     mad::Guid guid_of(uint32_t node) const { return topology_.nodes[node].info.guid; }
     mad::Guid port_guid_of(End end) const { return topology_.port(topology_.addressed(end)).guid; }
+
+    void add_run_info(std::optional<double> pause) {
+        SectionWriter rows(text_, "RUN_INFO",
+                           "IBDIAGNET_Version,IBDIAG_Version,IBDM_Version,IBIS_Version,Date,Args");
+        rows.set_text("IBDIAGNET_Version", "rdmastat")
+            .set_text("Date", time_text(sweep_.origin.time))
+            .set_text("Args", pause ? cat(' ', kPauseOption, ' ', compact(*pause)) : "")
+            .end_row();
+        rows.end();
+    }
 
     void add_nodes() {
         SectionWriter rows(text_, "NODES", kNodeTitles);
@@ -145,10 +182,9 @@ private:
             .set_known("OpVLs", info.virtual_lanes_code)
             .set("PartEnfInb", flag(info.enforces_inbound))
             .set("PartEnfOutb", flag(info.enforces_outbound));
-        // Scripts look for a switch's LID in the row of any of its ports.
-        if (const std::optional<mad::PortInfo>& own = topology_.port(topology_.addressed(end)).info) {
-            rows.set("LID", own->lid).set("LMC", own->lmc).set_known("MSMLID", own->manager_lid);
-        }
+        // A switch has them on port 0, and 0 on the others.
+        const mad::PortInfo own = topology_.addressed(end) == end ? info : mad::PortInfo{};
+        rows.set("LID", own.lid).set("LMC", own.lmc).set("MSMLID", own.manager_lid);
         rows.set_known("CapMsk", info.capabilities)
             .set_known("CapMsk2", info.second_capabilities)
             .set_known("GUIDCap", info.guid_capacity)
@@ -183,6 +219,62 @@ private:
         rows.end();
     }
 
+    void add_port_labels() {
+        SectionWriter rows(text_, "PORT_HIERARCHY_INFO",
+                           "NodeGUID,PortGUID,PortNum,Label,Bus,Device,Function,Type,SlotType,SlotValue,ASIC,"
+                           "Cage,Port,Split");
+        constexpr std::array kParts{"ASIC", "Cage", "Port", "Split"};
+        for (const End end : topology_.counting_ports()) {
+            const std::optional<std::string> label = port_label(topology_.node(end), end.port);
+            if (!label) continue;
+            // A Quantum's have only the last two parts.
+            const std::vector<std::string_view> parts = split(*label, '/');
+            const size_t first = parts.size() > 2 ? 0 : 2;
+            for (size_t i = 0; i < parts.size() && first + i < kParts.size(); ++i) {
+                if (const auto number = to_number<uint8_t>(parts[i])) rows.set(kParts.at(first + i), *number);
+            }
+            rows.set_guid("NodeGUID", guid_of(end.node))
+                .set_guid("PortGUID", port_guid_of(end))
+                .set("PortNum", end.port)
+                .set_text("Label", label)
+                .end_row();
+        }
+        rows.end();
+    }
+
+    void add_managers(const fabric::Managers& managers) {
+        if (managers.unseen_master) return;
+        SectionWriter rows(text_, "SM_INFO",
+                           "NodeGUID,PortGUID,PortNumber,GUID,Sm_Key,ActCount,SmState,Priority");
+        for (const fabric::Manager& manager : managers.seen) {
+            if (!manager.info) continue;
+            rows.set_guid("NodeGUID", guid_of(manager.end.node))
+                .set_guid("PortGUID", port_guid_of(manager.end))
+                .set("PortNumber", manager.end.port)
+                .set_guid("GUID", manager.info->guid)
+                .set("ActCount", manager.info->activity)
+                .set("SmState", static_cast<uint8_t>(manager.info->state))
+                .set("Priority", manager.info->priority)
+                .end_row();
+        }
+        rows.end();
+    }
+
+    void add_partitions(const fabric::PartitionTables& tables) {
+        SectionWriter rows(text_, "PKEY", "NodeGUID,PortGUID,LocalPortNum,BlockNum,Index,PKey,Membership");
+        for (const auto& [end, keys] : tables) {
+            for (const uint16_t key : keys) {
+                rows.set_guid("NodeGUID", guid_of(end.node))
+                    .set_guid("PortGUID", port_guid_of(end))
+                    .set("LocalPortNum", end.port)
+                    .set("PKey", "0x" + hex(key % fabric::kFullMember, 4))
+                    .set("Membership", key >= fabric::kFullMember ? 1U : 0U)
+                    .end_row();
+            }
+        }
+        rows.end();
+    }
+
     void add_links() {
         SectionWriter rows(text_, "LINKS", "NodeGuid1,PortNum1,NodeGuid2,PortNum2");
         rows.begin();
@@ -201,8 +293,7 @@ private:
     void add_firmware() {
         constexpr std::array kParts{"FWInfo_Extended_Major", "FWInfo_Extended_Minor",
                                     "FWInfo_Extended_SubMinor"};
-        const std::string titles = "NodeGUID,FWInfo_PSID," + join(kParts, ",");
-        SectionWriter rows(text_, "NODES_INFO", titles);
+        SectionWriter rows(text_, "NODES_INFO", kNodeInfoTitles);
         for (const auto& [node, hardware] : sweep_.survey.nodes) {
             if (!hardware.general.firmware) continue;
             const std::vector<std::string_view> parts = split(*hardware.general.firmware, '.');
@@ -210,7 +301,13 @@ private:
                 if (const auto part = to_number<uint32_t>(parts[i]))
                     rows.set(kParts.at(i), "0x" + hex(*part, 8));
             }
-            rows.set_guid("NodeGUID", guid_of(node)).set_text("FWInfo_PSID", hardware.general.psid).end_row();
+            if (const std::optional<uint32_t> uptime = hardware.general.uptime)
+                rows.set("HWInfo_UpTime", "0x" + hex(*uptime, 8));
+            if (const uint16_t device = hardware.general.device; device != 0)
+                rows.set("HWInfo_DeviceID", "0x" + hex(device, 4));
+            rows.set_guid("NodeGUID", guid_of(node))
+                .set("FWInfo_PSID", escaped_text(hardware.general.psid.value_or("")))
+                .end_row();
         }
         rows.end();
     }
@@ -301,20 +398,24 @@ private:
     void add_counters(std::string_view name,
                       const std::function<Values(const fabric::PortCounters&)>& values_at) {
         const std::vector<const mad::CounterField*> given = sweep_.given_fields();
-        std::vector<size_t> fields;
+        std::string titles(kCounterTitles);
+        std::vector<std::optional<size_t>> fields;
+        for (const std::string_view title : split(kCounterTitles, ',')) fields.push_back(field_titled(title));
         for (size_t field = 0; field < mad::counter_fields().size(); ++field) {
-            const mad::CounterField& counter = mad::counter_fields()[field];
-            if (counter.is_basic() || std::ranges::count(given, &counter) > 0) fields.push_back(field);
+            if (std::ranges::count(given, &mad::counter_fields()[field]) == 0 ||
+                std::ranges::count(fields, std::optional(field)) > 0)
+                continue;
+            append(titles, ',', title_of_field(field));
+            fields.emplace_back(field);
         }
-        append(text_, "\nSTART_", name, "\nNodeGUID,PortGUID,PortNumber,", join(fields, ",", title_of_field),
-               '\n');
+        append(text_, "\nSTART_", name, "\nNodeGUID,PortGUID,PortNumber,", titles, '\n');
         for (const fabric::PortCounters& port : sweep_.ports) {
             if (port.empty()) continue;
             append(text_, guid_text(guid_of(port.end.node)), ',',
                    mad::known_guid_text(port_guid_of(port.end)).value_or("N/A"), ',', port.end.port);
             const Values values = values_at(port);
-            for (const size_t field : fields)
-                values[field] ? append(text_, ',', *values[field]) : append(text_, ",-1");
+            for (const std::optional<size_t> field : fields)
+                field&& values[*field] ? append(text_, ',', *values[*field]) : append(text_, ",-1");
             text_ += '\n';
         }
         append(text_, "END_", name, '\n');
@@ -328,8 +429,8 @@ private:
 }  // namespace
 
 std::string db_csv_text(const fabric::Sweep& sweep, const fabric::Sweep* before,
-                        const fabric::SwitchInfos& switches) {
-    std::string text = DatabaseWriter(sweep).text(before, switches);
+                        const fabric::SwitchInfos& switches, const fabric::Tables& tables) {
+    std::string text = DatabaseWriter(sweep).text(before, switches, tables);
     require_readable("database", text.size(), [&] { require_within_limits(*sweep.topology); });
     return text;
 }

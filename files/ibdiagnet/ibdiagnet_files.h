@@ -8,11 +8,9 @@
 #include "fabric/routing/lanes.h"
 #include "fabric/routing/multicast.h"
 
-// The text files of ibdiagnet, by their endings. docs/ibdiagnet.md describes them.
+// The files of ibdiagnet that are only written, by their endings. docs/ibdiagnet.md describes them.
 namespace rdmastat::files {
 
-std::string lst_text(const fabric::Topology& topology);
-std::string net_dump_text(const fabric::Topology& topology);
 std::string sm_text(const fabric::Topology& topology, const fabric::Managers& managers);
 
 // These grow with the square of the fabric or of a switch, so they come a switch at a time.

@@ -123,7 +123,8 @@ Json node_json(const Topology& topology, uint32_t index, const std::optional<fab
         .set("device_id", node.info.device)
         .set_or_null("system_guid", mad::known_guid_text(node.info.system_guid))
         .set("addresses", std::move(addresses))
-        .set("name", node.name());
+        .set("name", node.name())
+        .set("adaptive_routing", node.has_adaptive_routing);
     return json;
 }
 
@@ -133,12 +134,19 @@ std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& no
         return topology.nodes[index].name() != trim(topology.nodes[index].description_or_guid());
     };
     const bool shows_names = std::ranges::any_of(nodes, has_other_name);
+    const auto routing_of = [&](uint32_t index) -> std::string {
+        const std::optional<bool> is_adaptive = topology.nodes[index].has_adaptive_routing;
+        return !is_adaptive ? "" : *is_adaptive ? "adaptive" : "static";
+    };
+    const bool shows_routing =
+        std::ranges::any_of(nodes, [&](uint32_t index) { return !routing_of(index).empty(); });
     Table table({{"TYPE"},
                  {"GUID"},
                  {"LID", Align::kRight},
                  {"LINKS", Align::kRight},
                  {"NODE"},
                  {shows_names ? "NAME" : ""},
+                 {shows_routing ? "ROUTING" : ""},
                  {aliases ? "ALIASES" : ""}});
     for (const uint32_t index : nodes) {
         const fabric::Node& node = topology.nodes[index];
@@ -148,8 +156,8 @@ std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& no
             {std::string(name_of(node.info.type)), mad::guid_text(node.info.guid),
              join(topology.addressed_ports(index), ",", [&](End end) { return lid_text(topology, end); }),
              cat(topology.linked_ports(index).size(), '/', node.info.ports), node.description_or_guid(),
-             shows_names ? node.name() : "", lines.front()});
-        for (size_t i = 1; i < lines.size(); ++i) table.add({"", "", "", "", "", "", lines[i]});
+             shows_names ? node.name() : "", routing_of(index), lines.front()});
+        for (size_t i = 1; i < lines.size(); ++i) table.add({"", "", "", "", "", "", "", lines[i]});
     }
     return table.take_all();
 }

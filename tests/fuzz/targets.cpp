@@ -243,8 +243,8 @@ void threshold_files(const std::string& input) {
 
 void try_offline(Subject& subject, const std::string& path) {
     if (subject.try_out("-j fabric links all from " + path).out.empty()) return;
-    for (const char* words :
-         {"check all threshold all", "port 1", "trace 1 2", "cables -d", "sm", "topology", "topology slurm"})
+    for (const char* words : {"check all threshold all", "nodes -d", "port 1", "trace 1 2", "cables -d", "sm",
+                              "topology", "topology slurm"})
         subject.try_out(cat("fabric ", words, " from ", path));
     subject.try_out(
         cat("fabric diff ", path, ' ', subject.files.write("own", subject.try_out("fabric topology").out)));
@@ -293,22 +293,42 @@ void topology_files(const std::string& input) {
 }
 
 void db_csv_files(const std::string& input) {
-    fabric::Sweep sweep;
+    const auto written = [](const std::string& text) {
+        const fabric::SavedFabric file = files::parse_db_csv(text, "saved");
+        return files::db_csv_text(file.sweep, file.earlier ? &*file.earlier : nullptr, {}, file.tables);
+    };
+    std::string first;
     try {
-        sweep = files::parse_db_csv(input, "input");
+        first = written(input);
     } catch (const Error&) {
         return;
     }
     // Temperatures are rounded when they are first written.
-    const auto written = [](const std::string& text) {
-        return files::db_csv_text(files::parse_db_csv(text, "saved"), nullptr, {});
-    };
-    const std::string saved = written(files::db_csv_text(sweep, &sweep, {}));
+    const std::string saved = written(written(first));
     if (written(saved) != saved) throw std::logic_error("it does not come back: " + saved);
 
     static Subject subject;
     subject.fabric.history.clear();
     try_offline(subject, subject.files.write("input", input));
+}
+
+// The .cables of a small fabric's folder. The input is also tried gzipped, and as packed
+// bytes.
+void cables_files(const std::string& input) {
+    static Subject subject;
+    subject.fabric.history.clear();
+    subject.files.write("run/ibdiagnet2.ibnetdiscover",
+                        "# Running timestamp : 2024-03-01 12:00:00 UTC +0000\n"
+                        "switchguid=0x51\nSwitch 4 \"leaf\"\n[1] \"h\"[1]\ncaguid=0xa1\nCa 1 \"h\"\n");
+    const std::string packed = files::Gzip().compress(input, true);
+    for (const std::string& bytes : {input, packed + packed, packed.substr(0, 10) + input}) {
+        subject.files.write("run/ibdiagnet2.cables", bytes);
+        for (const char* words : {"-j fabric cables -d", "fabric check cables"})
+            subject.try_out(cat(words, " from ", subject.files.path("run")));
+    }
+    subject.files.write("run/ibdiagnet2.cables", input);
+    subject.require_readable("fabric snapshot - all from " + subject.files.path("run"),
+                             "fabric topology from");
 }
 
 constexpr FuzzTarget kTargets[] = {
@@ -317,7 +337,7 @@ constexpr FuzzTarget kTargets[] = {
     {"threshold_files", threshold_files}, {"snapshots", snapshots},
     {"topology_files", topology_files},   {"ethtool_replies", ethtool_replies},
     {"vendor_replies", vendor_replies},   {"db_csv_files", db_csv_files},
-    {"recordings", recordings},
+    {"recordings", recordings},           {"cables_files", cables_files},
 };
 
 }  // namespace

@@ -20,7 +20,7 @@ std::string sample_database(const std::string& pattern = "^$", const std::string
 }
 
 fabric::Sweep sample_sweep(const std::string& pattern = "^$", const std::string& replacement = "") {
-    return files::parse_db_csv(sample_database(pattern, replacement), "db");
+    return files::parse_db_csv(sample_database(pattern, replacement), "db").sweep;
 }
 
 std::string database_refusal(const std::string& text) {
@@ -190,7 +190,7 @@ TEST(DbCsv, WhatIsWrittenIsReadBackEqual) {
     const std::string hostile = "=a,\"b\"\n{\\x41}\x1b\xff ";
     const fabric::Sweep first = sample_sweep("gpu1 mlx5_0", R"(\x3da,""b""\x0a{\x5cx41}\x1b\xff )");
     const std::string text = files::db_csv_text(first, nullptr, {});
-    const fabric::Sweep second = files::parse_db_csv(text, "db");
+    const fabric::Sweep second = files::parse_db_csv(text, "db").sweep;
     EXPECT_EQ(second.topology->nodes[1].description, hostile);
     EXPECT_THAT(text, HasSubstr(R"("\x3da\x2c\x22b\x22\x0a\x7b\x5cx41\x7d\x1b\xff ",2,1,N/A,N/A,)"));
     for (const fabric::PortCounters& port : first.ports)

@@ -22,7 +22,7 @@ TEST_F(FabricOutput, TheDatabaseHoldsWhatTheSnapshotDoesAndTheRises) {
     clock.meanwhile.emplace_back([&] { fabric.node("h1").counters[0x12] = {{4, 2, 512}}; });
     check("all");
     const std::string text = saved("ibdiagnet2.db_csv");
-    const fabric::Sweep database = files::parse_db_csv(text, "db");
+    const fabric::Sweep database = files::parse_db_csv(text, "db").sweep;
     const fabric::Sweep snapshot = files::parse_fabric_snapshot(saved("snapshot.json"), "snapshot").sweep;
     ASSERT_EQ(database.ports.size(), 6U);
     for (const fabric::PortCounters& port : snapshot.ports) {
@@ -57,7 +57,8 @@ TEST_F(FabricOutput, AFileWithoutDataIsSkippedAndSaidToBe) {
               "rdmastat: skipped ibdiagnet2.fdbs (an older one stays), ibdiagnet2.mcfdbs, ibdiagnet2.slvl: "
               "they need 'routing', and a source with such tables\n");
     EXPECT_FALSE(std::filesystem::exists(files.path("out/ibdiagnet2.slvl")));
-    EXPECT_EQ(saved("ibdiagnet2.ibnetdiscover"), saved("topology.txt"));
+    EXPECT_EQ(run("fabric topology from " + files.path("out/ibdiagnet2.ibnetdiscover")).out,
+              saved("topology.txt"));
 }
 
 TEST_F(FabricOutput, TheFilesOfIbdiagnetItselfAreLeftAlone) {

@@ -24,10 +24,11 @@ equal 'a healthy fabric' '0 ' "$ours$err"
 contains 'the multicast group' '0xC021 : 0x001  0x003  0x011 ' "$(<out/ibdiagnet2.mcfdbs)"
 await test -s opensm.fdbs
 equal "OpenSM's routes" "$(sed 's/: No .*/: no/' opensm.fdbs | sort)" "$(sort out/ibdiagnet2.fdbs)"
-equal "OpenSM's links" '' "$(grep -vxFf <(sed 's/VenID:00\([0-9A-F]\{6\}\)/VenID:\1/g; s/\(DevID:....\)0000/\1/g' opensm-subnet.lst) out/ibdiagnet2.lst)"
+equal "OpenSM's links" '' "$(grep -vixFf <(sed 's/-SM / /; s/VenID:\(......\) /VenID:00\1 /g; s/\(DevID:....\)0000/\1/g' opensm-subnet.lst) out/ibdiagnet2.lst)"
+equal "OpenSM's list is read" 'No changes.' "$(fabric diff opensm-subnet.lst out 2>/dev/null)"
 equal 'each link once' 60 "$(wc -l <out/ibdiagnet2.lst)"
 contains 'the manager' "SM - master?    Port=1 lid=0x0001 guid=0x*priority:0" "$(<out/ibdiagnet2.sm)"
-contains 'the ports' '"leaf0", *1   : 1   : ACT  : LINK UP : * : 4x  : 50  * : "h0 mlx5_0"*21  : 21  : DOWN : POLLING' \
+contains 'the ports' '"leaf0", *  1          : 1   : ACT  : LINK UP    : * : 4x      : 50  * : "h0 mlx5_0"*21  : DOWN : POLL ' \
     "$(<out/ibdiagnet2.net_dump)"
 contains 'the partitions' 'h0 mlx5_0/1 *leaf0/1 *0x7fff *none' "$(<out/partitions.txt)"
 console 'PerformanceSet "leaf1"[2] PortCounters.SymbolErrorCounter=120'
