@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/host_list.h"
 #include "base/text.h"
-#include "fabric/addresses.h"
 #include "fabric/port_labels.h"
 
 namespace rdmastat::fabric {
@@ -27,74 +26,66 @@ using Targets = std::vector<Target>;
                     " nodes: ", some_of(names, kMostShown)));
 }
 
-class TargetFinder {
-public:
-    explicit TargetFinder(const Topology& topology)
-        : topology_(topology), addresses_(topology), names_(topology) {}
-
-    // Empty if it names nothing.
-    Targets find(std::string_view text) const {
-        Targets matches = find_whole(text);
-        const std::string_view node = without_port(text);
-        if (!matches.empty()) return matches;
-        if (const std::optional<LabelledName> name = split_at_label(text)) matches = find_labelled(*name);
-        if (!matches.empty() || node == text) return matches;
-        const std::optional<uint8_t> port = to_number<uint8_t>(text.substr(node.size() + 1));
-        matches = find_whole(node);
-        for (Target& match : matches) match.port = port;
-        std::erase_if(matches,
-                      [&](const Target& match) { return port >= topology_.nodes[match.node].ports.size(); });
-        return matches;
-    }
-
-private:
-    Targets find_labelled(const LabelledName& name) const {
-        Targets matches = find_whole(name.node);
-        for (Target& match : matches) {
-            const Node& node = topology_.nodes[match.node];
-            match.port = port_labelled(node, name.label);
-            if (!match.port) throw Error(no_such_label_text(node, name.label));
-        }
-        return matches;
-    }
-
-    void add_numbered(std::string_view text, std::map<uint32_t, std::optional<uint8_t>>& matches) const {
-        const auto add_end = [&](End end) {
-            matches.emplace(end.node, end.port != 0 ? std::optional(end.port) : std::nullopt);
-        };
-        if (const std::optional<uint16_t> lid = lid_in(text))
-            std::ranges::for_each(addresses_.owners_of(*lid), add_end);
-        const std::optional<Guid> guid = guid_in(text);
-        for (const End end : guid ? topology_.addressed_ports() : std::vector<End>{}) {
-            if (topology_.node(end).info.guid == guid) add_end({end.node, 0});
-            if (topology_.port(end).guid == guid) add_end(end);
-        }
-    }
-
-    Targets find_whole(std::string_view text) const {
-        std::map<uint32_t, std::optional<uint8_t>> matches;
-        add_numbered(text, matches);
-        const bool is_number = !matches.empty();
-        for (const uint32_t node : is_number ? names_.find_exactly(text) : names_.find(text))
-            matches.emplace(node, std::nullopt);
-        Targets targets;
-        for (const auto& [node, port] : matches) targets.push_back({node, port});
-        const auto is_of_that_host = [&](const Target& target) {
-            const std::optional<std::string> host = topology_.nodes[target.node].host_name();
-            return host && host == topology_.nodes[targets.front().node].host_name();
-        };
-        if (targets.size() > 1 && (is_number || text.find(' ') != std::string_view::npos ||
-                                   !std::ranges::all_of(targets, is_of_that_host)))
-            throw_ambiguous(topology_, text, targets);
-        return targets;
-    }
-
-    const Topology& topology_;
-    Addresses addresses_;
-    NameIndex names_;
-};
-
 }  // namespace
+
+TargetFinder::TargetFinder(const Topology& topology)
+    : topology_(topology), addresses_(topology), names_(topology) {}
+
+Targets TargetFinder::find(std::string_view text) const {
+    Targets matches = find_whole(text);
+    const std::string_view node = without_port(text);
+    if (!matches.empty()) return matches;
+    if (const std::optional<LabelledName> name = split_at_label(text)) matches = find_labelled(*name);
+    if (!matches.empty() || node == text) return matches;
+    const std::optional<uint8_t> port = to_number<uint8_t>(text.substr(node.size() + 1));
+    matches = find_whole(node);
+    for (Target& match : matches) match.port = port;
+    std::erase_if(matches,
+                  [&](const Target& match) { return port >= topology_.nodes[match.node].ports.size(); });
+    return matches;
+}
+
+Targets TargetFinder::find_labelled(const LabelledName& name) const {
+    Targets matches = find_whole(name.node);
+    for (Target& match : matches) {
+        const Node& node = topology_.nodes[match.node];
+        match.port = port_labelled(node, name.label);
+        if (!match.port) throw Error(no_such_label_text(node, name.label));
+    }
+    return matches;
+}
+
+void TargetFinder::add_numbered(std::string_view text,
+                                std::map<uint32_t, std::optional<uint8_t>>& matches) const {
+    const auto add_end = [&](End end) {
+        matches.emplace(end.node, end.port != 0 ? std::optional(end.port) : std::nullopt);
+    };
+    if (const std::optional<uint16_t> lid = lid_in(text))
+        std::ranges::for_each(addresses_.owners_of(*lid), add_end);
+    const std::optional<Guid> guid = guid_in(text);
+    for (const End end : guid ? topology_.addressed_ports() : std::vector<End>{}) {
+        if (topology_.node(end).info.guid == guid) add_end({end.node, 0});
+        if (topology_.port(end).guid == guid) add_end(end);
+    }
+}
+
+Targets TargetFinder::find_whole(std::string_view text) const {
+    std::map<uint32_t, std::optional<uint8_t>> matches;
+    add_numbered(text, matches);
+    const bool is_number = !matches.empty();
+    for (const uint32_t node : is_number ? names_.find_exactly(text) : names_.find(text))
+        matches.emplace(node, std::nullopt);
+    Targets targets;
+    for (const auto& [node, port] : matches) targets.push_back({node, port});
+    const auto is_of_that_host = [&](const Target& target) {
+        const std::optional<std::string> host = topology_.nodes[target.node].host_name();
+        return host && host == topology_.nodes[targets.front().node].host_name();
+    };
+    if (targets.size() > 1 && (is_number || text.find(' ') != std::string_view::npos ||
+                               !std::ranges::all_of(targets, is_of_that_host)))
+        throw_ambiguous(topology_, text, targets);
+    return targets;
+}
 
 NameIndex::NameIndex(const Topology& topology) {
     for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
@@ -146,25 +137,57 @@ std::string_view without_port(std::string_view text) {
                : text;
 }
 
-std::vector<Target> find_targets(const Topology& topology, std::string_view text) {
-    const TargetFinder finder(topology);
-    Targets targets = finder.find(text);
-    if (!targets.empty()) return targets;
+bool may_be_serial(std::string_view text) {
+    constexpr size_t kShortest = 8;
+    constexpr size_t kLongest = 24;
+    constexpr int kFewestDigits = 4;
+    const std::string plain = lower_case(text);
+    return text.size() >= kShortest && text.size() <= kLongest && !plain.starts_with("0x") &&
+           plain.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz-") == std::string::npos &&
+           std::ranges::count_if(text, [](char c) { return c >= '0' && c <= '9'; }) >= kFewestDigits;
+}
 
+std::vector<Target> targets_with_serial(const Survey& survey, std::string_view text) {
+    const auto fits = [&](const std::optional<std::string>& serial) {
+        return serial && equal_ignoring_case(*serial, text);
+    };
+    Targets targets;
+    for (const auto& [node, hardware] : survey.nodes) {
+        if (fits(hardware.label.serial)) targets.push_back({node, std::nullopt});
+    }
+    for (const auto& [end, port] : survey.ports) {
+        if (port.signal.module && fits(port.signal.module->serial)) targets.push_back({end.node, end.port});
+    }
+    return targets;
+}
+
+void take_each_name(const Topology& topology, std::string_view text,
+                    const std::function<bool(std::string_view)>& take) {
+    if (take(text)) return;
+    const std::vector<std::string> names = expand_host_list(text, mad::kHighestUnicastLid);
     std::vector<std::string> unknown;
-    for (const std::string& name : expand_host_list(text, mad::kHighestUnicastLid)) {
-        const Targets found = finder.find(name);
-        if (found.empty()) unknown.push_back(name);
+    for (const std::string& name : names) {
+        if (name == text || !take(name)) unknown.push_back(name);
+    }
+    if (unknown.empty() && !names.empty()) return;
+    throw Error(cat("no node has the LID, GUID or name ",
+                    quote(unknown.size() > 1 ? host_list_text(unknown)
+                          : unknown.empty()  ? cat(text)
+                                             : unknown.front()),
+                    topology.gaps.empty() ? "; 'rdmastat fabric nodes' lists them"
+                                          : ", but parts of the fabric do not answer"));
+}
+
+std::vector<Target> find_targets(const Topology& topology, std::string_view text,
+                                 const SerialFinder& find_serial) {
+    const TargetFinder finder(topology);
+    Targets targets;
+    take_each_name(topology, text, [&](std::string_view name) {
+        Targets found = finder.find(name);
+        if (found.empty() && find_serial) found = find_serial(name);
         targets.insert(targets.end(), found.begin(), found.end());
-    }
-    if (!unknown.empty() || targets.empty()) {
-        throw Error(cat("no node has the LID, GUID or name ",
-                        quote(unknown.size() > 1 ? host_list_text(unknown)
-                              : unknown.empty()  ? cat(text)
-                                                 : unknown.front()),
-                        topology.gaps.empty() ? "; 'rdmastat fabric nodes' lists them"
-                                              : ", but parts of the fabric do not answer"));
-    }
+        return !found.empty();
+    });
     std::ranges::sort(targets, {}, [](const Target& target) { return std::pair(target.node, target.port); });
     targets.erase(std::unique(targets.begin(), targets.end()), targets.end());
     return targets;

@@ -35,6 +35,7 @@ struct Port {
 
     // Where the cable's row of a plan has more cells: an index in Topology::extra_rows.
     std::optional<uint32_t> extra_row = std::nullopt;
+    bool is_second_in_row = false;
 
     std::string label = {};  // As a file gave it. port_label() knows those of a model too.
 

@@ -70,29 +70,35 @@ std::string places_text(std::span<const Finding* const> findings) {
 
 }  // namespace
 
-void give_one_cause(std::vector<Finding*> of_link) {
+std::vector<const Finding*> with_one_error_rate(std::vector<const Finding*> of_link) {
     // What was counted goes before what is estimated from it.
     std::ranges::stable_sort(of_link, std::greater{}, [](const Finding* finding) {
         return std::pair(finding->severity, finding->check != CheckId::kBer);
     });
-    const Place& place = (*std::ranges::max_element(of_link, {}, [](const Finding* finding) {
+    const Finding* rate = *std::ranges::max_element(of_link, {}, weight_of_rate);
+    std::erase_if(of_link,
+                  [&](const Finding* finding) { return finding != rate && weight_of_rate(finding); });
+    return of_link;
+}
+
+void give_one_cause(const std::vector<Finding*>& of_link) {
+    const std::vector<const Finding*> told = with_one_error_rate({of_link.begin(), of_link.end()});
+    const Place& place = (*std::ranges::max_element(told, {}, [](const Finding* finding) {
                              return finding->place.peer.has_value();
                          }))->place;
-    const Finding* rate = *std::ranges::max_element(of_link, {}, weight_of_rate);
     std::vector<std::string> symptoms;
     std::string serials;  // Each finding about the cable has them, and once is enough.
-    for (const Finding* finding : of_link) {
+    for (const Finding* finding : told) {
         const std::optional<FabricPort>& node = finding->place.node;
         const bool is_there = !node || !place.node ||
                               (node->node_key() == place.node->node_key() && node->port == place.node->port);
         if (finding->serials.either() && (is_there || serials.empty())) serials = finding->serials.text();
-        if (finding == rate || !weight_of_rate(finding))
-            symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
+        symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
     }
     constexpr size_t kMostSymptoms = 4;
     symptoms.resize(std::min(symptoms.size(), kMostSymptoms));
     const auto cause = std::make_shared<const Cause>(
-        Cause{cat(place.text(), ": ", join(symptoms, "; "), serials), of_link.front()->advice});
+        Cause{cat(place.text(), ": ", join(symptoms, "; "), serials), told.front()->advice});
     for (Finding* finding : of_link) finding->cause = cause;
 }
 

@@ -4,8 +4,11 @@
 
 namespace rdmastat {
 
+// The findings of one link, the worst first, without the lesser of those that tell an error rate.
+std::vector<const Finding*> with_one_error_rate(std::vector<const Finding*> of_link);
+
 // Gives the findings on the two ends of one link one cause. It lists what they show, with one error rate.
-void give_one_cause(std::vector<Finding*> of_link);
+void give_one_cause(const std::vector<Finding*>& of_link);
 
 // One finding in place of those with the same cause. The worst first.
 Findings one_for_each_cause(const Findings& findings);

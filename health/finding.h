@@ -69,6 +69,7 @@ struct Finding {
     Reason reason = Reason::kOther;
     bool is_summary = false;             // It stands for several, and its message is the whole sentence.
     bool has_severity_of_limit = false;  // The operator chose it for this counter, so nothing changes it.
+    bool is_instruction = false;         // Its message says what to do, and not what is wrong.
 
     std::string where() const { return is_summary ? "" : place.text(); }
     std::string what() const { return is_summary ? message : message + serials.text(); }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "health/digest.h"
 #include "model/signal_json.h"
+#include "output/csv_cells.h"
 #include "output/findings.h"
 #include "output/link.h"
 #include "output/numbers.h"
@@ -36,6 +37,13 @@ std::vector<size_t> worst_cables_first(const std::vector<Cable>& cables,
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater{}, [&](size_t i) -> const Rank& { return ranks[i]; });
     return order;
+}
+
+std::vector<std::string> checks_in(const Findings& findings) {
+    std::vector<std::string> checks;
+    for (const Finding& finding : findings) checks.emplace_back(name_of(finding.check));
+    sort_unique(checks);
+    return checks;
 }
 
 Json cable_end_json(const CableEnd& end) {
@@ -72,20 +80,85 @@ Json cable_json(const Cable& cable, const Findings& findings) {
             .set("peer_port_label", place.peer_port_label())
             .set("ends", std::move(ends));
     }
-    std::vector<std::string> checks;
-    for (const Finding& finding : findings) checks.emplace_back(name_of(finding.check));
-    sort_unique(checks);
-    json.set("checks", checks);
+    json.set("checks", checks_in(findings));
     return json;
+}
+
+Row cable_titles(bool is_of_fabric) {
+    return (is_of_fabric ? link_titles() : Row{"ifname", "port", "name", "netns"}) + Row{"up",
+                                                                                         "rate_gbps",
+                                                                                         "raw_ber",
+                                                                                         "effective_ber",
+                                                                                         "symbol_ber",
+                                                                                         "vouches_for_ber",
+                                                                                         "period",
+                                                                                         "seconds",
+                                                                                         "retransmissions",
+                                                                                         "fec",
+                                                                                         "kind",
+                                                                                         "vendor",
+                                                                                         "part",
+                                                                                         "revision",
+                                                                                         "serial",
+                                                                                         "length_m",
+                                                                                         "temperature_c",
+                                                                                         "lowest_rx_dbm",
+                                                                                         "lowest_tx_dbm",
+                                                                                         "checks",
+                                                                                         "trouble",
+                                                                                         "unread"};
+}
+
+std::string fec_text(const LinkSignal& signal) {
+    return or_absent(signal.fec) + (signal.retransmits ? "+PLR" : "");
+}
+
+Row cable_cells(const CableEnd& end, const Findings& findings) {
+    const LinkSignal& signal = *end.signal;
+    const BitCounts counts = end.counts();
+    const Module module = signal.module.value_or(Module{});
+    const auto lowest = [&](std::optional<double> Module::Lane::*power) {
+        std::optional<double> least;
+        for (const Module::Lane& lane : module.lanes) {
+            if (const std::optional<double> dbm = lane.*power) least = std::min(least.value_or(*dbm), *dbm);
+        }
+        return number_cell(least);
+    };
+    const std::optional<HostPort>& link = end.place.link;
+    Row row = link ? Row{link->device, cat(link->port), link->slave.value_or(""),
+                         link->netns ? link->netns->name : ""}
+                   : link_cells(end.place.node, end.place.peer);
+    row.insert(row.end(), {end.is_up ? "true" : "false", number_cell(end.gbps)});
+    std::optional<double> vouched;
+    for (const Stage stage : kStages) {
+        const std::optional<Ber> ber = counts.ber(stage);
+        row.push_back(number_cell(member_of(ber, &Ber::value)));
+        if (ber && ber->vouched) vouched = ber->vouched;
+    }
+    return row + Row{number_cell(vouched),
+                     !counts.has_ber()    ? ""
+                     : counts.is_interval ? "interval"
+                                          : "since clear",
+                     number_cell(counts.seconds),
+                     counts.retransmissions ? cat(*counts.retransmissions) : "",
+                     signal.fec ? fec_text(signal) : "",
+                     signal.module ? cat(name_of(module.kind)) : "",
+                     module.vendor.value_or(""),
+                     module.part.value_or(""),
+                     module.revision.value_or(""),
+                     module.serial.value_or(""),
+                     number_cell(module.length_m),
+                     number_cell(module.temperature),
+                     lowest(&Module::Lane::rx_dbm),
+                     lowest(&Module::Lane::tx_dbm),
+                     join(checks_in(findings), " "),
+                     signal.trouble.value_or(""),
+                     join(signal.unread, "; ")};
 }
 
 std::string ber_text(const std::optional<Ber>& ber) {
     if (!ber) return std::string(kAbsent);
     return ber->value > 0 ? scientific(ber->value) : ber->vouched ? '<' + scientific(*ber->vouched) : "0";
-}
-
-std::string fec_text(const LinkSignal& signal) {
-    return or_absent(signal.fec) + (signal.retransmits ? "+PLR" : "");
 }
 
 std::string module_text(const std::optional<Module>& module) {
@@ -221,6 +294,13 @@ void write_cables(Stream& out, const std::vector<Cable>& cables, std::vector<Fin
         JsonWriter(out.sink(), format.pretty).array(order, [&](size_t i) {
             return cable_json(cables[i], findings[i]);
         });
+        return;
+    }
+    if (format.csv) {
+        out.write(csv_line(cable_titles(cables.empty() || cables.front().front().place.node)));
+        for (const size_t i : order) {
+            for (const CableEnd& end : cables[i]) out.write(csv_line(cable_cells(end, findings[i])));
+        }
         return;
     }
     Table table({{"port"},

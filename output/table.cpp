@@ -11,7 +11,10 @@ namespace {
 
 std::string csv_cell(std::string_view text) {
     std::string cell = printable(text);
-    if (trim(cell).find_first_of("=+-@") == 0) cell.insert(0, 1, '\'');
+    const bool is_negative_number = cell.starts_with('-') &&
+                                    cell.find_first_not_of("0123456789.", 1) == std::string::npos &&
+                                    to_real(cell.substr(1));
+    if (trim(cell).find_first_of("=+-@") == 0 && !is_negative_number) cell.insert(0, 1, '\'');
     // Where the decimal mark is a comma, spreadsheets split at semicolons.
     if (cell.find_first_of(",;\"") == std::string::npos) return cell;
     std::string quoted = "\"";

@@ -8,11 +8,13 @@
 #include "commands/families.h"
 #include "commands/judging.h"
 #include "fabric/checks/checks.h"
+#include "fabric/checks/focus.h"
 #include "fabric/checks/offline.h"
 #include "fabric/compare/planned_ports.h"
 #include "fabric/hardware/cables.h"
 #include "files/fabric/fabric_file.h"
 #include "health/words.h"
+#include "output/fabric/csv.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -144,10 +146,28 @@ CheckSet checks_of(const Arguments& arguments, const Options& options) {
     return checks;
 }
 
-void survey_fabric(FabricSession& session, unsigned topics, fabric::Sweep& sweep) {
+// Firmware is odd only beside that of all others.
+void survey_fabric(FabricSession& session, unsigned topics, const fabric::Focus* focus,
+                   fabric::Sweep& sweep) {
     if (topics == 0) return;
+    const bool is_of_part = focus != nullptr && (topics & fabric::kFirmware) == 0;
     sweep.survey = session.source().read_survey(
-        sweep, ends_of_cables(session.topology(), session.topology().linked_ports()), topics);
+        sweep,
+        ends_of_cables(session.topology(), is_of_part ? focus->ports() : session.topology().linked_ports()),
+        topics);
+}
+
+void print_work_list(Context& context, FabricSession& session, const fabric::Evidence& evidence,
+                     const Verdict& verdict) {
+    context.set_status(exit_status_of(verdict.status()));
+    output::write_work_list(
+        context.out, work_list_of(evidence, verdict.findings(), [&](std::vector<fabric::End> ends) {
+            return session.source().read_survey(evidence.sweep, std::move(ends), fabric::kModules);
+        }));
+    // A note is no work, but these tell what was not looked at.
+    for (const Finding& finding : verdict.findings()) {
+        if (finding.severity == Severity::kNote && !finding.place.node) context.notify(finding.sentence());
+    }
 }
 
 void take_samples(FabricSession& session, const Arguments& arguments, const CheckSet& checks,
@@ -162,7 +182,7 @@ void take_samples(FabricSession& session, const Arguments& arguments, const Chec
     if (evidence.before || pause.count() == 0 || session.file()) return;
     // The usual second would vouch for little, so unless asked the rates are those since the last clear.
     if (arguments.has(kPause))
-        survey_fabric(session, fabric::topics_of(checks) & fabric::kBitErrors, evidence.sweep);
+        survey_fabric(session, fabric::topics_of(checks) & fabric::kBitErrors, nullptr, evidence.sweep);
 
     // A host that loses its link falls silent, which the sweep shows without a query more.
     const fabric::Topology& topology = session.topology();
@@ -220,23 +240,33 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     const CheckSet dropped = dump ? drop_unfounded(checks, *dump, evidence) : CheckSet{};
     take_samples(session, arguments, checks, evidence);
     if (evidence.expected) number_planned_ports(*evidence.expected, session.topology());
-    survey_fabric(session, fabric::topics_of(checks), evidence.sweep);
+    std::optional<fabric::Focus> focus;
+    if (const std::optional<std::string> target = arguments.get(kPart))
+        focus.emplace(session.topology(), evidence, *target, session.serial_finder());
+    survey_fabric(session, fabric::topics_of(checks), focus ? &*focus : nullptr, evidence.sweep);
     session.source().gather(
         fabric::needs_of(checks) | (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U), evidence);
 
     const fabric::Topology& topology = session.topology();
-    Verdict verdict{run_checks(checks, evidence),
-                    cat(plural(checks.size(), "check"), " on ", plural(topology.nodes.size(), "node"),
-                        " and ", plural(topology.links().size(), "link"),
-                        dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
+    Findings findings = run_checks(checks, evidence);
+    if (focus) focus->apply(checks, findings);
+    Verdict verdict{std::move(findings), cat(plural(checks.size(), "check"), " on ",
+                                             focus ? focus->text()
+                                                   : cat(plural(topology.nodes.size(), "node"), " and ",
+                                                         plural(topology.links().size(), "link")),
+                                             dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
     verdict.is_of_fabric = true;
     if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
     if (compares && bare_file) verdict.add(Findings{fabric::finding_of_uncompared(*bare_file)});
     verdict.regrade(arguments.joined(kSeverity));
     use(evidence, checks, verdict);
+    const auto print = [&] {
+        context.format().csv ? print_work_list(context, session, evidence, verdict)
+                             : deliver(context, verdict);
+    };
     if (const std::optional<std::string> folder = arguments.get(kReportFolder))
-        return deliver_and_save(context, verdict, *folder, evidence);
-    deliver(context, verdict);
+        return print_and_save(context, print, verdict, *folder, evidence);
+    print();
 }
 
 namespace {
@@ -244,6 +274,9 @@ namespace {
 void check_fabric(Context& context, const Arguments& arguments) {
     judge_fabric(context, arguments, [](const auto&...) {});
 }
+
+// A stray number, taken for a LID, would leave the rest of the fabric unjudged.
+bool is_bare_name(std::string_view word) { return may_be_bare_target(word) && !cli::to_seconds(word); }
 
 constexpr auto kFabricCheckSlots = with_judging_slots(
     {{&kAll, Use::kOptional, "Add routing, credit-loop, partition, fan, reboot, cables, rail and uplinks."},
@@ -259,18 +292,24 @@ constexpr auto kFabricCheckSlots = with_judging_slots(
      {&kExpectNodes},
      {&kExpectSwitches},
      {&kExpectLinks}},
-    {{&kMaxBer, Use::kRepeatable}, {&kReportFolder}, {&kFrom}, {&kVia}});
+    {{&kMaxBer, Use::kRepeatable},
+     {&kReportFolder},
+     {&kFrom},
+     {&kVia},
+     {&kPart, Use::kOptional, {}, is_bare_name}});
 
 constexpr Command kFabricCheckCommands[] = {
     {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",
-      "fabric check all since monday.json", kEntersFabric, "rdmastat-fabric-check(8)"},
+      "fabric check all since monday.json", kEntersFabric | kTakesCsv, "rdmastat-fabric-check(8)"},
      check_fabric,
      Answer::kVerdict},
 };
 
 }  // namespace
 
-std::span<const Slot> fabric_check_slots() { return kFabricCheckSlots; }
+std::span<const Slot> fabric_check_slots() {
+    return std::span(kFabricCheckSlots).first(kFabricCheckSlots.size() - 1);
+}
 std::span<const Command> fabric_check_commands() { return kFabricCheckCommands; }
 
 }  // namespace rdmastat::commands

@@ -9,6 +9,7 @@
 // `fabric check`, for a command that takes its words and makes more of the result.
 namespace rdmastat::commands {
 
+// Without the target, since a link outside it would look as if it had passed.
 std::span<const Slot> fabric_check_slots();
 
 // The checks are those that ran.

@@ -16,6 +16,7 @@
 #include "files/fabric/fabric_file.h"
 #include "files/fabric/fabric_snapshot_file.h"
 #include "mad/port_registers.h"
+#include "output/fabric/csv.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -120,7 +121,7 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
             return !may_have_errors(*port, baseline) ||
                    (port->empty() && sweep.ports.size() > 1 && !topology.port(port->end).is_linked());
         });
-        if (ports.empty() && !context.format().json)
+        if (ports.empty() && !context.format().json && !context.format().csv)
             return context.out.write(cat("No errors", baseline != nullptr ? " rose" : "", " on ",
                                          plural(sweep.ports.size(), "port"), ".\n"));
     }
@@ -128,6 +129,7 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
         keep_busiest(ports, sweep, *baseline, *arguments.get(kBusiest));
 
     const output::FabricChanges changes{sweep, baseline, arguments.has(kBusiest)};
+    if (context.format().csv) return write_counters_csv(context.out, changes, ports);
     if (context.format().json) {
         return context.print_json(ports, [&](const PortCounters* port) {
             return baseline != nullptr ? output::fabric_change_json(changes, *port)
@@ -235,7 +237,7 @@ constexpr Slot kFabricSnapshotSlots[] = {
 
 constexpr Command kFabricCountersCommands[] = {
     {{"fabric counters", kCounterSlots, &kFabric, "Show the counters or rates of switches and hosts.",
-      "fabric counters interval 5 busiest 10", kEntersFabric},
+      "fabric counters interval 5 busiest 10", kEntersFabric | kTakesCsv},
      counters},
     {{"fabric snapshot", kFabricSnapshotSlots, &kFabric, "Save the fabric's topology and counters.",
       "fabric snapshot monday.json", kEntersFabric},

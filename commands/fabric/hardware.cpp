@@ -16,6 +16,10 @@ namespace {
 
 using fabric::End;
 
+bool is_one_cable(const fabric::Topology& topology, const std::vector<End>& ends) {
+    return ends.size() == 1 || (ends.size() == 2 && topology.port(ends[0]).peer == ends[1]);
+}
+
 void fabric_cables(Context& context, const Arguments& arguments) {
     std::optional<fabric::Sweep> before;
     fabric::NameMap names = name_map_of(context);
@@ -36,7 +40,8 @@ void fabric_cables(Context& context, const Arguments& arguments) {
         ends = ends_of_cables(session.topology(), ports);
         if (ends.empty() && arguments.has(kTargetPort)) throw Error("that port has no cable");
         session.source().read_ports(ends);
-        in_full = context.format().details || (arguments.has(kTarget) && ports.size() == 1);
+        in_full =
+            context.format().details || (arguments.has(kTarget) && is_one_cable(session.topology(), ends));
         fabric::Sweep sweep = session.source().read_counters({}, {0});
         sweep.survey =
             session.source().read_survey(sweep, ends, in_full ? topics | fabric::kLinkHistory : topics);
@@ -48,7 +53,7 @@ void fabric_cables(Context& context, const Arguments& arguments) {
     }
     const fabric::Sweep sweep = sample(fabric::kCableTopics);
     const std::vector<Cable> cables = cables_of(ends, sweep, before ? &*before : nullptr);
-    if (!sweep.survey.ports.empty() || context.format().json)
+    if (!sweep.survey.ports.empty() || context.format().json || context.format().csv)
         write_cables(context.out, cables, judge_each_cable(cables, ber_limits_of(arguments)),
                      context.format(), in_full);
     session.report(session.gaps_for_target());
@@ -87,11 +92,11 @@ constexpr Slot kInventorySlots[] = {{&kTarget}, {&kFrom}, {&kVia}};
 
 constexpr Command kFabricHardwareCommands[] = {
     {{"fabric cables", kFabricCablesSlots, &kFabric,
-      "Show each link's bit error rates and cable, worst first.", "fabric cables leaf3 7", kEntersFabric,
-      "rdmastat-cables(8)"},
+      "Show each link's bit error rates and cable, worst first.", "fabric cables leaf3 7",
+      kEntersFabric | kTakesCsv, "rdmastat-cables(8)"},
      fabric_cables},
     {{"fabric inventory", kInventorySlots, &kFabric, "Sum up models, firmware, temperatures and fans.",
-      "fabric inventory", kEntersFabric, "rdmastat-cables(8)"},
+      "fabric inventory", kEntersFabric | kTakesCsv, "rdmastat-cables(8)"},
      fabric_inventory},
 };
 

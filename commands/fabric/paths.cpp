@@ -128,9 +128,9 @@ void trace(Context& context, const Arguments& arguments) {
 void ping(Context& context, const Arguments& arguments) {
     constexpr uint32_t kDefaultCount = 3;
     FabricSession session(context, arguments);
-    session.find_ports(arguments, FabricSession::Ports::kNone);
+    const std::vector<End> found = session.find_ports(arguments, FabricSession::Ports::kNone);
     const Topology& topology = session.topology();
-    const End end = locate(topology, *arguments.get(kTarget));
+    const End end = found.size() == 1 ? found.front() : locate(topology, *arguments.get(kTarget));
     const mad::Query query{.attribute = &mad::kNodeInfo,
                            .route = mad::Route(lid_for(topology, end, *arguments.get(kTarget))),
                            .may_retry = false};

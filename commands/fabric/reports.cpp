@@ -158,8 +158,8 @@ void save_all(files::OutputFolder& folder, const std::vector<ReportFile>& report
 
 }  // namespace
 
-void deliver_and_save(Context& context, const Verdict& verdict, const std::string& path,
-                      const fabric::Evidence& evidence) {
+void print_and_save(Context& context, const std::function<void()>& print, const Verdict& verdict,
+                    const std::string& path, const fabric::Evidence& evidence) {
     const auto despite_failure = [&](auto action) {
         try {
             action();
@@ -171,7 +171,7 @@ void deliver_and_save(Context& context, const Verdict& verdict, const std::strin
     // Or a reader that leaves early, as head does, would end the program before it has saved anything.
     const HeldSignals signals;
     despite_failure([&] {
-        deliver(context, verdict);
+        print();
         context.out.flush();
     });
     despite_failure([&] {

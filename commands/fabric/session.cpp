@@ -26,6 +26,9 @@ std::string parse_target(std::string_view text) {
     return std::string(text);
 }
 
+// A limit that has lost its keyword is none.
+bool may_be_bare_target(std::string_view word) { return word.find('=') == std::string_view::npos; }
+
 std::string parse_port(std::string_view text) {
     const std::optional<uint8_t> port = to_number<uint8_t>(text);
     if ((!port || *port > mad::kHighestPort) && !fabric::is_port_label(text))
@@ -65,6 +68,19 @@ std::vector<End> FabricSession::ports_of(const fabric::Target& target, std::opti
     return port || which == Ports::kCounting ? ends : topology().linked_ports(target.node);
 }
 
+fabric::SerialFinder FabricSession::serial_finder() {
+    return [this, survey = std::optional<fabric::Survey>()](std::string_view text) mutable {
+        if (file_) return targets_with_serial(file_->sweep.survey, text);
+        if (!survey && fabric::may_be_serial(text)) {
+            context_.notify(
+                cat("no node is called ", quote(text), ", so every module is asked for its serial"));
+            survey = source_->read_survey(source_->read_counters({}, {0}), topology().counting_ports(),
+                                          fabric::kModules | fabric::kSerials);
+        }
+        return survey ? targets_with_serial(*survey, text) : std::vector<fabric::Target>{};
+    };
+}
+
 std::vector<End> FabricSession::find_ports(const Arguments& arguments, Ports which, fabric::Search search) {
     const std::optional<std::string> text = arguments.get(kTarget);
     if (!text) {
@@ -72,7 +88,7 @@ std::vector<End> FabricSession::find_ports(const Arguments& arguments, Ports whi
         return which == Ports::kLinked ? topology().linked_ports() : topology().counting_ports();
     }
     source_->learn_target(*text, which == Ports::kNone || arguments.has(kTargetPort), search);
-    const std::vector<fabric::Target> targets = find_targets(topology(), *text);
+    const std::vector<fabric::Target> targets = find_targets(topology(), *text, serial_finder());
     std::vector<End> ends;
     const std::optional<std::string> port = arguments.get(kTargetPort);
     for (const fabric::Target& target : targets)

@@ -25,8 +25,16 @@ inline constexpr Parameter<std::string> kFrom{{.keyword = "from",
                                                .summary = "Read a snapshot or a dump, and not the fabric."},
                                               cli::parse_file_name};
 inline constexpr Parameter<std::string> kTarget{
-    {.value = "TARGET", .summary = "A LID, GUID or name, a host, or a list such as gpu[01-16]."},
+    {.value = "TARGET", .summary = "A LID, GUID, name or serial, a host, or a list such as gpu[01-16]."},
     parse_target};
+// For the commands whose words may be abbreviated, which a value that stands alone would not let them be.
+inline constexpr Parameter<std::string> kPart{
+    {.keyword = "target",
+     .value = "TARGET",
+     .summary = "Only this node, port, host or serial, or a list such as leaf[8-11]."},
+    parse_target};
+bool may_be_bare_target(std::string_view word);
+inline constexpr Slot kPartSlot{&kPart, Use::kOptional, {}, may_be_bare_target};
 inline constexpr Parameter<std::string> kTargetPort{
     {.value = "PORT", .summary = "One port of that node, by number or label."}, parse_port};
 inline constexpr Word kAll{{.keyword = "all", .summary = "Add every group of counters."}};
@@ -53,6 +61,9 @@ public:
     enum class Ports { kNone, kLinked, kCounting };
     std::vector<fabric::End> find_ports(const Arguments& arguments, Ports which,
                                         fabric::Search search = fabric::Search::kQuickest);
+
+    // It serves until the topology is learned anew, and reads the serials when it is first asked.
+    fabric::SerialFinder serial_finder();
 
     // The gaps of discovery that may have kept a port out of what find_ports() gave.
     const fabric::Gaps& gaps_for_target() const { return target_gaps_; }

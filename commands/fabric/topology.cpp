@@ -1,6 +1,8 @@
 #include "output/fabric/topology.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/text.h"
 #include "commands/fabric/session.h"
@@ -24,18 +26,54 @@ constexpr Word kSlurm{{.keyword = "slurm",
                        .company = {.excludes = "graphviz --json"}}};
 constexpr Word kDown{{.keyword = "down", .summary = "Only ports that are not active."}};
 
+// What a listing is held to: a target, or else everything.
+class Part {
+public:
+    Part(FabricSession& session, const Arguments& arguments) : topology_(session.discover()) {
+        const std::optional<std::string> text = arguments.get(kPart);
+        if (!text) return;
+        ports_.emplace();
+        for (const auto& [node, port] : find_targets(topology_, *text, session.serial_finder()))
+            (*ports_)[node].insert(port.value_or(0));
+    }
+
+    bool has_node(uint32_t node) const { return !ports_ || ports_->contains(node); }
+    bool has_link(fabric::End end) const {
+        return has_port(end) || has_port(topology_.port(end).peer.value_or(end));
+    }
+
+    fabric::Gaps gaps() const {
+        fabric::Gaps own = topology_.gaps;
+        std::erase_if(own, [&](const fabric::Gap& gap) {
+            return gap.where.port == 0 ? !has_node(gap.where.node) : !has_link(gap.where);
+        });
+        return own;
+    }
+
+private:
+    bool has_port(fabric::End end) const {
+        return has_node(end.node) &&
+               (!ports_ || ports_->at(end.node).contains(0) || ports_->at(end.node).contains(end.port));
+    }
+
+    const fabric::Topology& topology_;
+    std::optional<std::map<uint32_t, std::set<uint8_t>>> ports_;  // Port 0 stands for all.
+};
+
 void nodes(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const fabric::Topology& topology = session.discover();
+    const Part part(session, arguments);
+    const fabric::Topology& topology = session.topology();
     std::vector<uint32_t> chosen;
     for (uint32_t index = 0; index < topology.nodes.size(); ++index) {
+        if (!part.has_node(index)) continue;
         const mad::NodeType type = topology.nodes[index].info.type;
         if ((arguments.has(kSwitches) && type == mad::NodeType::kSwitch) ||
             (arguments.has(kHosts) && type == mad::NodeType::kHost) ||
             (!arguments.has(kSwitches) && !arguments.has(kHosts)))
             chosen.push_back(index);
     }
-    session.report(topology.gaps);
+    session.report(part.gaps());
     std::optional<fabric::AliasGuids> aliases;
     if (context.format().details && session.file()) {
         aliases = session.file()->aliases;
@@ -51,12 +89,14 @@ void nodes(Context& context, const Arguments& arguments) {
 
 void list_fabric_links(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
-    const fabric::Topology& topology = session.discover();
+    const Part part(session, arguments);
+    const fabric::Topology& topology = session.topology();
     std::vector<fabric::End> ends = topology.links();
+    std::erase_if(ends, [&](fabric::End end) { return !part.has_link(end); });
     if (arguments.has(kDown) || arguments.has(kAll)) {
         for (uint32_t node = 0; node < topology.nodes.size(); ++node) {
             for (fabric::End end{node, 1}; end.port < topology.nodes[node].ports.size(); ++end.port) {
-                if (!topology.port(end).is_linked()) ends.push_back(end);
+                if (!topology.port(end).is_linked() && part.has_link(end)) ends.push_back(end);
             }
         }
         session.source().read_unseen(ends);
@@ -67,7 +107,7 @@ void list_fabric_links(Context& context, const Arguments& arguments) {
             return topology.has_states ? topology.state_of(end) == mad::PortState::kActive
                                        : topology.port(end).is_linked();
         });
-    session.report(topology.gaps);
+    session.report(part.gaps());
     if (context.format().csv) return context.out.write(output::links_csv(topology, ends));
     if (!context.format().json) return context.out.write(output::links_text(topology, ends));
     context.print_json(ends, std::bind_front(output::link_json, std::cref(topology)));
@@ -141,9 +181,9 @@ void managers(Context& context, const Arguments& arguments) {
 
 constexpr Slot kViaSlots[] = {{&kFrom}, {&kVia}};
 constexpr Slot kLinkSlots[] = {
-    {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}, {&kFrom}, {&kVia}};
+    kPartSlot, {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}, {&kFrom}, {&kVia}};
 constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kFrom}, {&kVia}};
-constexpr Slot kNodeSlots[] = {{&kSwitches}, {&kHosts}, {&kFrom}, {&kVia}};
+constexpr Slot kNodeSlots[] = {kPartSlot, {&kSwitches}, {&kHosts}, {&kFrom}, {&kVia}};
 constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kSlurm}, {&kFrom}, {&kVia}};
 
 constexpr Command kFabricTopologyCommands[] = {

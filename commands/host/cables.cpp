@@ -52,7 +52,7 @@ void show_host_cables(Context& context, const Arguments& arguments) {
     output::write_cables(context.out, cables, judge_each_cable(cables, ber_limits_of(arguments)),
                          context.format(), in_full);
     // The other forms have these with each port.
-    if (!in_full && !context.format().json) {
+    if (!in_full && !context.format().json && !context.format().csv) {
         for (const Finding& note : unread_cable_notes(cables)) context.notify(note.message);
     }
     for (const Finding& note : cable_period_notes(cables, period)) context.notify(note.message);
@@ -70,7 +70,7 @@ constexpr Command kHostCablesCommands[] = {
     {{"cables", kHostCablesSlots, &kHealth,
       "Show each cable's bit error rates, FEC and module, worst first. For one port, or with -d, also each "
       "lane's errors and light.",
-      "cables interval 60", kSamplesHost, "rdmastat-cables(8)"},
+      "cables interval 60", kSamplesHost | kTakesCsv, "rdmastat-cables(8)"},
      show_host_cables},
 };
 

@@ -162,7 +162,13 @@ private:
             message = cat("move the cable at ", name_of_found(from), " to ", name_of_found(to),
                           found_.port(to).is_linked() ? ", once that is free" : "");
         }
-        add(Severity::kCritical, found_.place_of(stays), std::move(message), kMoveAdvice);
+        report_.add({.severity = Severity::kCritical,
+                     .check = CheckId::kTopology,
+                     .place = found_.place_of(stays),
+                     .message = std::move(message),
+                     .advice = std::string(kMoveAdvice),
+                     .reason = Reason::kLinkLost,
+                     .is_instruction = true});
     }
 
     void compare_link(End end) {

@@ -259,6 +259,7 @@ private:
         if (columns_.extras.empty() || topology_.port(near).extra_row) return;
         for (const End end : {near, far})
             topology_.port(end).extra_row = static_cast<uint32_t>(topology_.extra_rows.size());
+        topology_.port(far).is_second_in_row = true;
         topology_.extra_rows.push_back(join(columns_.extras, "\n", [&](size_t column) {
             return column < cells_.size() ? std::string_view(cells_[column]) : std::string_view();
         }));

@@ -6,6 +6,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "fabric/hardware/hardware_json.h"
+#include "output/csv_cells.h"
 #include "output/findings.h"
 #include "output/numbers.h"
 #include "output/table.h"
@@ -26,6 +27,32 @@ std::string model_at(const fabric::Sweep& sweep, uint32_t node) {
     return model_of(sweep.topology->nodes[node], sweep.survey.hardware_of(node));
 }
 
+std::vector<std::string> checks_at(uint32_t node, const HardwareFindings& findings) {
+    std::vector<std::string> checks;
+    for (auto [found, past] = findings.equal_range(node); found != past; ++found)
+        checks.emplace_back(name_of(found->second.check));
+    sort_unique(checks);
+    return checks;
+}
+
+void write_inventory_csv(Stream& out, const fabric::Sweep& sweep, const std::vector<uint32_t>& nodes,
+                         const HardwareFindings& findings) {
+    out.write(csv_line({"name", "guid", "type", "model", "psid", "firmware", "part", "serial", "uptime_s",
+                        "temperature_c", "fan_rpm", "checks"}));
+    for (const uint32_t index : nodes) {
+        const fabric::Node& node = sweep.topology->nodes[index];
+        const Hardware& hardware = hardware_or_none(sweep, index);
+        out.write(csv_line(
+            {node.name(), mad::known_guid_text(node.info.guid).value_or(""), cat(name_of(node.info.type)),
+             model_at(sweep, index), hardware.general.psid.value_or(""),
+             hardware.general.firmware.value_or(""), hardware.label.part.value_or(""),
+             hardware.label.serial.value_or(""), number_cell(hardware.general.uptime),
+             number_cell(hardware.temperature.now),
+             join(hardware.fans, " ", [](const fabric::Fan& fan) { return fan.rpm ? cat(*fan.rpm) : "?"; }),
+             join(checks_at(index, findings), " ")}));
+    }
+}
+
 Json inventory_json(const fabric::Sweep& sweep, uint32_t index, const HardwareFindings& findings) {
     const fabric::Node& node = sweep.topology->nodes[index];
     Json json = Json::object();
@@ -35,11 +62,7 @@ Json inventory_json(const fabric::Sweep& sweep, uint32_t index, const HardwareFi
         .set("type", name_of(node.info.type))
         .set("model", model_at(sweep, index));
     add_hardware(json, hardware_or_none(sweep, index));
-    std::vector<std::string> checks;
-    for (auto [found, past] = findings.equal_range(index); found != past; ++found)
-        checks.emplace_back(name_of(found->second.check));
-    sort_unique(checks);
-    json.set("checks", checks);
+    json.set("checks", checks_at(index, findings));
     return json;
 }
 
@@ -141,6 +164,7 @@ void write_inventory(Stream& out, const fabric::Sweep& sweep, const std::vector<
         });
         return;
     }
+    if (format.csv) return write_inventory_csv(out, sweep, nodes, findings);
     out.write(in_full ? table_of_nodes(sweep, nodes) : table_of_models(sweep, nodes));
     Findings odd;
     std::set<const Cause*> causes;

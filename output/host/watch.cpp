@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/change.h"
+#include "output/csv_cells.h"
 #include "output/numbers.h"
 
 namespace rdmastat::output {
@@ -49,9 +50,6 @@ std::string_view csv_titles_for(Layout layout) {
            "state,rate_gbps,role,netns,pod";
 }
 
-std::string cell(std::optional<double> number, double factor = 1) {
-    return number ? compact(*number * factor) : "";
-}
 std::string cell(const std::optional<Amount>& amount) {
     return amount && amount->is_exact() ? cat(amount->delta) : "";
 }
@@ -63,7 +61,7 @@ std::string note(std::string_view label, const std::vector<std::string>& items) 
 Row with_last_cells(Row row, const PortChange& change, Layout layout) {
     const Link& link = change.link;
     if (layout != Layout::kSets)
-        row.insert(row.end(), {change.info.state.value_or(""), cell(change.info.rate_gbps),
+        row.insert(row.end(), {change.info.state.value_or(""), number_cell(change.info.rate_gbps),
                                cat(name_of(link.port_class.role))});
     row.insert(row.end(),
                {link.netns ? link.netns->name : "", link.netns ? link.netns->pod.value_or("") : ""});
@@ -110,14 +108,15 @@ void WatchPrinter::add_traffic(const PortChange& change) {
     Row row = start_row(change);
     if (format_.csv) {
         for (const NamedRole& traffic : kTrafficRoles) row.push_back(cell(total(traffic.role)));
-        row.insert(row.end(),
-                   {cell(rate_of(moved, Role::kTxBytes), in_gbps(1)),
-                    cell(rate_of(moved, Role::kRxBytes), in_gbps(1)), cell(rate_of(moved, Role::kTxPackets)),
-                    cell(rate_of(moved, Role::kRxPackets)), cell(share, 100), cell(change.errors()),
-                    cell(total_congestion_events(moved)), cell(total(Role::kTransmitWait)),
-                    join(moved.names_that_are(Movement::kSaturated), " "),
-                    join(moved.names_that_are(Movement::kReset), " "), join(change.unreadable, " "),
-                    join(moved.names_that_are(Movement::kMissing), " ")});
+        row.insert(
+            row.end(),
+            {number_cell(rate_of(moved, Role::kTxBytes), in_gbps(1)),
+             number_cell(rate_of(moved, Role::kRxBytes), in_gbps(1)),
+             number_cell(rate_of(moved, Role::kTxPackets)), number_cell(rate_of(moved, Role::kRxPackets)),
+             number_cell(share, 100), cell(change.errors()), cell(total_congestion_events(moved)),
+             cell(total(Role::kTransmitWait)), join(moved.names_that_are(Movement::kSaturated), " "),
+             join(moved.names_that_are(Movement::kReset), " "), join(change.unreadable, " "),
+             join(moved.names_that_are(Movement::kMissing), " ")});
         return stream_.write(csv_line(with_last_cells(std::move(row), change, style_.layout)));
     }
     const auto rate = [&](Role role, std::string (*format)(double)) {
@@ -178,7 +177,7 @@ void WatchPrinter::add_counters(const Row& start, const PortChange& port) {
         ++shown;
         if (format_.csv) {
             stream_.write(csv_line(with_last_cells(
-                continued({change.name, cell(change.amount), cell(difference.rate_of(change.amount)),
+                continued({change.name, cell(change.amount), number_cell(difference.rate_of(change.amount)),
                            cat(change.amount.is_exact() ? "ok" : name_of(change.amount.movement))}),
                 port, style_.layout)));
         } else {

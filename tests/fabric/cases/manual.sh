@@ -11,6 +11,10 @@ write_plan() {
     printf '%s\n' 'Switch,Port,Peer,Peer port,Speed' leaf0,2,h0,1,HDR leaf0,1,h1,1,HDR leaf1,1,h2,1,400G \
         leaf1,4,h3,1, leaf0,3,spine0,1, leaf1,3,spine0,2, >plan.csv
 }
+write_plan_of_pod() {
+    printf '%s\n' 'Switch,Port,Peer,Peer port,Rack,Cable id' leaf1,1,h2,1,R7,C-101 leaf1,4,h3,1,R7,C-102 \
+        leaf1,3,spine0,2,R7,C-103 >pod.csv
+}
 # Eight hosts on two rails. The cables of h3 are swapped, and leaf3 lacks a spine.
 start_rails() {
     local n first
@@ -37,6 +41,7 @@ set_the_scene() {
     *'skip ber') plant_errors ;;
     *'topology plan.net') console 'Unlink "leaf0"[2]' ;;
     'cat plan.csv') start_fabric && write_plan ;;
+    'cat pod.csv') write_plan_of_pod ;;
     *'only rail,uplinks') start_rails ;;
     *'check since monday.json') start_afresh && console 'Unlink "leaf1"' ;;
     *'output ticket') start_afresh ;;
