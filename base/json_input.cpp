@@ -164,8 +164,8 @@ std::shared_ptr<const json> tree_without_items(std::string_view text,
 
 }  // namespace
 
-JsonInput JsonInput::parse(std::string_view text) {
-    return {tree_without_items(text, std::nullopt, kMostValues), ""};
+JsonInput JsonInput::parse(std::string_view text, size_t most_values) {
+    return {tree_without_items(text, std::nullopt, most_values), ""};
 }
 
 void JsonInput::parse_in_parts(std::string_view text, std::string_view key, const Reader& read_rest,

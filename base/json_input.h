@@ -19,7 +19,7 @@ public:
     static constexpr size_t kMostValues = 4'000'000;
     static constexpr size_t kDeepest = 32;
 
-    static JsonInput parse(std::string_view text);
+    static JsonInput parse(std::string_view text, size_t most_values = kMostValues);
 
     // For an object whose array `key` may be too long to be held as a tree. read_rest() gets the object with
     // that array empty, and then read_item() each item. `most_values` holds for each of these by itself.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -20,33 +21,66 @@ bool read_fields(std::string_view text, std::string_view format, tm& fields) {
     return true;
 }
 
-tm local_fields(double time) {
-    const auto seconds = static_cast<time_t>(time);
+// Seconds east of Greenwich. Without them a time is local.
+using Zone = std::optional<long>;
+
+// When summer time ends an hour comes twice, and a period is to have both.
+enum class Twice { kFirst, kSecond };
+
+struct Viewpoint {
+    double now;
+    Zone zone;  // Of a text that names none.
+    Twice twice;
+};
+
+tm fields_at(double time, Zone zone) {
+    const time_t seconds = static_cast<time_t>(time) + zone.value_or(0);
     tm fields{};
-    localtime_r(&seconds, &fields);
+    zone ? gmtime_r(&seconds, &fields) : localtime_r(&seconds, &fields);
     return fields;
+}
+
+// It also brings the fields into their ranges.
+double seconds_of(tm& fields, Zone zone, Twice twice) {
+    if (zone) return static_cast<double>(timegm(&fields) - *zone);
+    std::vector<time_t> times;
+    for (const int is_summer : {0, 1}) {
+        tm tried = fields;
+        tried.tm_isdst = is_summer;
+        if (const time_t time = mktime(&tried); tried.tm_isdst == is_summer) times.push_back(time);
+    }
+    fields.tm_isdst = -1;
+    const time_t only = mktime(&fields);
+    return static_cast<double>(times.size() < 2         ? only
+                               : twice == Twice::kFirst ? std::ranges::min(times)
+                                                        : std::ranges::max(times));
 }
 
 constexpr std::string_view kTimesOfDay[] = {"%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p", "%I %p"};
 
-// That time of day, so many days after the one of `near`. Days are not all equally long.
-std::optional<double> on_day(std::string_view text, double near, int days) {
-    tm fields = local_fields(near);
+// That time of day, so many days after the viewpoint's. Days are not all equally long.
+std::optional<double> on_day(std::string_view text, const Viewpoint& view, int days) {
+    tm fields = fields_at(view.now, view.zone);
     fields.tm_min = fields.tm_sec = 0;
     if (std::ranges::none_of(kTimesOfDay,
                              [&](std::string_view format) { return read_fields(text, format, fields); }))
         return std::nullopt;
     fields.tm_mday += days;
-    fields.tm_isdst = -1;
-    return static_cast<double>(mktime(&fields));
+    return seconds_of(fields, view.zone, view.twice);
 }
 
-// Takes Z, UTC or an offset such as +01:00 out of the text, and gives its seconds east of Greenwich.
-std::optional<long> take_zone(std::string& text) {
-    for (const std::string_view name : {" utc", " gmt"}) {
-        if (const size_t at = text.find(name); at != std::string::npos) {
-            text.erase(at, name.size());
-            return 0;
+// Takes Z, UTC, an offset such as +01:00, or a name of the local zone such as CEST out of the text.
+Zone take_zone(std::string& text, double now) {
+    constexpr double kHalfAYear = 183 * 86400;
+    std::vector<std::pair<std::string, long>> names{{"utc", 0}, {"gmt", 0}};
+    for (const double time : {now, now - kHalfAYear / 2, now - kHalfAYear, now + kHalfAYear / 2}) {
+        const tm local = fields_at(time, std::nullopt);
+        names.emplace_back(lower_case(local.tm_zone), local.tm_gmtoff);
+    }
+    for (const auto& [name, offset] : names) {
+        if (const size_t at = (text + ' ').find(cat(' ', name, ' ')); at != std::string::npos) {
+            text.erase(at, name.size() + 1);
+            return offset;
         }
     }
     const size_t at = text.find_first_of("+-z", text.find(':'));
@@ -58,12 +92,11 @@ std::optional<long> take_zone(std::string& text) {
 }
 
 // Also as logs and `date` write it. Without a year it is the last such day.
-std::optional<double> with_date(std::string text, double now) {
-    const std::optional<long> zone = take_zone(text);
+std::optional<double> with_date(std::string text, const Viewpoint& view) {
     if (const size_t point = text.find('.', text.rfind(':')); point != std::string::npos)
         text.erase(point, text.find_first_not_of("0123456789", point + 1) - point);
     tm fields{};
-    fields.tm_year = local_fields(now).tm_year;
+    fields.tm_year = fields_at(view.now, view.zone).tm_year;
     const auto fits = [&](std::string_view day) {
         return read_fields(text, day, fields) || std::ranges::any_of(kTimesOfDay, [&](std::string_view time) {
                    return read_fields(text, cat(day, ' ', time), fields) ||
@@ -76,14 +109,12 @@ std::optional<double> with_date(std::string text, double now) {
     const auto in_year = [&](int year) -> std::optional<double> {
         tm parts = fields;
         parts.tm_year = year;
-        parts.tm_isdst = -1;
-        const time_t seconds = zone ? timegm(&parts) - *zone : mktime(&parts);
-        return parts.tm_mday == fields.tm_mday && seconds >= 0 ? std::optional(static_cast<double>(seconds))
-                                                               : std::nullopt;
+        const double seconds = seconds_of(parts, view.zone, view.twice);
+        return parts.tm_mday == fields.tm_mday && seconds >= 0 ? std::optional(seconds) : std::nullopt;
     };
     const std::optional<double> time = in_year(fields.tm_year);
     constexpr double kDay = 86400;
-    return has_year || time.value_or(0) <= now + kDay ? time : in_year(fields.tm_year - 1);
+    return has_year || time.value_or(0) <= view.now + kDay ? time : in_year(fields.tm_year - 1);
 }
 
 // 2h, or 1h30m.
@@ -97,10 +128,20 @@ std::optional<double> age_in(std::string_view text) {
     return rest ? std::optional(*first + *rest) : std::nullopt;
 }
 
-std::optional<double> time_in(std::string_view typed, double now) {
+// A time as it was typed, and the zone that it named.
+struct Typed {
+    Typed(std::string_view typed, double now) : text(lower_case(trim(typed))), zone(take_zone(text, now)) {}
+
+    bool is_time_of_day() const { return on_day(text, {0, 0, {}}, 0).has_value(); }
+
+    std::string text;
+    Zone zone;
+};
+
+std::optional<double> time_in(const std::string& text, const Viewpoint& view) {
     constexpr double kEarliestNumber = 1e9;
     constexpr double kLatestNumber = 1e10;
-    const std::string text = lower_case(trim(typed));
+    const double now = view.now;
     if (text == "now") return now;
     if (text.starts_with('-') || text.ends_with(" ago")) {
         const std::optional<double> age =
@@ -109,37 +150,46 @@ std::optional<double> time_in(std::string_view typed, double now) {
     }
     for (const auto& [word, days] : {std::pair<std::string_view, int>{"today", 0}, {"yesterday", -1}}) {
         if (text.starts_with(word))
-            return on_day(text == word ? "00:00" : trim(text.substr(word.size())), now, days);
+            return on_day(text == word ? "00:00" : trim(text.substr(word.size())), view, days);
     }
     if (const std::optional<double> number = to_real(trim(text, "@")))
         return number >= kEarliestNumber && number < kLatestNumber ? number : std::nullopt;
-    if (const std::optional<double> today = on_day(text, now, 0))
-        return today <= now ? today : on_day(text, now, -1);
-    return with_date(text, now);
+    if (const std::optional<double> today = on_day(text, {now, view.zone, Twice::kFirst}, 0))
+        return on_day(text, view, today <= now ? 0 : -1);
+    return with_date(text, view);
 }
+
+constexpr double kInALeapYear = 1735600000;
 
 }  // namespace
 
 std::string parse_time(std::string_view text) {
-    constexpr double kInALeapYear = 1735600000;
-    if (!time_in(text, kInALeapYear))
+    const Typed typed(text, kInALeapYear);
+    if (!time_in(typed.text, {kInALeapYear, typed.zone, {}}))
         throw Error(quote(text) +
                     " is not a time such as 02:10, -2h, 'yesterday 23:00' or '2026-12-25 02:10'");
     return std::string(text);
 }
 
-bool is_time_of_day(std::string_view text) { return on_day(text, 0, 0).has_value(); }
+bool is_time_of_day(std::string_view text) { return Typed(text, kInALeapYear).is_time_of_day(); }
 
 Times resolve_times(const std::optional<std::string>& from, const std::optional<std::string>& to,
                     double now) {
+    const Typed start(from.value_or(""), now);
+    const Typed end(to.value_or(""), now);
     Times times;
-    if (to) times.to = time_in(*to, now);
+    Viewpoint of_end{now, end.zone ? end.zone : start.zone, Twice::kSecond};
+    if (to) times.to = time_in(end.text, of_end);
     if (to && !times.to) throw Error(cat("there is no ", quote(*to), " this year"));
     if (!from) return times;
-    const bool follows_from = to && is_time_of_day(*to);
-    times.from = time_in(*from, is_time_of_day(*from) && to && !follows_from ? *times.to : now);
+    const bool counts_from_end = start.is_time_of_day() && to && !end.is_time_of_day();
+    times.from = time_in(
+        start.text, {counts_from_end ? *times.to : now, start.zone ? start.zone : end.zone, Twice::kFirst});
     if (!times.from) throw Error(cat("there is no ", quote(*from), " this year"));
-    if (follows_from) times.to = on_day(*to, *times.from, on_day(*to, *times.from, 0) > times.from ? 0 : 1);
+    if (end.is_time_of_day()) {
+        of_end.now = *times.from;
+        times.to = on_day(end.text, of_end, on_day(end.text, of_end, 0) > times.from ? 0 : 1);
+    }
     if (times.to && times.to <= times.from) throw Error(cat("'from' ", *from, " is not before 'to' ", *to));
     return times;
 }

@@ -19,7 +19,7 @@ struct Times {
 };
 
 // In seconds since 1970. Without a date, `from` is the last such time before `to` or now, and `to` the first
-// after `from`. Throws if they are in the wrong order.
+// after `from`. A zone that only one of them names holds for both. Throws if they are in the wrong order.
 Times resolve_times(const std::optional<std::string>& from, const std::optional<std::string>& to, double now);
 
 }  // namespace rdmastat::cli

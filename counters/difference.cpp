@@ -124,6 +124,21 @@ std::vector<std::string> Difference::names_that_are(Movement movement) const {
     return names;
 }
 
+Difference sum_of(Difference earlier, const Difference& later) {
+    std::vector<Change>& sums = earlier.changes;
+    earlier.seconds += later.seconds;
+    size_t place = 0;
+    for (const Change& change : later.changes) {
+        if (place >= sums.size() || sums[place].name != change.name)
+            place = static_cast<size_t>(std::ranges::find(sums, change.name, &Change::name) - sums.begin());
+        if (place == sums.size()) sums.push_back({static_cast<const CounterKey&>(change), {}});
+        Amount& sum = sums[place++].amount;
+        if (sum.movement == Movement::kMissing) sum.movement = Movement::kCounted;
+        sum += {change.amount.delta, change.amount.movement};
+    }
+    return earlier;
+}
+
 Difference difference(const Readings& before, const Readings& after, double seconds, Continuity continuity) {
     const auto [pairs, unpaired] = pair_by_name(before, after);
     const std::array<Clearing, kSourceCount> clearings = clearings_in(pairs, seconds);

@@ -41,6 +41,9 @@ struct Amount {
 struct Change : CounterKey {
     Amount amount;
     uint64_t lost_in_wrap = 0;
+
+    // If its amount is that of its worst stretch, and not of the whole time.
+    std::optional<double> own_seconds = std::nullopt;
 };
 
 struct Difference {
@@ -50,6 +53,9 @@ struct Difference {
     std::optional<double> rate_of(const Amount& amount) const;
     std::vector<std::string> names_that_are(Movement movement) const;
 };
+
+// What two times that follow each other have counted together. A counter that is back is no longer missing.
+Difference sum_of(Difference earlier, const Difference& later);
 
 // Whether both readings come from one life of the counters.
 enum class Continuity { kUnbroken, kRestarted };

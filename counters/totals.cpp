@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 namespace rdmastat {
 namespace {
@@ -22,10 +23,11 @@ std::optional<uint64_t> if_exact(const std::optional<Amount>& amount) {
     return amount && amount->is_exact() ? std::optional(amount->delta) : std::nullopt;
 }
 
-template <class Counters>
-Tiers tiers_of(const Counters& counters, Role role) {
+template <class Range, class CounterAt = std::identity>
+Tiers tiers_of(const Range& items, Role role, CounterAt counter_at = {}) {
     Tiers tiers;
-    for (const auto& counter : counters) {
+    for (const auto& item : items) {
+        const auto& counter = counter_at(item);
         if (counter.role() != role) continue;
         Amount amount = amount_of(counter);
         if (counter.unit() == Unit::kWords &&
@@ -62,6 +64,11 @@ std::optional<Role> traffic_role_named(std::string_view name) {
 
 std::optional<Amount> total_of(const Difference& difference, Role role) {
     return best_of(tiers_of(difference.changes, role), role);
+}
+
+std::optional<Amount> total_of(const Difference& difference, Role role, std::span<const uint32_t> positions) {
+    const auto change_at = [&](uint32_t position) -> const Change& { return difference.changes[position]; };
+    return best_of(tiers_of(positions, role, change_at), role);
 }
 
 std::optional<double> rate_of(const Difference& difference, Role role) {

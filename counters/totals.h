@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "counters/difference.h"
@@ -27,6 +28,9 @@ std::optional<Role> traffic_role_named(std::string_view name);
 // Words of data are turned into bytes.
 std::optional<Amount> total_of(const Difference& difference, Role role);
 std::optional<double> rate_of(const Difference& difference, Role role);
+
+// The same for one who knows where the role's counters stand.
+std::optional<Amount> total_of(const Difference& difference, Role role, std::span<const uint32_t> positions);
 
 // The same since the counters began. Absent too if it is saturated or more than 64 bits hold.
 std::optional<uint64_t> total_of(const Readings& readings, Role role);

@@ -71,7 +71,6 @@ constexpr CheckRow kCheckRows[] = {
     {CheckId::kSaturated, "saturated"},
     {CheckId::kSilent, "silent"},
     {CheckId::kSlaveDown, "slave-down"},
-    {CheckId::kSlowHost, "slow-host"},
     {CheckId::kSlowJob, "slow-job"},
     {CheckId::kSlowPort, "slow-port"},
     {CheckId::kSlowRail, "slow-rail"},

@@ -68,7 +68,6 @@ enum class CheckId : uint8_t {
     kSaturated,
     kSilent,
     kSlaveDown,
-    kSlowHost,
     kSlowJob,
     kSlowPort,
     kSlowRail,

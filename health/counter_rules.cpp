@@ -175,8 +175,11 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
     const size_t first = findings.size();
     std::vector<std::string> reset;
     std::vector<std::string> missing;
+    const auto allowed_for = [&](const Change& change, const Limit* limit) -> Quantity {
+        return limit != nullptr ? limit->over(change.own_seconds.value_or(difference.seconds)) : uint64_t{0};
+    };
     const auto is_too_much = [&](const Change& change, const Limit* limit) {
-        return exceeds(change.amount.delta, limit != nullptr ? limit->over(difference.seconds) : uint64_t{0});
+        return exceeds(change.amount.delta, allowed_for(change, limit));
     };
     const auto usual_severity = [&](const Change& change) {
         const bool is_ours = change.role() == Role::kRetriesExceeded &&
@@ -196,7 +199,7 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
 
         const bool is_named = limit != nullptr && limit->names(change);
         if (!is_too_much(change, limit) || (!is_named && is_echo(change, difference))) continue;
-        const Quantity allowed = limit != nullptr ? limit->over(difference.seconds) : uint64_t{0};
+        const Quantity allowed = allowed_for(change, limit);
         findings.push_back(
             graded_by(limit, {usual_severity(change), CheckId::kIncrease, place,
                               cat(change.name, " rose by ", change.amount.is_exact() ? "" : "at least ",

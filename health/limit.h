@@ -23,6 +23,7 @@ public:
 
     // What it allows in so many seconds.
     Quantity over(double seconds) const;
+    std::optional<double> per_seconds() const { return per_seconds_; }
     bool allows_the_same_as(const Limit& other) const {
         return amount_ == other.amount_ && per_seconds_ == other.per_seconds_ && severity_ == other.severity_;
     }

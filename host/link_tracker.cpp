@@ -83,7 +83,7 @@ std::vector<Link> LinkTracker::choose_from(const std::vector<Link>& present) {
         source = std::find(source, classified_.end(), link);
         link.port_class = source->port_class;
     }
-    std::vector<Link> kept = selection_.within_breadth(selected);
+    std::vector<Link> kept = selection_.within_filter(selected);
     passed_over_.clear();
     for (const Link& link : selected) {
         if (link.port_class.port_filter > selection_.port_filter && std::ranges::count(kept, link) == 0)

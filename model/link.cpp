@@ -92,7 +92,7 @@ std::vector<Link> LinkSelection::among(const std::vector<Link>& present) const {
     return selected;
 }
 
-std::vector<Link> LinkSelection::within_breadth(const std::vector<Link>& selected) const {
+std::vector<Link> LinkSelection::within_filter(const std::vector<Link>& selected) const {
     const auto is_within = [&](const Link& link) { return link.port_class.port_filter <= port_filter; };
     LinkPatterns insistent = wanted;
     std::erase_if(insistent, [&](const LinkPattern& pattern) {

@@ -77,7 +77,7 @@ struct LinkSelection {
 
     // Those of `selected` that the filter has. A port that was named, or without which a pattern would
     // match nothing, stays whatever it is.
-    std::vector<Link> within_breadth(const std::vector<Link>& selected) const;
+    std::vector<Link> within_filter(const std::vector<Link>& selected) const;
 
     // Throws if something that was asked for is not present.
     void require_matches(const std::vector<Link>& present) const;

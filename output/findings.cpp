@@ -13,11 +13,6 @@
 namespace rdmastat::output {
 namespace {
 
-void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity) {
-    json.set_or_null(key, std::optional<bool>());
-    if (quantity) std::visit([&](auto number) { json.set(key, number); }, *quantity);
-}
-
 Json finding_json(const Finding& finding) {
     const Place& place = finding.place;
     Json json = Json::object();
@@ -106,27 +101,35 @@ Findings with_merged_notes(const Findings& findings) {
     return merged;
 }
 
-std::string status_word(const Verdict& verdict, bool in_colour) {
-    return painted(upper_case(name_of(verdict.status())), verdict.status(), in_colour) + ": ";
-}
-
 }  // namespace
 
+void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity) {
+    json.set_or_null(key, std::optional<bool>());
+    if (quantity) std::visit([&](auto number) { json.set(key, number); }, *quantity);
+}
+
+std::string status_word(Severity status, bool in_colour) {
+    return painted(upper_case(name_of(status)), status, in_colour) + ": ";
+}
+
+std::string severity_column(Severity severity, bool in_colour) {
+    return painted(padded(name_of(severity), kSeverityWidth), severity, in_colour);
+}
+
 std::string verdict_text(const Verdict& verdict, bool in_colour) {
-    return cat(status_word(verdict, in_colour), counts_text(verdict.findings()),
+    return cat(status_word(verdict.status(), in_colour), counts_text(verdict.findings()),
                verdict.scope.empty() ? "" : "; ", verdict.scope, '\n');
 }
 
 std::string details_text(const Findings& findings, bool in_colour, bool is_wrapped) {
-    constexpr size_t kIndent = 9;
-    const std::string indent(kIndent, ' ');
+    const std::string indent(kSeverityWidth, ' ');
     const Findings lines = with_merged_notes(findings);
     std::string text;
     for (const std::vector<const Finding*>& group : grouped_by_advice(lines)) {
         for (const Finding* finding : group) {
             const std::string sentence = cat(sentence_of(*finding), " [", name_of(finding->check), ']');
-            append(text, painted(padded(name_of(finding->severity), kIndent), finding->severity, in_colour),
-                   is_wrapped ? paragraph(sentence, indent).substr(kIndent) : sentence + '\n');
+            append(text, severity_column(finding->severity, in_colour),
+                   is_wrapped ? paragraph(sentence, indent).substr(kSeverityWidth) : sentence + '\n');
         }
         if (!group.front()->advice.empty()) text += paragraph(group.front()->advice, indent);
     }
@@ -136,7 +139,7 @@ std::string details_text(const Findings& findings, bool in_colour, bool is_wrapp
 std::string findings_text(const Verdict& verdict, const Findings& entries, bool in_colour) {
     const Findings& findings = verdict.findings();
     if (findings.size() == 1 && findings.front().advice.empty() && verdict.status() != Severity::kOk)
-        return cat(status_word(verdict, in_colour), sentence_of(findings.front()), '\n');
+        return cat(status_word(verdict.status(), in_colour), sentence_of(findings.front()), '\n');
     return cat(verdict_text(verdict, in_colour), details_text(entries, in_colour, false),
                entries.size() < findings.size() ? "-d lists every finding.\n" : "");
 }
@@ -144,7 +147,7 @@ std::string findings_text(const Verdict& verdict, const Findings& entries, bool 
 std::string findings_line(const Verdict& verdict, const Findings& entries) {
     constexpr size_t kUsualLength = 160;
     const std::span<const Finding> faults = faults_among(entries);
-    std::string line = status_word(verdict, false);
+    std::string line = status_word(verdict.status(), false);
     if (faults.empty()) return cat(line, "no findings; ", verdict.scope, '\n');
     line += sentence_of(faults.front());
     size_t shown = 1;

@@ -10,6 +10,16 @@
 // Findings are printed in the order in which they come, which is the worst first.
 namespace rdmastat::output {
 
+// "CRITICAL: ", with which a verdict begins.
+std::string status_word(Severity status, bool in_colour);
+
+// "warning  ", with which a finding begins.
+inline constexpr size_t kSeverityWidth = 9;
+std::string severity_column(Severity severity, bool in_colour);
+
+// Null if it is absent.
+void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity);
+
 // One line that ends with its scope.
 std::string verdict_text(const Verdict& verdict, bool in_colour);
 

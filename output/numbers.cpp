@@ -70,13 +70,19 @@ std::string short_amount_text(const std::optional<Amount>& amount, uint64_t long
 
 std::string gbps_text(double bytes_per_second) { return decimal_text(in_gbps(bytes_per_second), 3); }
 
-std::string clock_text(double time, bool with_fraction) {
+LocalTime local_time(double time) {
     const auto seconds = static_cast<time_t>(time);
     tm parts{};
     localtime_r(&seconds, &parts);
-    char text[16];
-    const std::string_view whole(text, strftime(text, sizeof text, "%H:%M:%S", &parts));
-    return cat(whole, with_fraction ? fixed(time - std::floor(time), 3).substr(1) : "");
+    char day[32];
+    char clock[16];
+    return {{day, strftime(day, sizeof day, "%F", &parts)},
+            {clock, strftime(clock, sizeof clock, "%T", &parts)},
+            parts.tm_zone != nullptr ? parts.tm_zone : ""};
+}
+
+std::string clock_text(double time, bool with_fraction) {
+    return local_time(time).clock + (with_fraction ? fixed(time - std::floor(time), 3).substr(1) : "");
 }
 
 }  // namespace rdmastat::output

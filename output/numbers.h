@@ -39,6 +39,14 @@ std::string short_amount_text(const std::optional<Amount>& amount, uint64_t long
 
 std::string gbps_text(double bytes_per_second);
 
+struct LocalTime {
+    std::string day;    // "2026-12-25"
+    std::string clock;  // "02:10:00"
+    std::string zone;   // "CET"
+};
+
+LocalTime local_time(double time);
+
 // Local time of day, from seconds since 1970.
 std::string clock_text(double time, bool with_fraction = false);
 

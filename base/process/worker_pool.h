@@ -62,4 +62,10 @@ private:
     std::shared_ptr<State> state_;
 };
 
+// For jobs that compute, or wait for files, and always end.
+inline void run_in_parallel(size_t count, size_t workers, std::function<void(size_t job)> work) {
+    WorkerPool().run({count, nullptr, std::move(work), [](size_t, bool) {}},
+                     {.workers = workers, .start_together = true});
+}
+
 }  // namespace rdmastat

@@ -43,11 +43,7 @@ Period period_of(const cli::Times& times, const std::vector<files::HostFiles>& h
     if (times.from || std::ranges::none_of(hosts, has_recordings))
         return {times.from.value_or(0), times.to.value_or(kNever)};
     if (times.to) return {*times.to - kUsualPeriod, *times.to};
-    double latest = 0;
-    for (auto host = hosts.begin(); host != hosts.end() && latest < now; ++host) {
-        if (has_recordings(*host)) latest = std::max(latest, latest_time_of(*host));
-    }
-    return {std::min(latest, now) - kUsualPeriod, kNever};
+    return {files::end_of_recordings(hosts, now) - kUsualPeriod, kNever};
 }
 
 Replay::Replay(Context& context, const Arguments& arguments)
@@ -63,16 +59,18 @@ Replay::Replay(Context& context, const Arguments& arguments)
             throw Error(
                 cat(froms.front(), " has ", count, " hosts; name one, as in ", froms.front(), '/', example));
     }
+    files::list_recordings(hosts.front());
     const double now = context.machine.clock().calendar_time();
     const std::optional<std::string> start =
         froms.size() > 1 ? std::optional(cli::parse_time(froms.back())) : std::nullopt;
     period_ = period_of(cli::resolve_times(start, time_after(arguments, kToTime), now), hosts, now);
-    paths_ = paths_for(hosts.front(), period_, std::nullopt);
+    for (const std::string& problem : hosts.front().problems) context.report(problem);
+    files_ = files::FileChoice(hosts.front(), period_, files::trusted(now, hosts)).files();
     rewind();
 }
 
 void Replay::rewind() {
-    playback_.emplace(paths_);
+    playback_.emplace(files_);
     last_.reset();
 }
 
@@ -92,22 +90,26 @@ std::optional<Replay::Sample> Replay::next() {
         }
         if (!has_more && last_ && !has_had_ports_) throw Error("no sample of that period has such a link");
         if (!has_more) return std::nullopt;
-        const Moment& moment = playback_->moment();
-        if (moment.interval > 0 && moment.time() > period_.to) playback_->skip_file();
-        if (moment.interval > 0 && (moment.time() < period_.from || moment.time() > period_.to)) continue;
+        const RecordedSample& recorded = playback_->sample();
+        if (recorded.interval > 0 && recorded.time() > period_.to) playback_->skip_file();
+        if (recorded.interval > 0 && (recorded.time() < period_.from || recorded.time() > period_.to))
+            continue;
 
-        Sample sample{moment.snapshot, std::nullopt};
+        Sample sample{recorded.snapshot, std::nullopt};
+        std::vector<Link> links;
+        for (const PortSample& port : sample.snapshot.ports) links.push_back(port.link);
+        links = selection_.within_filter(selection_.among(links));
         std::erase_if(sample.snapshot.ports,
-                      [&](const PortSample& port) { return !selection_.contains(port.link); });
+                      [&](const PortSample& port) { return std::ranges::count(links, port.link) == 0; });
         has_had_ports_ = has_had_ports_ || !sample.snapshot.ports.empty();
-        sample.has_rebooted = last_ && last_->first.boot_id != moment.snapshot.origin.boot_id;
-        if (sample.has_rebooted) {
-            sample.interruption = "the host rebooted at " + output::clock_text(moment.time() - moment.uptime);
-        } else if (last_ && is_gap(moment.uptime - last_->second, moment.interval)) {
+        if (last_ && last_->first.boot_id != recorded.snapshot.origin.boot_id) {
+            sample.interruption =
+                "the host rebooted at " + output::clock_text(recorded.time() - recorded.uptime);
+        } else if (last_ && is_gap(recorded.uptime - last_->second, recorded.interval)) {
             sample.interruption = cat("no samples from ", output::clock_text(last_->first.time), " to ",
-                                      output::clock_text(moment.time()));
+                                      output::clock_text(recorded.time()));
         }
-        last_ = {moment.snapshot.origin, moment.uptime};
+        last_ = {recorded.snapshot.origin, recorded.uptime};
         return sample;
     }
 }

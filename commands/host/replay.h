@@ -3,8 +3,7 @@
 #include "cli/times.h"
 #include "commands/command.h"
 #include "commands/context.h"
-#include "files/recording/playback.h"
-#include "files/recording/recording_folder.h"
+#include "files/recording/recording_choice.h"
 
 // What the commands that read recordings have in common.
 namespace rdmastat::commands {
@@ -50,7 +49,6 @@ public:
     struct Sample {
         Snapshot snapshot;
         std::optional<std::string> interruption;  // A gap or a reboot before it.
-        bool has_rebooted = false;
     };
 
     // Throws if there is none.
@@ -64,7 +62,7 @@ private:
     Context& context_;
     LinkSelection selection_;
     Period period_{};
-    std::vector<std::string> paths_;
+    std::vector<files::Playback::File> files_;
     std::optional<files::Playback> playback_;
     std::optional<std::pair<Origin, double>> last_;  // With the uptime.
     bool has_had_ports_ = false;

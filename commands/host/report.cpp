@@ -1,13 +1,18 @@
 #include "output/host/report.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "base/host_list.h"
 #include "base/process/worker_pool.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/replay.h"
-#include "health/chronicle.h"
+#include "files/recording/summaries.h"
+#include "model/job.h"
+#include "output/host/timeline.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -25,6 +30,17 @@ constexpr Parameter<std::string> kFromTime{
 constexpr Parameter<std::string> kJob{
     {.keyword = "job", .value = "ID", .summary = "Only its hosts, while it ran."}, cli::parse_text};
 
+constexpr Word kByJobs{
+    {.keyword = "by job", .summary = "List the jobs, each with its hosts, traffic and verdict."}};
+
+std::vector<std::string> parse_hosts(std::string_view text) {
+    constexpr size_t kMostHosts = 100'000;
+    return expand_host_list(text, kMostHosts);
+}
+
+constexpr Parameter<std::vector<std::string>> kHostList{
+    {.keyword = "hosts", .value = "LIST", .summary = "Only these, as in 'gpu[01-16],login1'."}, parse_hosts};
+
 std::vector<std::string> folders_of(const Arguments& arguments) {
     std::vector<std::string> folders;
     const Word* former = nullptr;
@@ -37,95 +53,100 @@ std::vector<std::string> folders_of(const Arguments& arguments) {
     return folders;
 }
 
-HostStory story_of(const files::HostFiles& host, Period period, const std::optional<std::string>& job,
-                   const HealthRules& rules) {
-    Events troubles;
-    const auto add_trouble = [&](Severity severity, std::string message,
-                                 std::optional<double> time = std::nullopt) {
-        troubles.push_back({{severity, CheckId::kRecording, {}, std::move(message)}, "after", time});
-    };
-    for (const std::string& problem : host.problems) add_trouble(Severity::kUnknown, problem);
-    std::vector<std::string> paths;
-    try {
-        paths = paths_for(host, period, job);
-    } catch (const Error& error) {
-        add_trouble(Severity::kUnknown, error.what());
-    }
-    files::Playback playback(std::move(paths));
-    Chronicle chronicle(host.name, period, job, rules);
-    while (playback.next()) {
-        chronicle.take(playback.moment());
-        if (playback.moment().time() > period.to) playback.skip_file();
-    }
-    for (files::Playback::Damage& damage : playback.take_damage()) {
-        if (!damage.is_cut_off || damage.time.value_or(period.from) >= period.from)
-            add_trouble(damage.is_cut_off ? Severity::kNote : Severity::kUnknown, std::move(damage.message),
-                        damage.time);
-    }
-    HostStory story = std::move(chronicle).finish(playback.moment());
-    std::ranges::move(troubles, std::back_inserter(story.events));
-    return story;
+// With or without their domains. One that has no recordings stays, so that it is missed.
+void keep_named(std::vector<files::HostFiles>& hosts, const std::vector<std::string>& names) {
+    const auto key_of = [](const std::string& name) { return lower_case(name.substr(0, name.find('.'))); };
+    std::multimap<std::string, const std::string*> wanted;
+    for (const std::string& name : names) wanted.emplace(key_of(name), &name);
+    std::set<std::string> missing(names.begin(), names.end());
+    std::erase_if(hosts, [&](const files::HostFiles& host) {
+        bool is_named = false;
+        for (auto [entry, past] = wanted.equal_range(key_of(host.name)); entry != past; ++entry) {
+            const std::string& name = *entry->second;
+            const bool both_have_domains =
+                name.size() > entry->first.size() && host.name.size() > entry->first.size();
+            if (both_have_domains && !equal_ignoring_case(name, host.name)) continue;
+            missing.erase(name);
+            is_named = true;
+        }
+        return !is_named;
+    });
+    if (hosts.empty()) throw Error("there are no recordings of " + host_list_text(names));
+    for (const std::string& name : missing) hosts.push_back({name, "", {}, {"no recordings were found"}});
 }
 
-// Hosts are independent, and on NFS each mostly waits.
-template <class Read>
-std::vector<HostStory> read_in_parallel(const std::vector<files::HostFiles>& hosts, size_t workers,
-                                        Read read) {
-    std::vector<HostStory> stories(hosts.size());
-    const auto work = [&](size_t index) { stories[index] = read(hosts[index]); };
-    WorkerPool().run({hosts.size(), nullptr, work, [](size_t, bool) {}},
-                     {.workers = workers, .start_together = true});
-    return stories;
-}
-
-[[noreturn]] void throw_no_samples(const std::vector<HostStory>& stories,
+[[noreturn]] void throw_no_samples(const std::vector<history::HostSummary>& hosts,
                                    const std::optional<std::string>& job, bool has_period) {
     std::optional<double> last;
-    for (const HostStory& story : stories) {
-        if (!story.events.empty())
-            throw Error(
-                cat("there are no samples; ", story.host, ": ", story.events.front().finding.message));
-        last = std::max(last, story.last_before);
+    for (const history::HostSummary& host : hosts) {
+        if (!host.events.empty())
+            throw Error(cat("there are no samples; ", host.host, ": ", host.events.front().finding.message));
+        last = std::max(last, host.last_before);
     }
     if (job)
         throw Error(cat("no recording has the job ", quote(*job), has_period ? " in that period" : "",
-                        "; 'rdmastat ps' shows how jobs are named"));
+                        "; 'by job' lists the jobs"));
     throw Error(cat("there are no samples in that period",
                     last ? "; the last before it is of " + output::date_text(*last) : ""));
+}
+
+bool has_samples(const history::HostSummary& host) { return host.covered.has_value(); }
+
+// A pod or a container is on one host, and only their rhythm shows which others belong to its job.
+std::optional<Period> span_of_lone_label(const std::vector<history::HostSummary>& hosts,
+                                         const std::string& job) {
+    if (std::ranges::count_if(hosts, has_samples) != 1) return std::nullopt;
+    const history::HostSummary& host = *std::ranges::find_if(hosts, has_samples);
+    const bool is_of_slurm = std::ranges::any_of(host.runs, [&](const history::Run& run) {
+        return is_job(run.label, job) && history::is_of_slurm(run.label);
+    });
+    return is_of_slurm ? std::nullopt : host.covered;
 }
 
 void report_on_recordings(Context& context, const Arguments& arguments) {
     const HealthRules rules = health_rules_of(context, arguments);
     const std::optional<std::string> job = arguments.get(kJob);
     const double now = context.machine.clock().calendar_time();
+    const size_t workers = context.jobs().workers;
     cli::Times times =
         cli::resolve_times(time_after(arguments, kFromTime), time_after(arguments, kToTime), now);
-    const std::optional<double> end =
-        times.from || times.to ? std::optional(std::min(times.to.value_or(now), now)) : std::nullopt;
+    const bool has_period = times.from || times.to;
     if (job && !times.from) times.from = 0;
-    const std::vector<files::HostFiles> hosts = files::hosts_in(folders_of(arguments));
-    const Period period = period_of(times, hosts, now);
+    std::vector<files::HostFiles> hosts = files::hosts_in(folders_of(arguments));
+    if (arguments.has(kHostList)) keep_named(hosts, arguments.joined(kHostList));
+    run_in_parallel(hosts.size(), workers, [&](size_t host) { files::list_recordings(hosts[host]); });
 
-    std::vector<HostStory> stories =
-        read_in_parallel(hosts, context.jobs().workers,
-                         [&](const files::HostFiles& host) { return story_of(host, period, job, rules); });
-    if (std::ranges::none_of(stories, [](const HostStory& story) { return story.covered.has_value(); }))
-        throw_no_samples(stories, job, end.has_value());
+    files::Summaries summaries =
+        files::summaries_of(hosts, period_of(times, hosts, now), job, rules, now, workers);
+    if (std::ranges::none_of(summaries.hosts, has_samples))
+        throw_no_samples(summaries.hosts, job, has_period);
+    if (const std::optional<Period> span = job ? span_of_lone_label(summaries.hosts, *job) : std::nullopt)
+        summaries = files::summaries_of(hosts, *span, std::nullopt, rules, now, workers);
     if (job)
-        std::erase_if(stories, [](const HostStory& story) { return !story.covered && story.events.empty(); });
+        std::erase_if(summaries.hosts,
+                      [](const history::HostSummary& host) { return !host.covered && host.events.empty(); });
 
-    const ClusterStory cluster = judge_cluster(std::move(stories), end, job.has_value());
-    context.set_status(exit_status_of(output::worst_in(cluster)));
-    output::write_report(context.out, cluster, context.format());
-    constexpr double kStale = 300;
-    if (!end && !job && cluster.covered.to < now - kStale)
-        context.notify(cat("the newest sample is ", duration_text(now - cluster.covered.to), " old"));
+    double newest = 0;
+    for (const history::HostSummary& host : summaries.hosts)
+        newest = std::max(newest, host.covered.value_or(Period{}).to);
+    history::Expectation expectation{std::nullopt, std::nullopt, job.has_value()};
+    if (times.to) {
+        expectation.asked = std::min(*times.to, now);
+    } else if (files::should_be_recording(hosts, newest, now)) {
+        expectation.now = now;
+    }
+    const history::Report report(std::move(summaries.hosts), summaries.grid, expectation, job);
+    context.set_status(exit_status_of(report.status()));
+    (arguments.has(kByJobs) ? output::write_report_by_job : output::write_report)(context.out, report,
+                                                                                  context.format());
 }
 
 constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kFromTime},
                                  {&kToTime},
                                  {&kJob},
+                                 {&kHostList, Use::kRepeatable},
+                                 {&kByJobs},
                                  kLinksSlot,
                                  kExcludeSlot,
                                  {&kThreshold, Use::kRepeatable},
@@ -137,8 +158,7 @@ constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kExpectRate}};
 
 constexpr Command kReportCommands[] = {
-    {{"report", kReportSlots, &kBlame,
-      "Say which node and rail stood out, and when, with the exit statuses of 'check'.",
+    {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from the hosts' recordings.",
       "report /shared/rdmastat from 02:10 to 02:40", kTakesCsv, "rdmastat-report(8)"},
      report_on_recordings,
      Answer::kVerdict},

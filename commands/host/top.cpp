@@ -10,7 +10,7 @@
 #include "commands/host/replay.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
-#include "counters/follower.h"
+#include "counters/port_tracker.h"
 #include "host/jobs/usage.h"
 #include "output/host/consumers.h"
 #include "output/numbers.h"
@@ -23,23 +23,23 @@ namespace {
 using output::TopModel;
 using output::TopPort;
 
-void take_news(Follower& follower, TopModel& model) {
-    model.origin = follower.latest().origin;
-    const std::vector<std::string> news = follower.take_news();
+void take_news(PortTracker& ports, TopModel& model) {
+    model.origin = ports.latest().origin;
+    const std::vector<std::string> news = ports.take_news();
     if (!news.empty()) model.news = cat(output::clock_text(model.origin.time), ' ', join(news, "; "));
 }
 
-void advance(Follower& follower, Snapshot now, TopModel& model, output::TopView& view) {
+void advance(PortTracker& ports, Snapshot now, TopModel& model, output::TopView& view) {
     std::map<std::string, TopPort> former;
     for (TopPort& port : std::exchange(model.ports, {}))
         former.emplace(std::string(port.name), std::move(port));
-    for (Follower::Step& step : follower.advance(std::move(now))) {
+    for (PortTracker::Step& step : ports.advance(std::move(now))) {
         model.ports.push_back(std::move(former[step.former_name]));
         former.erase(step.former_name);
         model.ports.back().record(*step.port, std::move(step.change));
         if (!step.former_name.empty()) view.follow_rename(step.former_name, model.ports.back().name);
     }
-    take_news(follower, model);
+    take_news(ports, model);
 }
 
 // Reads the processes of one port, and only while they are shown: a list of QPs can be long.
@@ -113,8 +113,9 @@ private:
         model_.news.clear();
         if (target < position_ || position_ == 0) {
             replay_.rewind();
-            start_anew();
-            advance(follower_, replay_.first().snapshot, model_, view_);
+            ports_ = PortTracker();
+            model_.ports.clear();
+            advance(ports_, replay_.first().snapshot, model_, view_);
             position_ = 0;
         }
         for (; position_ < target; ++position_) {
@@ -123,22 +124,16 @@ private:
                 model_.news = "This is the last sample.";
                 break;
             }
-            if (sample->has_rebooted) start_anew();
-            advance(follower_, std::move(sample->snapshot), model_, view_);
+            advance(ports_, std::move(sample->snapshot), model_, view_);
             if (sample->interruption) model_.news = *sample->interruption;
         }
         append(model_.news, model_.news.empty() ? "" : "  ", "n next, b back, N and B by 30");
     }
 
-    void start_anew() {
-        follower_ = Follower();
-        model_.ports.clear();
-    }
-
     Replay replay_;
     TopModel& model_;
     output::TopView& view_;
-    Follower follower_;
+    PortTracker ports_;
     ptrdiff_t position_ = 0;
 };
 
@@ -167,10 +162,10 @@ void top(Context& context, const Arguments& arguments) {
     const Clock& clock = context.machine.clock();
     Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
     host::Sampler sampler = sampler_for(context, arguments, {});
-    Follower follower;
+    PortTracker ports;
     TopModel model;
     output::TopView view;
-    advance(follower, sampler.first(), model, view);
+    advance(ports, sampler.first(), model, view);
 
     // In this order, a signal has its effect only after the terminal is restored.
     const HeldSignals signals;
@@ -181,8 +176,8 @@ void top(Context& context, const Arguments& arguments) {
         if (!wait_for_input(due - clock.uptime(), signals)) return;
         while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
         const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
-        if (is_due) advance(follower, sampler.next(), model, view);
-        processes.update(follower.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
+        if (is_due) advance(ports, sampler.next(), model, view);
+        processes.update(ports.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
                          is_due);
         if (is_due) due = ticker.next();
     }

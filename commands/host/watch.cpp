@@ -10,7 +10,7 @@
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
 #include "counters/counter_globs.h"
-#include "counters/follower.h"
+#include "counters/port_tracker.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -84,24 +84,23 @@ void replay_ports(Context& context, const Arguments& arguments) {
     if (arguments.has(kInterval)) throw Error("a replay has the recorder's interval");
     const CounterGlobs globs = arguments.joined(kCounters);
     Replay replay(context, arguments);
-    Follower follower;
-    follower.advance(replay.first().snapshot);
-    if (!follower.saw_failure() && !follower.latest().ports.empty())
-        require_known(globs, follower.latest().ports, std::mem_fn(&PortSample::readings));
+    PortTracker ports;
+    ports.advance(replay.first().snapshot);
+    if (!ports.saw_failure() && !ports.latest().ports.empty())
+        require_known(globs, ports.latest().ports, std::mem_fn(&PortSample::readings));
 
     WatchPrinter printer = printer_for(
         context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
-        follower.latest().ports);
+        ports.latest().ports);
     for (std::optional<uint32_t> left = arguments.get(kCount); !left || (*left)-- > 0;) {
         std::optional<Replay::Sample> sample = replay.next();
         if (!sample) break;
         if (sample->interruption) context.notify(*sample->interruption);
-        if (sample->has_rebooted) follower = Follower();
-        for (const Follower::Step& step : follower.advance(std::move(sample->snapshot))) {
+        for (const PortTracker::Step& step : ports.advance(std::move(sample->snapshot))) {
             if (step.change) printer.add(*step.change);
         }
         printer.end_interval();
-        for (const std::string& news : follower.take_news()) context.notify(news);
+        for (const std::string& news : ports.take_news()) context.notify(news);
     }
 }
 
@@ -110,24 +109,23 @@ void watch_ports(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
     Schedule schedule(context.machine.clock(), arguments);
     host::Sampler sampler = sampler_for(context, arguments, scope_for(globs, context.format()));
-    Follower follower;
-    follower.advance(sampler.first());
+    PortTracker ports;
+    ports.advance(sampler.first());
     // A port that failed may well have a counter that the others lack.
-    if (!follower.saw_failure())
-        require_known(globs, follower.latest().ports, std::mem_fn(&PortSample::readings));
+    if (!ports.saw_failure()) require_known(globs, ports.latest().ports, std::mem_fn(&PortSample::readings));
 
     WatchPrinter printer = printer_for(
         context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
-        follower.latest().ports);
+        ports.latest().ports);
     for (;;) {
         printer.end_interval();
-        for (const std::string& news : follower.take_news()) context.notify(news);
+        for (const std::string& news : ports.take_news()) context.notify(news);
         if (!schedule.wait_for_next()) break;
-        for (const Follower::Step& step : follower.advance(sampler.next())) {
+        for (const PortTracker::Step& step : ports.advance(sampler.next())) {
             if (step.change) printer.add(*step.change);
         }
     }
-    if (follower.saw_failure()) context.set_status(1);
+    if (ports.saw_failure()) context.set_status(1);
 }
 
 void watch_sets(Context& context, const Arguments& arguments) {

@@ -92,39 +92,36 @@ void Scraper::judge(Scrape& scrape) {
         scrape.findings = {{Severity::kUnknown, CheckId::kError, {}, scrape.failure}};
         return;
     }
-    Snapshot now{.origin = {}, .ports = {}, .passed_over = tracker_.passed_over()};
-    for (PortReport& port : scrape.ports) now.ports.push_back(std::move(port.sample));
-    HostEvidence evidence = history_.advance(now, machine_->clock().uptime());
+    HostEvidence evidence = history_.evidence();
     evidence.moved = tracker_.whereabouts(evidence.ports);
     evidence.has_hidden_namespaces = tracker_.has_hidden_namespaces();
     scrape.findings = judge_host(evidence, settings_.rules);
-    for (size_t i = 0; i < now.ports.size(); ++i) scrape.ports[i].sample = std::move(now.ports[i]);
 }
 
 void Scraper::follow(Scrape& scrape) {
-    Snapshot now;
+    Snapshot now{.origin = {}, .ports = {}, .passed_over = tracker_.passed_over()};
     for (PortReport& port : scrape.ports) now.ports.push_back(std::move(port.sample));
     auto report = scrape.ports.begin();
-    for (const Follower::Step& step : follower_.advance(std::move(now))) {
+    for (const PortTracker::Step& step : history_.advance(std::move(now), machine_->clock().uptime())) {
         report->sample = *step.port;
-        if (!gave_nothing(step.port)) report->errors = step.odometer->errors();
-        report++->error_resets = step.odometer->error_resets();
+        if (!gave_nothing(step.port)) report->errors = step.counters->errors();
+        report++->error_resets = step.counters->error_resets();
     }
-    for (const std::string& news : follower_.take_news()) log_(news);
+    for (const std::string& news : history_.tracker().take_news()) log_(news);
 }
 
 Scrape Scraper::scrape() {
     const Nanoseconds start = machine_->clock().uptime();
     Scrape scrape{{}, list_links()};
     scrape.ports = read_ports(time_for_reading(settings_) - (machine_->clock().uptime() - start));
+    // A list that failed does not mean that the ports have gone.
+    if (scrape.failure.empty() || !scrape.ports.empty()) follow(scrape);
     judge(scrape);
-    const std::vector<Link> exported = settings_.selection.within_breadth(links_);
+    const std::vector<Link> exported = settings_.selection.within_filter(links_);
     if (exported.size() < links_.size())
         std::erase_if(scrape.ports, [&](const PortReport& port) {
             return std::ranges::count(exported, port.sample.link) == 0;
         });
-    // A list that failed does not mean that the ports have gone.
-    if (scrape.failure.empty() || !scrape.ports.empty()) follow(scrape);
     log_changes(scrape);
     return scrape;
 }

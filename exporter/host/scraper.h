@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "counters/follower.h"
 #include "exporter/host/port_source.h"
-#include "exporter/host_history.h"
+#include "exporter/lifetimes.h"
 #include "exporter/settings.h"
+#include "health/host/host_history.h"
 #include "host/link_tracker.h"
 
 namespace rdmastat::exporter {
@@ -48,9 +48,8 @@ private:
     std::vector<Link> links_;
     std::map<std::string, std::shared_ptr<PortSource>> ports_;
     std::shared_ptr<SetTotals> set_totals_ = std::make_shared<SetTotals>();
-    Follower follower_{Odometer::Start::kAtZero};
     std::map<std::string, std::string> failures_;
-    HostHistory history_;
+    HostHistory history_{{kBaselineStep, kLossLifetime}};
 };
 
 }  // namespace rdmastat::exporter

@@ -24,7 +24,8 @@ Totals SetTotals::Ledger::credit(const std::string& labels, const std::vector<ui
                 if (reading.kind() != Kind::kGauge) account.totals[reading.name] += reading.value;
             }
         } else {
-            for (const Change& change : set.moved.changes) account.totals[change.name] += change.amount.delta;
+            for (const Change& change : set.tracker.step().changes)
+                account.totals[change.name] += change.amount.delta;
         }
     }
     return account.totals;
@@ -67,7 +68,7 @@ void SetTotals::advance_sets(Sets& sets, const std::vector<SetSample>& samples) 
         memory.device_index = link.device_index;
         memory.set = set;
         memory.values = readings_of({.hw = set.counters});
-        memory.moved = memory.odometer.advance(memory.values, uptime);
+        memory.tracker.advance(memory.values, uptime);
     }
     sets = std::move(living);
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "counters/odometer.h"
+#include "counters/counter_tracker.h"
 #include "counters/usage.h"
 #include "host/machine.h"
 
@@ -45,9 +45,8 @@ private:
     struct SetMemory {
         uint32_t device_index = 0;
         CounterSet set;
-        Odometer odometer;
+        CounterTracker tracker{CounterTracker::Start::kAtZero};
         Readings values;
-        Difference moved;
     };
     using Sets = std::map<uint32_t, SetMemory>;
 

@@ -52,9 +52,9 @@ std::vector<AgedFile> ages_in(const std::string& folder, const Uptime& now) {
 }  // namespace
 
 std::optional<Uptime> start_of(const std::string& path) {
-    Playback playback({path});
+    Playback playback({{path}});
     if (!playback.next()) return std::nullopt;
-    return Uptime{playback.moment().snapshot.origin, playback.moment().uptime};
+    return Uptime{playback.sample().snapshot.origin, playback.sample().uptime};
 }
 
 double settle_keeping(const std::string& folder, std::optional<double> asked, const Uptime& now) {

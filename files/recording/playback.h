@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <utility>
 
-#include "counters/moment.h"
+#include "counters/recorded_sample.h"
 #include "files/gzip.h"
 
 namespace rdmastat::files {
@@ -17,11 +18,19 @@ public:
         bool is_cut_off;             // As by a kill or a power cut, so that only one sample is lost.
     };
 
-    explicit Playback(std::vector<std::string> paths) : paths_(std::move(paths)) {}
+    struct File {
+        std::string path;
+        double clock_lead = 0;  // Seconds that are taken off its times.
+    };
+
+    // `before_large` is called before a file or a sample that takes far more memory than a host's usually do.
+    explicit Playback(
+        std::vector<File> files, std::function<void()> before_large = [] {})
+        : files_(std::move(files)), before_large_(std::move(before_large)) {}
 
     // False after the last.
     bool next();
-    const Moment& moment() const { return moment_; }
+    const RecordedSample& sample() const { return sample_; }
 
     // Leaves the rest of this file out.
     void skip_file() { unread_ = {}; }
@@ -29,20 +38,24 @@ public:
     std::vector<Damage> take_damage() { return std::exchange(damage_, {}); }
 
 private:
+    bool open_next();
+    bool unpack_sample();
     bool take_sample();
+    const File& file() const { return files_[opened_ - 1]; }
     void take_whole(Snapshot snapshot, double interval, double uptime);
     void take_object(std::string_view line);
     void take_changes(std::string_view line);
 
-    std::vector<std::string> paths_;
+    std::vector<File> files_;
+    std::function<void()> before_large_;
     size_t opened_ = 0;
     std::string bytes_;
     std::string_view unread_;
     bool has_begun_ = false;  // In this file.
     Gunzip gunzip_;
     std::string text_;
-    Moment moment_;
-    std::vector<int64_t> rises_;
+    RecordedSample sample_;
+    std::vector<int64_t> port_milliseconds_;
     std::vector<Damage> damage_;
 };
 

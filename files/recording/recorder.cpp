@@ -176,7 +176,7 @@ std::string Recorder::line_of_changes(const Snapshot& snapshot, Written& next) {
     return line + "]\n";
 }
 
-// So that a search for a job need not unpack two weeks of samples. An empty index says that there was none.
+// So that a search for a job need not unpack two weeks of samples. One blank line says that there was none.
 void Recorder::index_jobs(const PortJobs& jobs) {
     std::set<std::string> fresh;
     // A line that a full disk has cut off must not swallow the next.
@@ -189,7 +189,7 @@ void Recorder::index_jobs(const PortJobs& jobs) {
     if (fresh.empty() && has_index_) return;
     const std::string path = cat(folder_, '/', name_.jobs_name());
     try {
-        write_all(open_to_append(path, 0).get(), fresh.empty() ? "" : lines, path);
+        write_all(open_to_append(path, 0).get(), lines, path);
     } catch (const Error&) {
         // Without an index a reader looks at the samples, while one that lacks a job hides it.
         unlink(path.c_str());

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "files/host/snapshot_file.h"
 #include "files/limits.h"
-#include "model/job.h"
 
 namespace rdmastat::files {
 namespace {
@@ -38,6 +37,11 @@ std::optional<RecordingFile> recording_named(const std::string& name) {
     return number ? std::optional(RecordingFile{timegm(&parts), *number}) : std::nullopt;
 }
 
+bool starts_like_a_recording(const std::string& name) {
+    tm parts{};
+    return strptime(name.c_str(), kTimeInName, &parts) != nullptr;
+}
+
 // Until `visit` returns false.
 template <class Visit>
 void for_each_entry(const std::string& folder, Visit visit) {
@@ -51,12 +55,16 @@ void for_each_entry(const std::string& folder, Visit visit) {
 
 class HostFinder {
 public:
-    // Hosts' folders may be sorted into folders, such as one for each rack.
+    // Hosts' folders may be sorted into folders, such as one for each rack. The nearest come first.
     void search(const std::string& named) {
+        constexpr int kDeepest = 8;
         std::vector<std::string> folders = search_in(named, 0);
-        for (const int depth : {1, 2}) {
+        for (int depth = 1; !folders.empty(); ++depth) {
+            std::ranges::sort(folders);
             for (const std::string& folder : std::exchange(folders, {})) {
                 try {
+                    if (depth > kDeepest)
+                        throw Error(cat(folder, " lies deeper than the limit of ", kDeepest, " folders"));
                     std::ranges::move(search_in(folder, depth), std::back_inserter(folders));
                 } catch (const Error& error) {
                     host_named(fs::path(folder).filename()).problems.emplace_back(error.what());
@@ -81,30 +89,37 @@ private:
         std::vector<std::string> files;
         std::vector<std::string> subfolders;
         bool has_recordings = false;
-        bool has_lock = false;
+        bool has_remains = false;  // Of a recorder, or of a copy of its files.
         for_each_entry(folder, [&](const fs::directory_entry& entry) {
             const std::string name = entry.path().filename();
             std::error_code unknown;
             has_recordings = recording_named(name).has_value();
-            has_lock = has_lock || name == kLockName;
-            if (entry.is_directory(unknown)) {
-                if (!name.starts_with('.') && name != "lost+found") subfolders.push_back(entry.path());
-            } else if (!name.ends_with(".jobs") && name != kLockName && name != kKeepingName &&
-                       entry.is_regular_file(unknown)) {
+            if (name == kLockName || name == kKeepingName || starts_like_a_recording(name)) {
+                has_remains = true;
+            } else if (entry.is_regular_file(unknown)) {
                 files.push_back(entry.path());
+            } else if (!entry.is_other(unknown) && !name.starts_with('.') && name != "lost+found") {
+                // Also a link that leads nowhere, which may be a host's folder that is not mounted.
+                subfolders.push_back(entry.path());
             }
             return !has_recordings;
         });
-        if (has_recordings || (has_lock && files.empty() && subfolders.empty())) {
-            const fs::path path = fs::canonical(folder);
-            // What lies deeper than the host's own folder is a copy.
-            if (depth == 2 && hosts_.contains(path.filename())) return {};
-            add_recordings(path);
-            if (!has_recordings)
-                host_named(path.filename()).problems.emplace_back("its recorder has written no sample");
+        std::error_code unknown;
+        const fs::path path = fs::canonical(folder, unknown);
+        const std::string name = (depth == 0 ? path : fs::path(folder)).filename();
+        const auto [earlier, is_new] = seen_.try_emplace(path, name);
+        if (!is_new) {
+            if (has_recordings && earlier->second != name)
+                host_named(name).problems.push_back(cat(folder, " is the folder of ", earlier->second));
             return {};
         }
-        if (depth < 2) add_snapshots(files);
+        if (has_recordings) {
+            add_recordings(name, path);
+            return {};
+        }
+        if (has_remains || (depth > 0 && files.empty() && subfolders.empty()))
+            host_named(name).problems.push_back(cat(folder, " has no recording"));
+        add_snapshots(files);
         return subfolders;
     }
 
@@ -124,12 +139,13 @@ private:
         return hosts_.try_emplace(name, HostFiles{name, ""}).first->second;
     }
 
-    void add_recordings(const fs::path& folder) {
-        HostFiles& host = host_named(folder.filename());
-        if (!host.folder.empty() && host.folder != folder)
-            throw Error(
-                cat("both ", host.folder, " and ", folder.string(), " have recordings of ", host.name));
-        host.folder = folder;
+    void add_recordings(const std::string& name, const std::string& folder) {
+        HostFiles& host = host_named(name);
+        if (host.folder.empty()) {
+            host.folder = folder;
+        } else {
+            host.problems.push_back(cat(folder, " was not read, since ", host.folder, " has the same name"));
+        }
     }
 
     // clush puts the host's name at the end of a file's, so only the content tells what it is.
@@ -157,13 +173,8 @@ private:
     }
 
     std::map<std::string, HostFiles> hosts_;
+    std::map<fs::path, std::string> seen_;  // Each folder, with the name under which it was found.
 };
-
-bool lists_job(const std::string& path, const std::string& job) {
-    if (!exists(path)) return false;
-    const std::string text = InputFile(path).read_all(kMostFileBytes);
-    return std::ranges::any_of(split(text, '\n'), [&](std::string_view line) { return is_job(line, job); });
-}
 
 }  // namespace
 
@@ -193,39 +204,12 @@ std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
     return hosts;
 }
 
-double latest_time_of(const HostFiles& host) {
-    const std::vector<RecordingFile> files = recordings_in(host.folder);
-    return files.empty() ? 0 : static_cast<double>(files.back().start + 1) + kLongestRecording;
-}
-
-std::vector<std::string> paths_for(const HostFiles& host, Period period,
-                                   const std::optional<std::string>& job) {
-    std::vector<std::string> paths;
-    if (host.folder.empty()) {
-        // Snapshots are few, so the period grows to those around it.
-        const auto& all = host.snapshots;
-        if (job || all.empty() || all.back().first < period.from || all.front().first > period.to)
-            return paths;
-        for (size_t i = 0; i < all.size(); ++i) {
-            if ((i + 1 == all.size() || all[i + 1].first > period.from) &&
-                (i == 0 || all[i - 1].first < period.to))
-                paths.push_back(all[i].second);
-        }
-        return paths;
+void list_recordings(HostFiles& host) {
+    try {
+        if (!host.folder.empty()) host.recordings = recordings_in(host.folder);
+    } catch (const Error& error) {
+        host.problems.emplace_back(error.what());
     }
-    const std::vector<RecordingFile> files = recordings_in(host.folder);
-    bool had_job = false;
-    for (size_t i = 0; i < files.size(); ++i) {
-        // A name has only whole seconds.
-        const bool is_over = i + 1 < files.size() && files[i + 1].start >= files[i].start &&
-                             static_cast<double>(files[i + 1].start + 1) <= period.from;
-        if (is_over || static_cast<double>(files[i].start) > period.to) continue;
-        // The file after a job's last shows that it has ended.
-        const bool has_job = job && lists_job(cat(host.folder, '/', files[i].jobs_name()), *job);
-        if (std::exchange(had_job, has_job) || has_job || !job)
-            paths.push_back(cat(host.folder, '/', files[i].samples_name()));
-    }
-    return paths;
 }
 
 }  // namespace rdmastat::files

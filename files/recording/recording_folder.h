@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "counters/moment.h"
+#include "counters/recorded_sample.h"
 
 // The names and places of recordings. docs/formats.md describes them.
 namespace rdmastat::files {
@@ -34,16 +34,15 @@ struct HostFiles {
     std::string folder;  // Of its recordings. Without one it has plain snapshots.
     std::vector<std::pair<double, std::string>> snapshots = {};  // Their times and paths, in order.
     std::vector<std::string> problems = {};                      // With files that should have been its own.
+
+    // From list_recordings().
+    std::vector<RecordingFile> recordings = {};
 };
 
 // A folder is one host's, or has a folder or plain snapshots for each. Throws if it has none of these.
 std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders);
 
-// The time of the newest sample that its recordings may have.
-double latest_time_of(const HostFiles& host);
-
-// In order, from the last that starts before the period. With a job, only those that have it.
-std::vector<std::string> paths_for(const HostFiles& host, Period period,
-                                   const std::optional<std::string>& job);
+// It is a step of its own, since on a shared file system each host's takes long.
+void list_recordings(HostFiles& host);
 
 }  // namespace rdmastat::files

@@ -88,16 +88,21 @@ void forgive_tenancy(Difference& moved) {
     }
 }
 
-void judge_port_counters(const PortPair& pair, bool has_baseline, const CounterRules& rules,
+void judge_port_counters(const HostEvidence& evidence, size_t position, const CounterRules& rules,
                          Findings& findings) {
-    const PortSample& port = *pair.after;
+    const PortPair& pair = evidence.ports[position];
+    const PortSample& port = pair.latest();
     const Place place = Place::of(port.link);
     const bool is_unused = is_down(pair.before) && is_down(pair.after);
-    Readability(pair, rules, findings).judge(has_baseline);
-    rules.judge_values(port.readings, place, findings);
-    if (!is_unused) rules.judge_saturation(port.readings, place, findings);
-
-    std::optional<PortChange> change = change_of(pair, 0);
+    if (pair.after != nullptr) {
+        Readability(pair, rules, findings).judge(evidence.has_baseline);
+        rules.judge_values(port.readings, place, findings);
+        if (!is_unused) rules.judge_saturation(port.readings, place, findings);
+    }
+    // What a port counted before it went, or failed, still counts.
+    std::optional<PortChange> change = evidence.counted.empty()
+                                           ? change_of(pair, 0)
+                                           : change_with(evidence.counted[position], {pair.before, &port}, 0);
     if (!change) return;
     if (is_unused) keep_only_flaps(change->difference);
     if (port.link.port_class.role != PortRole::kPlane && !port.link.port_class.is_link())
@@ -174,10 +179,10 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     Findings findings;
     judge_states(evidence, rules, findings);
     std::vector<CounterKey> seen;
-    for (const PortPair& pair : evidence.ports) {
-        if (pair.after == nullptr) continue;
-        judge_port_counters(pair, evidence.has_baseline, rules.counters, findings);
-        if (rules.counters.has_limits()) add_distinct_keys(pair.after->readings, seen);
+    for (size_t position = 0; position < evidence.ports.size(); ++position) {
+        judge_port_counters(evidence, position, rules.counters, findings);
+        const PortSample* port = evidence.ports[position].after;
+        if (port != nullptr && rules.counters.has_limits()) add_distinct_keys(port->readings, seen);
     }
     drop_echoes(evidence.ports, findings);
     if (evidence.ports.empty()) {

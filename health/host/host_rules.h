@@ -22,6 +22,9 @@ struct HostEvidence {
     std::vector<PortPair> ports;
     bool has_baseline = false;  // Or else there was one sample, and the pairs have only their later side.
 
+    // What each port has counted, where that was added up over many samples. Empty for two samples.
+    std::vector<Difference> counted = {};
+
     // Where devices that vanished are now, by their names.
     std::map<std::string, std::string> moved = {};
     bool has_hidden_namespaces = false;

@@ -32,17 +32,22 @@ Rail rail_of(const PortChange& change) {
     return rail;
 }
 
+namespace {
+
 double median_of(std::vector<double> values) {
     const auto middle = values.begin() + std::ssize(values) / 2;
     std::ranges::nth_element(values, middle);
     return *middle;
 }
 
+// Whether at least this part of the values is close to `usual`.
 bool are_even(const std::vector<double>& values, double usual, double part) {
     const auto close = std::ranges::count_if(
         values, [&](double value) { return value >= 0.85 * usual && value <= 1.15 * usual; });
     return static_cast<double>(close) >= part * static_cast<double>(values.size());
 }
+
+}  // namespace
 
 // Where the rails differ among themselves there is no usual load, and so no odd one.
 void compare_siblings(std::span<Rail> rails) {

@@ -32,11 +32,6 @@ Rail rail_at(const Link& link, const PortFacts& info);
 Rail rail_of(const PortChange& change);
 void compare_siblings(std::span<Rail> rails);
 
-double median_of(std::vector<double> values);
-
-// Whether at least this part of the values is close to `usual`.
-bool are_even(const std::vector<double>& values, double usual, double part);
-
 Finding slow_rail_at(Place place, double share, Severity severity);
 
 // Notes, since a job may use its rails unevenly on purpose.

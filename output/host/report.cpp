@@ -1,219 +1,276 @@
 #include "output/host/report.h"
 
 #include <algorithm>
-#include <ctime>
 
+#include "base/host_list.h"
 #include "base/json_writer.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "output/findings.h"
+#include "output/host/timeline.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
 namespace rdmastat::output {
 namespace {
 
-// What happened to one port, one host, or most hosts.
-struct ReportRow {
-    const HostStory* host;
-    const PortStory* port;
-    std::span<const Event> events;
+using history::Incident;
+using history::Report;
 
-    Severity severity() const {
-        Severity worst = Severity::kOk;
-        for (const Event& event : events) worst = std::max(worst, event.finding.severity);
-        return worst;
+constexpr size_t kHostListWidth = 40;
+
+size_t ports_in(const Report& report) {
+    size_t ports = 0;
+    for (const history::HostSummary& host : report.cluster().hosts) ports += host.ports.size();
+    return ports;
+}
+
+// "CRITICAL: 1 cause, 2 notes; job 4242 on gpu[001-028], 2026-01-15 02:00 to 02:40 CET".
+std::string headline_of(const Report& report, bool in_colour) {
+    const auto count = [&](Severity severity) {
+        return static_cast<size_t>(std::ranges::count(report.incidents(), severity, &Incident::severity));
+    };
+    const size_t causes = count(Severity::kCritical) + count(Severity::kWarning);
+    std::vector<std::string> counts{causes > 0 ? plural(causes, "cause") : "no fault seen"};
+    if (count(Severity::kUnknown) > 0) counts.push_back(plural(count(Severity::kUnknown), "blind spot"));
+    if (count(Severity::kNote) > 0) counts.push_back(plural(count(Severity::kNote), "note"));
+
+    const history::Cluster& cluster = report.cluster();
+    const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
+                              : cluster.jobs.size() == 1 && !cluster.jobs.front().label.empty() &&
+                                      cluster.jobs.front().host_names().size() == cluster.hosts.size()
+                                  ? &cluster.jobs.front()
+                                  : nullptr;
+    const std::string scope =
+        job == nullptr ? cat(plural(ports_in(report), "port"), " on ", plural(cluster.hosts.size(), "host"))
+        : job->label.empty() ? job->name()
+                             : cat(job->name(), " on ", host_list_text(job->host_names(), kHostListWidth));
+    return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(scope), ", ",
+               Timeline(cluster.covered).whole(), '\n');
+}
+
+std::vector<std::string> consequences_of(const Incident& incident, const Timeline& timeline) {
+    std::vector<std::string> texts;
+    texts.reserve(incident.consequences.size());
+    for (const history::Consequence& consequence : incident.consequences)
+        texts.push_back(consequence.text + (consequence.time ? ' ' + timeline.time(*consequence.time) : ""));
+    return texts;
+}
+
+std::string entry_of(const Incident& incident, const Timeline& timeline, bool with_severity, bool in_colour) {
+    const std::string when = timeline.when(incident.event);
+    std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
+                           when.empty() ? "" : "  ", printable(incident.event.finding.message), '\n');
+    const auto add_line = [&](std::string_view label, const std::string& line) {
+        if (!line.empty())
+            append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(label, 6),
+                   printable(line), '\n');
+    };
+    std::string_view label = "so";
+    for (const std::string& consequence : consequences_of(incident, timeline))
+        add_line(std::exchange(label, "and"), consequence);
+    add_line("seen", incident.looked_at);
+    add_line("next", incident.event.finding.advice);
+    return text;
+}
+
+void write_entries(Stream& out, const Report& report, const Timeline& timeline, bool with_all) {
+    constexpr size_t kMostNotes = 10;
+    const std::vector<Incident>& incidents = report.incidents();
+    const bool with_severity =
+        !incidents.empty() && incidents.front().severity() != incidents.back().severity();
+    size_t notes = 0;
+    for (const Incident& incident : incidents) {
+        if (incident.severity() > Severity::kNote || ++notes <= kMostNotes || with_all)
+            out.write(entry_of(incident, timeline, with_severity, out.takes_colour()));
     }
-    Place place() const {
-        return port != nullptr ? port->place : host == nullptr ? events.front().finding.place : Place{};
+    if (notes > kMostNotes && !with_all)
+        out.write(cat("and ", plural(notes - kMostNotes, "more note"), ", which -d lists\n"));
+    for (const history::Repeat& repeat : report.repeats()) {
+        std::vector<std::string> times;
+        for (const double time : repeat.times) times.push_back(timeline.time(time));
+        out.write(printable(cat(repeat.host->host, repeat.port != nullptr ? ' ' + repeat.port->name : "",
+                                " was the cause ", times.size(), " times: ", some_of(times))) +
+                  '\n');
     }
-    std::optional<double> gbps() const { return port != nullptr ? port->rail.gbps : std::nullopt; }
-    std::optional<double> share() const { return port != nullptr ? port->rail.share : std::nullopt; }
+}
+
+// What a row has in the table, in CSV and in JSON.
+struct RowView {
+    RowView(const history::Row& row, const Timeline& timeline) {
+        if (row.host != nullptr) host = row.host->host;
+        if (row.port != nullptr) link = row.port->place.link;
+        if (row.host != nullptr && row.port != nullptr) {
+            gbps = row.port->rail.gbps;
+            share = row.port->rail.share;
+        }
+        message = row.incident != nullptr && !row.cause
+                      ? timeline.sentence(row.incident->event)
+                      : join(row.events, "; ",
+                             [&](const history::Event* event) { return timeline.sentence(*event); });
+    }
+
+    std::optional<std::string> host;
+    std::optional<HostPort> link;
+    std::optional<double> gbps;
+    std::optional<double> share;
+    std::string message;
 };
 
-// A host of which nothing is known comes after what is known to be wrong.
-std::vector<ReportRow> rows_of(const ClusterStory& cluster, bool with_quiet_ports) {
-    std::vector<ReportRow> rows;
-    for (const Event& event : cluster.events) rows.push_back({nullptr, nullptr, {&event, 1}});
-    for (const HostStory& host : cluster.hosts) {
-        if (!host.events.empty()) rows.push_back({&host, nullptr, host.events});
-        for (const PortStory& port : host.ports) {
-            if (!port.events.empty() || with_quiet_ports) rows.push_back({&host, &port, port.events});
-        }
+void write_rows(Stream& out, const std::vector<history::Row>& rows, const Timeline& timeline) {
+    Table table({{"ROW", Align::kRight},
+                 {"CAUSE", Align::kRight},
+                 {"HOST"},
+                 {"LINK"},
+                 {"Gb/s", Align::kRight},
+                 {"OF SIBLINGS", Align::kRight},
+                 {"WHAT HAPPENED"}});
+    for (size_t i = 0; i < rows.size(); ++i) {
+        const RowView row(rows[i], timeline);
+        table.add({cat(i), rows[i].cause ? cat(*rows[i].cause) : cat(kAbsent), or_absent(row.host),
+                   or_absent(member_of(row.link, &HostPort::text)),
+                   decimal_text(row.gbps, row.gbps < 10 ? 1 : 0),
+                   row.share ? fixed(*row.share * 100, 0) + '%' : cat(kAbsent), row.message});
     }
-    std::ranges::stable_sort(rows, std::greater{}, [](const ReportRow& row) {
-        constexpr std::array kRanks{0, 1, 3, 2, 4};
-        return kRanks.at(static_cast<size_t>(row.severity()));
-    });
-    return rows;
+    out.write('\n' + table.take_all());
 }
 
-// As exact as the period needs, and with the day where that is in doubt.
-std::string time_within(Period period, double time) {
-    constexpr double kHalfADay = 43200;
-    constexpr double kShort = 600;
-    const bool needs_day = std::max(period.to, time) - std::min(period.from, time) > kHalfADay;
-    if (needs_day) return date_text(time).substr(0, std::size("2026-12-25 02:10") - 1);
-    return clock_text(time).substr(
-        0, period.to - period.from < kShort ? std::string::npos : std::size("02:10") - 1);
-}
+std::string csv_number(std::optional<double> value) { return value ? fixed(*value, 3) : ""; }
 
-std::string when_text(Period period, std::string_view preposition, double first, std::optional<double> last) {
-    const std::string start = time_within(period, first);
-    const std::string end = time_within(period, last.value_or(first));
-    if (preposition != "from") return cat(preposition, ' ', start);
-    return start == end ? "at " + start : cat("from ", start, " to ", end);
-}
-
-std::string event_text(const Event& event, Period period) {
-    return event.finding.message +
-           (event.first ? ' ' + when_text(period, event.preposition, *event.first, event.last) : "");
-}
-
-// The counters that rose share their times.
-std::string happenings_text(const ReportRow& row, Period period) {
-    std::vector<std::string> parts;
-    std::optional<size_t> rises;
-    Period rose{};
-    for (const Event& event : row.events) {
-        if (event.finding.check != CheckId::kIncrease || !event.first) {
-            parts.push_back(event_text(event, period));
-        } else if (!rises) {
-            rises = parts.size();
-            parts.push_back(event.finding.message);
-            rose = {*event.first, *event.last};
-        } else {
-            append(parts[*rises], ", ", event.finding.message);
-            rose = {std::min(rose.from, *event.first), std::max(rose.to, *event.last)};
-        }
-    }
-    if (rises) append(parts[*rises], ", ", when_text(period, "from", rose.from, rose.to));
-    return join(parts, "; ");
-}
-
-std::string rest_text(const ClusterStory& cluster, bool is_all) {
-    size_t ports = 0;
-    size_t hosts = 0;
-    for (const HostStory& host : cluster.hosts) {
-        const auto quiet = static_cast<size_t>(
-            std::ranges::count_if(host.ports, [](const PortStory& port) { return port.events.empty(); }));
-        if (quiet == 0 || !host.events.empty()) continue;
-        ports += quiet;
-        ++hosts;
-    }
-    if (ports == 0) return "";
-    return cat(with_commas(ports), is_all ? "" : " other", ports == 1 ? " port on " : " ports on ",
-               with_commas(hosts), hosts == 1 ? " host" : " hosts", ": nothing ",
-               cluster.events.empty() ? "" : "else ", "stands out\n");
-}
-
-Findings findings_of(const std::vector<ReportRow>& rows) {
-    Findings findings;
-    for (const ReportRow& row : rows) {
-        if (!row.events.empty()) findings.push_back({row.severity(), {}, {}, {}});
-    }
-    return findings;
-}
-
-void write_verdict(Stream& out, const ClusterStory& cluster, const std::vector<ReportRow>& rows) {
-    const Period period = cluster.covered;
-    const bool is_one_day = date_text(period.from).substr(0, 10) == date_text(period.to).substr(0, 10);
-    out.write(verdict_text(
-        {findings_of(rows), cat(plural(cluster.hosts.size(), "host"), " from ", date_text(period.from),
-                                " to ", is_one_day ? clock_text(period.to) : date_text(period.to))},
-        out.takes_colour()));
-}
-
-void write_table(Stream& out, const ClusterStory& cluster, const std::vector<ReportRow>& rows) {
-    Table table(
-        {{"HOST"}, {"LINK"}, {"Gb/s", Align::kRight}, {"OF SIBLINGS", Align::kRight}, {"WHAT HAPPENED"}});
-    for (const ReportRow& row : rows) {
-        const std::string link = row.place().text();
-        table.add({row.host != nullptr ? row.host->host : "most", link.empty() ? std::string(kAbsent) : link,
-                   decimal_text(row.gbps(), row.gbps() < 10 ? 1 : 0),
-                   row.share() ? fixed(*row.share() * 100, 0) + '%' : std::string(kAbsent),
-                   happenings_text(row, cluster.covered)});
-    }
-    if (!table.empty()) out.write(table.take_all());
-    out.write(rest_text(cluster, findings_of(rows).empty()));
-}
-
-std::vector<std::string> checks_in(const ReportRow& row) {
-    std::vector<std::string> checks;
-    for (const Event& event : row.events) checks.emplace_back(name_of(event.finding.check));
-    sort_unique(checks);
-    return checks;
-}
-
-void write_csv(Stream& out, const ClusterStory& cluster, const std::vector<ReportRow>& rows) {
-    out.write(
-        csv_line({"host", "ifname", "port", "severity", "gbps", "of_siblings", "checks", "what_happened"}));
-    const auto number = [](std::optional<double> value) { return value ? fixed(*value, 3) : ""; };
-    for (const ReportRow& row : rows) {
-        const Place place = row.place();
-        out.write(csv_line({row.host != nullptr ? row.host->host : "", place.link ? place.link->device : "",
-                            place.link ? cat(place.link->port) : "", cat(name_of(row.severity())),
-                            number(row.gbps()), number(row.share()), join(checks_in(row), " "),
-                            happenings_text(row, cluster.covered)}));
+void write_rows_as_csv(Stream& out, const std::vector<history::Row>& rows, const Timeline& timeline) {
+    out.write(csv_line(
+        {"host", "ifname", "port", "severity", "gbps", "of_siblings", "checks", "what_happened", "cause"}));
+    for (const history::Row& row : rows) {
+        const RowView view(row, timeline);
+        std::vector<std::string> checks;
+        for (const history::Event* event : row.events) checks.emplace_back(name_of(event->finding.check));
+        sort_unique(checks);
+        out.write(csv_line({view.host.value_or(""), view.link ? view.link->device : "",
+                            view.link ? cat(view.link->port) : "", cat(name_of(row.severity)),
+                            csv_number(view.gbps), csv_number(view.share), join(checks, " "), view.message,
+                            row.cause ? cat(*row.cause) : ""}));
     }
 }
 
-Json row_json(const ReportRow& row, Period period) {
-    Json events = Json::array();
-    for (const Event& event : row.events) {
-        const Finding& finding = event.finding;
-        Json json = Json::object();
-        json.set("severity", name_of(finding.severity))
-            .set("check", name_of(finding.check))
-            .set_or_null("counter", finding.counter);
-        json.set_or_null("value", std::optional<bool>());
-        if (finding.value) std::visit([&](auto number) { json.set("value", number); }, *finding.value);
-        json.set_or_null("first", event.first)
-            .set_or_null("last", event.last ? event.last : event.first)
-            .set("message", event_text(event, period))
-            .set("advice", finding.advice);
-        events.add(std::move(json));
-    }
-    const Place place = row.place();
+Json event_json(const history::Event& event, const Timeline& timeline) {
+    const Finding& finding = event.finding;
     Json json = Json::object();
-    json.set_or_null("host", row.host != nullptr ? std::optional(row.host->host) : std::nullopt)
-        .set_or_null("ifname", member_of(place.link, &HostPort::device))
-        .set_or_null("port", member_of(place.link, &HostPort::port))
-        .set("severity", name_of(row.severity()))
-        .set_or_null("gbps", row.gbps())
-        .set_or_null("of_siblings", row.share())
-        .set("message", happenings_text(row, period))
-        .set("events", std::move(events));
+    json.set("severity", name_of(finding.severity))
+        .set("check", name_of(finding.check))
+        .set_or_null("counter", finding.counter);
+    set_quantity(json, "value", finding.value);
+    json.set_or_null("first", member_of(event.when, &Period::from))
+        .set_or_null("last", member_of(event.when, &Period::to))
+        .set("message", timeline.sentence(event))
+        .set("advice", finding.advice);
     return json;
+}
+
+Json texts_json(const std::vector<std::string>& texts) {
+    Json json = Json::array();
+    for (const std::string& text : texts) json.add(text);
+    return json;
+}
+
+Json row_json(const history::Row& row, const Timeline& timeline) {
+    const RowView view(row, timeline);
+    Json events = Json::array();
+    for (const history::Event* event : row.events) events.add(event_json(*event, timeline));
+    Json json = Json::object();
+    json.set_or_null("host", view.host)
+        .set_or_null("ifname", member_of(view.link, &HostPort::device))
+        .set_or_null("port", member_of(view.link, &HostPort::port))
+        .set("severity", name_of(row.severity))
+        .set_or_null("gbps", view.gbps)
+        .set_or_null("of_siblings", view.share)
+        .set("message", view.message)
+        .set("events", std::move(events))
+        .set_or_null("cause", row.cause);
+    if (row.incident == nullptr || row.cause) return json;
+    json.set("effects", texts_json(consequences_of(*row.incident, timeline)))
+        .set("advice", row.incident->event.finding.advice);
+    if (!row.incident->looked_at.empty()) json.set("looked_at", row.incident->looked_at);
+    return json;
+}
+
+Json head_json(const Report& report) {
+    Json head = Json::object();
+    head.set("status", name_of(report.status()))
+        .set("from", report.cluster().covered.from)
+        .set("to", report.cluster().covered.to)
+        .set("hosts", report.cluster().hosts.size())
+        .set("ports", ports_in(report));
+    return head;
 }
 
 }  // namespace
 
-Severity worst_in(const ClusterStory& cluster) { return worst_of(findings_of(rows_of(cluster, false))); }
-
-std::string date_text(double time) {
-    const auto seconds = static_cast<time_t>(time);
-    tm parts{};
-    localtime_r(&seconds, &parts);
-    char text[64];
-    return {text, strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S", &parts)};
+void write_report(Stream& out, const Report& report, const Format& format) {
+    const Timeline timeline(report.cluster().covered);
+    if (format.csv) return write_rows_as_csv(out, report.rows(format.details), timeline);
+    if (format.json) {
+        const auto to_json = [&](const history::Row& row) { return row_json(row, timeline); };
+        JsonWriter(out.sink(), format.pretty)
+            .open_object(head_json(report))
+            .key("findings")
+            .array(report.rows(format.details), to_json)
+            .close();
+        return;
+    }
+    out.write(headline_of(report, out.takes_colour()));
+    if (format.oneline) return;
+    write_entries(out, report, timeline, format.details);
+    if (format.details) write_rows(out, report.rows(true), timeline);
 }
 
-void write_report(Stream& out, const ClusterStory& cluster, const Format& format) {
-    const std::vector<ReportRow> rows = rows_of(cluster, format.details);
-    if (format.csv) return write_csv(out, cluster, rows);
-    if (!format.json) write_verdict(out, cluster, rows);
-    if (!format.json && format.oneline) return;
-    if (!format.json) return write_table(out, cluster, rows);
-    size_t ports = 0;
-    for (const HostStory& host : cluster.hosts) ports += host.ports.size();
-    Json head = Json::object();
-    head.set("status", name_of(worst_in(cluster)))
-        .set("from", cluster.covered.from)
-        .set("to", cluster.covered.to)
-        .set("hosts", cluster.hosts.size())
-        .set("ports", ports);
-    const auto to_json = [&](const ReportRow& row) { return row_json(row, cluster.covered); };
-    JsonWriter(out.sink(), format.pretty).open_object(head).key("findings").array(rows, to_json).close();
+void write_report_by_job(Stream& out, const Report& report, const Format& format) {
+    const Timeline timeline(report.cluster().covered);
+    const std::vector<history::JobVerdict> verdicts = report.job_verdicts();
+    const auto label_of = [](const history::JobVerdict& verdict) {
+        return verdict.job->label.empty() ? std::nullopt : std::optional(verdict.job->label);
+    };
+    const auto cause_of = [&](const history::JobVerdict& verdict) {
+        return verdict.incident != nullptr ? std::optional(timeline.sentence(verdict.incident->event))
+                                           : std::nullopt;
+    };
+    if (format.json) {
+        const auto to_json = [&](const history::JobVerdict& verdict) {
+            Json json = Json::object();
+            json.set_or_null("job", label_of(verdict))
+                .set("hosts", texts_json(verdict.job->host_names()))
+                .set("from", verdict.job->when.from)
+                .set("to", verdict.job->when.to)
+                .set_or_null("gbps", verdict.gbps)
+                .set("status", name_of(verdict.status))
+                .set_or_null("cause", cause_of(verdict));
+            return json;
+        };
+        JsonWriter(out.sink(), format.pretty)
+            .open_object(head_json(report))
+            .key("jobs")
+            .array(verdicts, to_json)
+            .close();
+        return;
+    }
+    if (format.csv) {
+        out.write(csv_line({"job", "hosts", "from", "to", "gbps", "status", "cause"}));
+        for (const history::JobVerdict& verdict : verdicts)
+            out.write(csv_line(
+                {label_of(verdict).value_or(""), host_list_text(verdict.job->host_names(), SIZE_MAX),
+                 csv_number(verdict.job->when.from), csv_number(verdict.job->when.to),
+                 csv_number(verdict.gbps), cat(name_of(verdict.status)), cause_of(verdict).value_or("")}));
+        return;
+    }
+    out.write(headline_of(report, out.takes_colour()));
+    if (format.oneline) return;
+    Table table(
+        {{"JOB"}, {"HOSTS"}, {"FROM"}, {"TO"}, {"Gb/s A HOST", Align::kRight}, {"VERDICT"}, {"CAUSE"}});
+    for (const history::JobVerdict& verdict : verdicts)
+        table.add({or_absent(label_of(verdict)), host_list_text(verdict.job->host_names(), kHostListWidth),
+                   timeline.time(verdict.job->when.from), timeline.time(verdict.job->when.to),
+                   decimal_text(verdict.gbps, verdict.gbps < 10 ? 1 : 0), cat(name_of(verdict.status)),
+                   cause_of(verdict).value_or("")});
+    out.write(table.empty() ? "No job ran in this period.\n" : table.take_all());
 }
 
 }  // namespace rdmastat::output

@@ -1,17 +1,15 @@
 #pragma once
 
-#include "health/cluster_rules.h"
+#include "health/history/report.h"
 #include "output/format.h"
 #include "output/stream.h"
 
 namespace rdmastat::output {
 
-Severity worst_in(const ClusterStory& cluster);
+// An entry for each cause, the worst first. With details, also a row for every port.
+void write_report(Stream& out, const history::Report& report, const Format& format);
 
-// What stands out, worst first. With details, also the ports on which nothing does.
-void write_report(Stream& out, const ClusterStory& cluster, const Format& format);
-
-// Local time, as "2026-12-25 02:10:00".
-std::string date_text(double time);
+// A line for each job.
+void write_report_by_job(Stream& out, const history::Report& report, const Format& format);
 
 }  // namespace rdmastat::output

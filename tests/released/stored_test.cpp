@@ -30,7 +30,7 @@ TEST(Released, SnapshotsOpenWithTheSameValues) {
     });
 }
 
-Facts values_of_sample(const Moment& sample) {
+Facts values_of_sample(const RecordedSample& sample) {
     Facts facts = stored_values_in(files::snapshot_text(sample.snapshot, false));
     for (size_t port = 0; port < sample.jobs.size(); ++port)
         facts.push_back(cat("jobs[", port, "] (", join(sample.jobs[port], ","), ')'));
@@ -46,13 +46,15 @@ TEST(Released, RecordingsOpenWithTheSameValues) {
         for (const auto& entry : std::filesystem::directory_iterator(RDMASTAT_SOURCE_DIR "/" + folder)) {
             if (entry.path().extension() == ".gz") paths.insert(entry.path());
         }
-        files::Playback playback({paths.begin(), paths.end()});
+        std::vector<files::Playback::File> chosen;
+        for (const std::string& path : paths) chosen.push_back({path});
+        files::Playback playback(chosen);
         Facts facts;
         Facts former;
         size_t samples = 0;
         while (playback.next()) {
             ++samples;
-            const Facts values = values_of_sample(playback.moment());
+            const Facts values = values_of_sample(playback.sample());
             for (const std::string& value : values) {
                 if (std::ranges::count(former, value) == 0) facts.push_back(cat(samples, ": ", value));
             }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # rig.sh sets $kind, and run-cases $checkout.
-# The exporter's HTTP server, and that its findings are those of `check`.
+# The exporter's HTTP server, and that its findings are those of `check` and `report`.
 exporter=
 trap 'kill $exporter' EXIT
 # serve KIND [WRAPPER...]
@@ -16,7 +16,7 @@ serve() {
 }
 get() { curl -sS --max-time 120 "${@:2}" "$url$1"; }
 
-# agrees FINDINGS: the exporter and `check since` find just these.
+# agrees FINDINGS: the exporter, `check since` and `report` find just these.
 agrees() {
     local ours
     ours=$(get /metrics | awk -F '"' '/^rdma_check_findings/ && $4 != "note" { print $2, $4, $6 }' | sort | paste -sd ,)
@@ -24,6 +24,12 @@ agrees() {
     equal "$kind: the exporter" "$1" "$ours"
     equal "$kind: check" "$1" "$(jq -r '.findings[] | "\(.check) \(.severity) \(.ifname)"' <<<"$out" | sort | paste -sd ,)"
     contains "$kind: the status" $'\nrdma_check_status '"$status"$'\n' "$(get /metrics)"
+    local of_check=$status
+    mkdir -p snapshots && cp start.json snapshots && host snapshot snapshots/now.json
+    run rdmastat -j report snapshots
+    equal "$kind: report" "$1" "$(jq -r '.findings[] | (.ifname // empty) as $link | .events[] | select(.severity != "note") |
+        "\(.check) \(.severity) \($link)"' <<<"$out" | sort | paste -sd ,)"
+    equal "$kind: its status" "$of_check" "$status"
 }
 
 serve dgx-h100

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
+#include "counters/counter_tracker.h"
 #include "counters/snapshot.h"
 
 namespace rdmastat {
@@ -10,23 +12,15 @@ namespace rdmastat {
 using PortJobs = std::vector<std::vector<std::string>>;
 
 // One sample of a recording, and how it came from the one before.
-struct Moment {
-    struct Move {
-        uint32_t port;
-        uint32_t reading;
-        uint64_t former;
-    };
-
+struct RecordedSample {
     Snapshot snapshot;
     PortJobs jobs;
     double interval = 0;  // The recorder's, in seconds. A plain snapshot has none.
     double uptime = 0;    // The host's, in seconds.
 
-    // Either the whole snapshot is new, and this was the last. Or else only these counters have moved, port
-    // by port, and each port's clock by so many seconds.
-    std::optional<Snapshot> replaced;
-    std::vector<Move> moves;
-    std::vector<double> port_seconds;
+    bool has_new_jobs = true;
+    bool is_whole = true;  // Or else only the clocks and these counters of each port have moved.
+    std::vector<std::vector<CounterMove>> moves;
 
     double time() const { return snapshot.origin.time; }
 };
@@ -41,6 +35,13 @@ inline bool is_gap(double seconds, double interval) {
 struct Period {
     double from;
     double to;
+
+    double seconds() const { return to - from; }
+    Period widened(double before, double after) const { return {from - before, to + after}; }
+    Period with(Period other) const { return {std::min(from, other.from), std::max(to, other.to)}; }
+    bool contains(double time) const { return time >= from && time <= to; }
+    bool contains(Period other) const { return other.from >= from && other.to <= to; }
+    bool touches(Period other) const { return from <= other.to && other.from <= to; }
 };
 
 }  // namespace rdmastat

@@ -1,0 +1,75 @@
+// Which errors and losses are a fault, and which are what any cluster has.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "health/history/limits.h"
+#include "health/history/symptoms.h"
+
+namespace rdmastat::history {
+namespace {
+
+bool may_be_stray(const Event& event) {
+    const bool is_harmless =
+        event.sign == Sign::kDamage || event.sign == Sign::kLoss || event.sign == Sign::kOtherError ||
+        (event.sign == Sign::kFailure && event.finding.counter == "pcie_correctable_errors");
+    return is_harmless && !event.has_limit && event.finding.severity != Severity::kCritical;
+}
+
+double per_hour(const Event& event, const HostSummary& host) {
+    constexpr double kHour = 3600;
+    return event.count * kHour / std::min(host.covered->seconds(), std::max(event.when->seconds(), kHour));
+}
+
+void take_for_background(Event& event) {
+    event.sign = Sign::kBackground;
+    event.finding.severity = Severity::kNote;
+}
+
+}  // namespace
+
+void judge_errors(Cluster& cluster) {
+    // Errors on one port in fifty are no longer news, unless they keep to one rail.
+    constexpr size_t kOneIn = 50;
+    struct Spread {
+        std::set<const PortSummary*> ports;
+        std::set<std::string_view> rails;
+    };
+    std::map<std::string, Spread> spreads;
+    std::set<std::string_view> rails;
+    std::vector<double> losses;
+    size_t ports = 0;
+    for (const HostSummary& host : cluster.hosts) {
+        for (const PortSummary& port : host.ports) {
+            ++ports;
+            rails.insert(port.name);
+            if (port.rail.is_busy_at(port.rail.gbps.value_or(0))) losses.push_back(port.loss);
+            for (const Event& event : port.events) {
+                if (!may_be_stray(event) || per_hour(event, host) > kCommonErrors) continue;
+                spreads[*event.finding.counter].ports.insert(&port);
+                spreads[*event.finding.counter].rails.insert(port.name);
+            }
+        }
+    }
+    const double least_loss = std::clamp(kTimesUsualLoss * quantile_of(std::move(losses), 0.5), kLeastLoss,
+                                         kTimesUsualLoss * kHeavyLoss);
+    for (HostSummary& host : cluster.hosts) {
+        for (PortSummary& port : host.ports) {
+            for (Event& event : port.events) {
+                if (!may_be_stray(event)) continue;
+                const Spread& spread = spreads[*event.finding.counter];
+                const bool is_common = spread.ports.size() >= std::max(kFewestHosts, ports / kOneIn) &&
+                                       (spread.rails.size() > 1 || rails.size() == 1);
+                if (per_hour(event, host) <= (is_common ? kCommonErrors : kStrayErrors) ||
+                    (event.sign == Sign::kLoss && event.share < least_loss)) {
+                    take_for_background(event);
+                } else if (event.sign == Sign::kLoss && event.share < kHeavyLoss) {
+                    // Until it is seen to have an effect.
+                    event.finding.severity = Severity::kNote;
+                }
+            }
+        }
+    }
+}
+
+}  // namespace rdmastat::history

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "health/history/incident.h"
+
+namespace rdmastat::history {
+
+// One line of JSON or CSV: a cause, or what one host or port shows of it.
+struct Row {
+    const HostSummary* host;
+    const PortSummary* port;
+    Severity severity;
+    std::vector<const Event*> events;
+    const Incident* incident = nullptr;          // None for a port that shows nothing.
+    std::optional<size_t> cause = std::nullopt;  // The row that it follows from.
+};
+
+// A place that was the cause more than once.
+struct Repeat {
+    const HostSummary* host;
+    const PortSummary* port;
+    std::vector<double> times;
+};
+
+struct JobVerdict {
+    const Job* job;
+    std::optional<double> gbps;  // Of a host, as a mean.
+    Severity status;
+    const Incident* incident;  // The worst that touched it, if any did.
+};
+
+// The answer. It points into itself, and so stays where it was made.
+class Report {
+public:
+    // Some host must have a sample. With `job`, only the hosts that ran that job are kept.
+    Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectation& expectation,
+           const std::optional<std::string>& job);
+    Report(const Report&) = delete;
+
+    const Cluster& cluster() const { return cluster_; }
+    const std::vector<Incident>& incidents() const { return incidents_; }  // The worst first.
+    const Job* asked_job() const { return asked_; }
+    Severity status() const;
+
+    // Each cause, and after it its effects. `all` adds the background and the ports that show nothing.
+    std::vector<Row> rows(bool all) const;
+
+    std::vector<Repeat> repeats() const;
+    std::vector<JobVerdict> job_verdicts() const;
+
+private:
+    Cluster cluster_;
+    const Job* asked_ = nullptr;
+    std::vector<Incident> incidents_;
+};
+
+}  // namespace rdmastat::history

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "health/history/series.h"
+#include "health/host/siblings.h"
+
+// What is kept of one host's samples.
+namespace rdmastat::history {
+
+// What an event shows. One may follow from those before it, and never from those after it.
+enum class Sign : uint8_t {
+    kHostLost,      // The host died, hung or rebooted.
+    kLinkLost,      // A link or its device went down.
+    kFailure,       // The adapter, its slot or its buffers failed.
+    kNarrow,        // A link or a PCIe link is slower than it should be.
+    kDamage,        // Packets arrive damaged.
+    kPausing,       // It pauses its switch.
+    kSlowReceiver,  // Its rail waits, and it does not.
+    kLeftFirst,     // The job's process ended here before the others'.
+
+    // These are what the peers of such a port show.
+    kLoss,    // Packets are sent again, or arrive out of order.
+    kHeld,    // It waits to send, or is paused.
+    kMarked,  // What it receives is marked for congestion.
+    kGaveUp,  // Its retries ran out.
+    kOtherError,
+    kSlowRail,
+
+    // These follow from nothing, and explain nothing.
+    kSetup,
+    kUnseen,
+    kSlowJob,
+    kBackground,
+    kRemark,
+};
+
+inline bool is_of_victims(Sign sign) { return sign >= Sign::kLoss && sign <= Sign::kSlowRail; }
+
+// A finding with its time.
+struct Event {
+    Finding finding;
+    Sign sign;
+    std::optional<Period> when = std::nullopt;  // From the first sample that shows it to the last.
+    bool was_there = false;                     // At the host's first sample.
+    bool goes_on = false;                       // At its last.
+
+    Periods bursts = {};        // The times in between in which it acted. Empty for all of them.
+    double count = 0;           // Of errors.
+    double share = 0;           // Of the time or of the packets.
+    bool has_limit = false;     // The user has set one, which it broke.
+    bool is_of_check = false;   // It has the sentence that `check` has, and not one that follows its place.
+    bool is_of_sender = false;  // A loss that the sender counted, and not the receiver.
+
+    Periods times() const { return bursts.empty() && when ? Periods{*when} : bursts; }
+};
+
+using Events = std::vector<Event>;
+
+struct PortSummary {
+    Place place;
+    std::string name;  // The same along a rail.
+    Rail rail;         // Over the whole period.
+    bool is_active = false;
+    bool sends = false;  // Rather than only receives.
+    std::optional<std::string> firmware = std::nullopt;
+    Events events = {};
+
+    Series gbps = {};     // The mean of both directions.
+    Series held = {};     // The share of the time in which it waited to send, or was paused.
+    Series pausing = {};  // And in which it paused its switch.
+    Series marked = {};   // The share of the packets that arrived with an ECN mark.
+    double loss = 0;      // The share of its packets that were lost in its quiet times.
+};
+
+// A job on one host.
+struct Run {
+    std::string label;  // Empty if only its traffic shows it.
+    Period when;
+    std::vector<size_t> ports = {};
+};
+
+struct HostSummary {
+    std::string host;
+    std::optional<Period> covered = std::nullopt;      // From its first sample in the period to its last.
+    std::optional<double> last_before = std::nullopt;  // The time of its last sample before those.
+    std::optional<double> first_after = std::nullopt;
+    std::optional<std::string> first_boot = std::nullopt;
+    std::optional<std::string> last_boot = std::nullopt;
+    double interval = 0;
+    bool is_done = false;       // The job that was asked for has ended here.
+    bool ends_cut_off = false;  // Its last file does, and so may have gone on.
+    double clock_lead = 0;      // By so many seconds its times were corrected.
+    std::vector<PortSummary> ports = {};
+    std::vector<Run> runs = {};
+    Events events = {};
+};
+
+}  // namespace rdmastat::history
