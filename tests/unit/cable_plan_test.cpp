@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <random>
 #include <regex>
+#include <set>
 
 #include "base/text.h"
 #include "fabric/compare/recabling.h"
@@ -281,13 +282,58 @@ TEST_F(Regularity, ALeafThatLacksUplinksIsFound) {
     EXPECT_EQ(uplinks({"001122", "001122", "001122", "001"}),
               "WARNING: 1 warning\nwarning  leaf3: it has 3 uplinks, and its peers have 6: 1 of 2 to spine1, "
               "none to "
-              "spine2 [uplinks]\n");
+              "spine2; 600 of 1200 Gb/s are lost [uplinks]\n");
     EXPECT_THAT(uplinks({"01", "01", "00"}),
                 HasSubstr("leaf2: it has 2 uplinks, and its peers have 2: none to spine1"));
     EXPECT_THAT(uplinks({"0011", "0011", "01"}), HasSubstr("leaf2: it has 2 uplinks"));
     EXPECT_THAT(run("fabric check uplinks rail interval 0").out, HasSubstr("[uplinks]"));
     EXPECT_THAT(run("fabric check all interval 0").out, HasSubstr("[uplinks]"));
     EXPECT_THAT(run("fabric check interval 0").out, Not(HasSubstr("[uplinks]")));
+}
+
+TEST_F(Regularity, UplinksAreCountedWhereTheyGoToVaryingSpines) {
+    EXPECT_THAT(uplinks({"0123", "0124", "0125", "0126", "012"}),
+                HasSubstr("leaf4: it has 3 uplinks, and its peers have 4; 200 of 800 Gb/s are lost"));
+    EXPECT_THAT(uplinks({"0123", "0124", "0125", "0126", "7812"}), Not(HasSubstr("peers have 3")));
+    // So many lack one that two in three have only 3.
+    EXPECT_THAT(uplinks({"0123", "0123", "0123", "012", "013", "023"}),
+                HasSubstr("leaf3: it has 3 uplinks, and its peers have 4: none to spine3; 200 of 800 Gb/s"));
+}
+
+TEST_F(Regularity, ADirectorsLineCardsAreOneSpine) {
+    const auto behind_director = [&](const std::vector<std::string>& leaves) {
+        uplinks(leaves);
+        for (ScriptedNode& node : fabric.nodes) {
+            if (node.description.starts_with("spine"))
+                node.description = cat("MF0;core1:IS5600/L0", node.description.back(), "/U1");
+        }
+        return run("fabric check only uplinks").out;
+    };
+    EXPECT_THAT(behind_director({"0123", "0124", "0125", "0126", "7126"}), HasSubstr("OK: no findings"));
+    EXPECT_THAT(behind_director({"0123", "0124", "0125", "0126", "126"}),
+                HasSubstr("leaf4: it has 3 uplinks, and its peers have 4: 3 of 4 to core1; 200 of 800 Gb/s"));
+}
+
+TEST_F(Regularity, TheSpinesLinksToTheCoresAreJudgedToo) {
+    // Three pods of two leaves and three spines, and two cores for each rank of spine.
+    const auto without = [&](const std::set<std::string>& cables) {
+        fabric.nodes.clear();
+        add_hosts({"00", "11", "22", "33", "44", "55"});
+        add_uplinks({"012", "012", "345", "345", "678", "678"});
+        for (int spine = 0; spine < 9; ++spine) {
+            for (const int core : {spine % 3 * 2, spine % 3 * 2 + 1}) {
+                if (!cables.contains(cat(spine, '-', core)))
+                    fabric.cable(cat("spine", spine), cat("core", core));
+            }
+        }
+        return run("fabric check only uplinks").out;
+    };
+    EXPECT_THAT(without({}), HasSubstr("OK: no findings"));
+    EXPECT_THAT(without({"4-3"}),
+                AllOf(HasSubstr("WARNING: 1 warning;"),
+                      HasSubstr("spine4: it has 1 uplink, and its peers have 2: none to core3; 200 of 400")));
+    EXPECT_THAT(without({"4-2", "4-3"}),
+                HasSubstr("spine4: it has 0 uplinks, and its peers have 2; 400 of 400"));
 }
 
 TEST_F(Regularity, UplinksIsSilentWithoutAFaultOrAPattern) {
