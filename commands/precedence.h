@@ -64,7 +64,7 @@ inline constexpr std::string_view kPrecedence =
     "fabric report: only skip all interval since threshold thresholds increase ignore threshold-file "
     "routing credit-loop partition topology output via expect cables max-ber from rail uplinks nodes "
     "switches links\n"
-    "fabric reset: all via errors\n"
+    "fabric reset: all via errors both-ends\n"
     "fabric routes: via from\n"
     "fabric sm: via from\n"
     "fabric snapshot: per-vl per-sl extended-speeds per-lane all via error-details retransmissions "

@@ -2,10 +2,10 @@
 
 namespace rdmastat::fabric {
 
-std::vector<End> Managers::masters() const {
+std::vector<End> Managers::that_are(mad::ManagerState state) const {
     std::vector<End> ends;
     for (const Manager& manager : seen) {
-        if (manager.info && manager.info->state == mad::ManagerState::kMaster) ends.push_back(manager.end);
+        if (manager.info && manager.info->state == state) ends.push_back(manager.end);
     }
     return ends;
 }

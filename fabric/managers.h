@@ -18,7 +18,9 @@ struct Managers {
     // Where the local port's SM LID answers as master, although discovery did not get there.
     std::optional<uint16_t> unseen_master = std::nullopt;
 
-    std::vector<End> masters() const;
+    std::vector<End> masters() const { return that_are(mad::ManagerState::kMaster); }
+    std::vector<End> standbys() const { return that_are(mad::ManagerState::kStandby); }
+    std::vector<End> that_are(mad::ManagerState state) const;
 };
 
 Managers read_managers(mad::Window& window, const Topology& topology);

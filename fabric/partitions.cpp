@@ -1,5 +1,8 @@
 #include "fabric/partitions.h"
 
+#include <algorithm>
+
+#include "base/text.h"
 #include "fabric/switches.h"
 
 namespace rdmastat::fabric {
@@ -23,6 +26,15 @@ public:
             if (!port.info || !port.peer || topology_.node(*port.peer).is_switch()) continue;
             read_block(end, 0, infos[end.node]->partition_capacity);
             read_block(*port.peer, 0, topology_.node(*port.peer).info.partition_capacity);
+        }
+        window_.run();
+        return std::move(tables_);
+    }
+
+    PartitionTables read(const std::vector<End>& ports) {
+        for (const End end : ports) {
+            if (const uint16_t capacity = topology_.node(end).info.partition_capacity; capacity > 0)
+                read_block(end, 0, capacity);
         }
         window_.run();
         return std::move(tables_);
@@ -55,6 +67,26 @@ private:
 
 PartitionTables read_partitions(mad::Window& window, const Topology& topology, Gaps& gaps) {
     return KeyReader(window, topology, gaps).read();
+}
+
+PartitionTables read_partitions(mad::Window& window, const Topology& topology, const std::vector<End>& ports,
+                                Gaps& gaps) {
+    return KeyReader(window, topology, gaps).read(ports);
+}
+
+bool share_a_partition(const PartitionKeys& one, const PartitionKeys& other) {
+    return std::ranges::any_of(one, [&](uint16_t key) {
+        return other.contains(key | kFullMember) || other.contains(key ^ kFullMember);
+    });
+}
+
+std::string partitions_text(const PartitionKeys& keys) {
+    std::vector<std::string> names;
+    for (const uint16_t key : keys)
+        names.push_back(
+            cat("0x", hex(key & (kFullMember - 1U), 4), (key & kFullMember) != 0 ? "" : " (limited)"));
+    std::ranges::sort(names);
+    return names.empty() ? "none" : join(names, ", ");
 }
 
 }  // namespace rdmastat::fabric

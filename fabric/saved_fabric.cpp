@@ -46,6 +46,8 @@ Survey SavedFabric::read_survey(const Sweep& /*counters*/, std::vector<End> port
         if (const PortSignal* signal = sweep.survey.signal_at(end);
             signal != nullptr && (topics & kCableTopics) != 0)
             given |= (survey.ports[end] = *signal).topics();
+        // A port that is down need not have a cable.
+        if (!topology().port(end).is_linked() && ports.size() > 1) given |= kCableTopics | kLinkHistory;
         if ((topics & ~given) != 0) survey.skipped[{SkipReason::kFile, end.node}] |= topics & ~given;
     }
     std::ranges::copy_if(sweep.survey.gaps, std::back_inserter(survey.gaps), [&](const Gap& gap) {
@@ -62,6 +64,14 @@ Tables SavedFabric::read_tables(unsigned needs) {
             std::tie(tables.forwarding, tables.lanes, tables.forwarding_gaps);
     if ((needs & kPartitionTables) != 0)
         std::tie(part.partitions, part.partition_gaps) = std::tie(tables.partitions, tables.partition_gaps);
+    return part;
+}
+
+PartitionTables SavedFabric::read_partitions(const std::vector<End>& adapter_ports, Gaps& gaps) {
+    PartitionTables part = tables.partitions.value_or(PartitionTables{});
+    const auto is_wanted = [&](End end) { return std::ranges::count(adapter_ports, end) > 0; };
+    std::erase_if(part, [&](const auto& entry) { return !is_wanted(entry.first); });
+    std::ranges::copy_if(tables.partition_gaps, std::back_inserter(gaps), is_wanted, &Gap::where);
     return part;
 }
 

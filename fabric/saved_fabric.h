@@ -31,6 +31,7 @@ struct SavedFabric final : Source {
     Sweep read_counters(const std::vector<End>& ports, const Sweeper::Plan& plan) override;
     Survey read_survey(const Sweep& counters, std::vector<End> ports, unsigned topics) override;
     Tables read_tables(unsigned needs) override;
+    PartitionTables read_partitions(const std::vector<End>& adapter_ports, Gaps& gaps) override;
     TableSource forwarding() override;
 };
 

@@ -29,6 +29,7 @@ public:
 
     // Those of these Need bits that it has.
     virtual Tables read_tables(unsigned needs) = 0;
+    virtual PartitionTables read_partitions(const std::vector<End>& adapter_ports, Gaps& gaps) = 0;
     virtual void gather(unsigned needs, Evidence& evidence) { add_tables(read_tables(needs), evidence); }
 
     // It serves until the topology is learned anew. Throws if there are none.

@@ -42,6 +42,8 @@ enum class Reason : uint8_t {
     kSilentAtLid,   // Any fault on the way there explains that.
     kNoMaster,      // No subnet manager is master.
     kUnconfigured,  // A port has no LID, or its link is up and not active.
+    kLinkBounced,   // No more than a reboot at either end makes a link count.
+    kCountersReset,
 };
 
 // An optical link has a module with its own serial at each end, and a copper one the same at both.

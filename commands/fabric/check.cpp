@@ -83,7 +83,7 @@ constexpr Word kCreditLoop{{.keyword = "credit-loop", .summary = "Also look for 
 constexpr Word kPartition{{.keyword = "partition", .summary = "Also compare the P_Key tables."}};
 constexpr Word kRail{{.keyword = "rail", .summary = "Also look for adapters on another rail's leaf."}};
 constexpr Word kUplinks{
-    {.keyword = "uplinks", .summary = "Also compare each leaf's uplinks with its peers'."}};
+    {.keyword = "uplinks", .summary = "Also compare each switch's uplinks with its peers'."}};
 constexpr Parameter<uint32_t> kExpectNodes{
     {.keyword = "expect nodes", .value = "N", .summary = "Fewer switches and adapters are critical."},
     cli::parse_number<1>};
@@ -221,7 +221,10 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     fabric::NameMap names = name_map_of(context);
     std::optional<std::string> bare_file;  // One of two that has no counters.
     if (const std::optional<std::string> path = arguments.get(kSince)) {
-        evidence.before = files::load_fabric(*path, names).sweep;
+        fabric::SavedFabric older = files::load_fabric(*path, names);
+        evidence.before = std::move(older.sweep);
+        evidence.tables_before = std::move(older.tables);
+        evidence.is_since_baseline = true;
         if (!evidence.before->has_counters()) bare_file = path;
     }
     if (arguments.has(kTopology))
@@ -231,7 +234,9 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
 
     FabricSession session(context, arguments, std::move(names));
     const std::optional<fabric::SavedFabric>& dump = session.file();
-    const CheckSet named = named_checks(checks, arguments);
+    CheckSet named = named_checks(checks, arguments);
+    // It comes with the word `cables`, which asks for no older file.
+    if (!evidence.before && checks.contains(CheckId::kCableLight)) named.erase(CheckId::kCableChanged);
     if (evidence.before && dump && !dump->sweep.has_counters()) bare_file = dump->name;
     if (dump && !evidence.before && !has_one_sample(arguments)) evidence.before = dump->earlier;
     if (dump && !evidence.before && arguments.has(kIncrease))
@@ -244,8 +249,9 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     if (const std::optional<std::string> target = arguments.get(kPart))
         focus.emplace(session.topology(), evidence, *target, session.serial_finder());
     survey_fabric(session, fabric::topics_of(checks), focus ? &*focus : nullptr, evidence.sweep);
-    session.source().gather(
-        fabric::needs_of(checks) | (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U), evidence);
+    session.source().gather(fabric::needs_of(checks, evidence.tables_before) |
+                                (arguments.has(kReportFolder) ? fabric::kFilesToSave : 0U),
+                            evidence);
 
     const fabric::Topology& topology = session.topology();
     Findings findings = run_checks(checks, evidence);

@@ -117,13 +117,16 @@ void print_sweep(Context& context, const Arguments& arguments, const fabric::Swe
     const bool in_full =
         ports.size() == 1 || context.format().details || groups_of(arguments) != mad::kBasicGroups;
     if (arguments.has(kOnlyErrors)) {
+        // Not every agent or file gives the counters of a port that is down.
         std::erase_if(ports, [&](const PortCounters* port) {
-            return !may_have_errors(*port, baseline) ||
-                   (port->empty() && sweep.ports.size() > 1 && !topology.port(port->end).is_linked());
+            return sweep.ports.size() > 1 && !topology.port(port->end).is_linked() &&
+                   (baseline != nullptr ? !baseline->difference_of(*port) : port->empty());
         });
+        const size_t judged = ports.size();
+        std::erase_if(ports, [&](const PortCounters* port) { return !may_have_errors(*port, baseline); });
         if (ports.empty() && !context.format().json && !context.format().csv)
-            return context.out.write(cat("No errors", baseline != nullptr ? " rose" : "", " on ",
-                                         plural(sweep.ports.size(), "port"), ".\n"));
+            return context.out.write(
+                cat("No errors", baseline != nullptr ? " rose" : "", " on ", plural(judged, "port"), ".\n"));
     }
     if (baseline != nullptr && arguments.has(kBusiest))
         keep_busiest(ports, sweep, *baseline, *arguments.get(kBusiest));
@@ -150,7 +153,7 @@ void counters(Context& context, const Arguments& arguments) {
     if (session.file() && !before && (arguments.has(kInterval) || arguments.has(kBusiest)))
         throw Error("one file shows no rates; add 'since OLDER'");
     // A port that is down keeps the errors that took its link down.
-    const bool with_down_ports = arguments.has(kOnlyErrors) && !before;
+    const bool with_down_ports = arguments.has(kOnlyErrors);
     std::vector<End> ports;
     const auto find = [&] {
         return ports = session.find_ports(arguments, with_down_ports ? FabricSession::Ports::kCounting
@@ -188,7 +191,7 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
     const std::string path = *arguments.get(kFile);
     if (path != "-") require_savable(path);
     FabricSession session(context, arguments);
-    const std::vector<End> ports = session.find_ports(arguments, FabricSession::Ports::kLinked);
+    const std::vector<End> ports = session.find_ports(arguments, FabricSession::Ports::kCounting);
     fabric::Sweep sweep = session.source().read_counters(ports, {groups_of(arguments)});
     const bool with_cables = arguments.has(kSaveCables) || arguments.has(kAll);
     sweep.survey = session.source().read_survey(sweep, ends_of_cables(session.topology(), ports),

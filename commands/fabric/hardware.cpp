@@ -36,7 +36,7 @@ void fabric_cables(Context& context, const Arguments& arguments) {
     // Each sample finds its ports anew, since a LID may have gone to another node.
     const auto sample = [&](unsigned topics) {
         const std::vector<End> ports =
-            session.find_ports(arguments, FabricSession::Ports::kLinked, fabric::Search::kWithPeers);
+            session.find_ports(arguments, FabricSession::Ports::kCounting, fabric::Search::kWithPeers);
         ends = ends_of_cables(session.topology(), ports);
         if (ends.empty() && arguments.has(kTargetPort)) throw Error("that port has no cable");
         session.source().read_ports(ends);
@@ -52,6 +52,10 @@ void fabric_cables(Context& context, const Arguments& arguments) {
         context.machine.clock().sleep_until(before->uptime + *interval);
     }
     const fabric::Sweep sweep = sample(fabric::kCableTopics);
+    // An empty cage is shown only to one who names it.
+    std::erase_if(ends, [&, is_one = ends.size() == 1](End end) {
+        return !is_one && !session.topology().port(end).is_linked() && sweep.survey.module_at(end) == nullptr;
+    });
     const std::vector<Cable> cables = cables_of(ends, sweep, before ? &*before : nullptr);
     if (!sweep.survey.ports.empty() || context.format().json || context.format().csv)
         write_cables(context.out, cables, judge_each_cable(cables, ber_limits_of(arguments)),

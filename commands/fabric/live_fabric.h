@@ -29,6 +29,9 @@ public:
     void gather(unsigned needs, fabric::Evidence& evidence) override {
         fabric::gather(window_, needs, evidence);
     }
+    fabric::PartitionTables read_partitions(const Ends& adapter_ports, fabric::Gaps& gaps) override {
+        return fabric::read_partitions(window_, *topology_, adapter_ports, gaps);
+    }
     fabric::TableSource forwarding() override;
     std::optional<fabric::LocalFault> local_fault() override { return fabric::find_local_fault(window_); }
 

@@ -7,10 +7,13 @@
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
+#include "fabric/checks/path_faults.h"
 #include "fabric/compare/topology_changes.h"
 #include "fabric/routing/shared_links.h"
 #include "files/fabric/fabric_file.h"
+#include "health/digest.h"
 #include "output/fabric/paths.h"
+#include "output/findings.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -29,8 +32,9 @@ constexpr Parameter<std::string> kJobHosts{{.value = "HOSTS", .summary = "A list
 // One end knows the traffic of both directions, which spares the other a query.
 fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
     return {.groups_at = [&session](End end) {
-        return session.topology().port(end).peer.value_or(end) < end ? unsigned{mad::kErrors}
-                                                                     : mad::kBasicGroups;
+        const fabric::Port& port = session.topology().port(end);
+        return !port.is_linked() || port.peer.value_or(end) < end ? unsigned{mad::kErrors}
+                                                                  : mad::kBasicGroups;
     }};
 }
 
@@ -81,6 +85,11 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
         if (load.utilisation > 0) fullest.push_back({end, load.utilisation});
         if (load.waiting > 0) slowest.push_back({end, load.waiting});
     }
+    // A link may be down whenever it is read.
+    for (const fabric::PortCounters& port : now.ports) {
+        if (now.topology->port(port.end).is_linked() || !baseline.was_in_use(port)) continue;
+        if (const LinkLoad load = load_of(now, baseline, port.end); load.has_errors) note(load, "errors");
+    }
     for (const End end : highest_of(std::move(fullest), top)) note(load_of(now, baseline, end), "full");
     for (const End end : highest_of(std::move(slowest), top)) note(load_of(now, baseline, end), "wait");
     std::vector<LinkEvent> sorted;
@@ -96,7 +105,7 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     constexpr uint32_t kDefaultTop = 5;
     constexpr std::chrono::seconds kDefaultPause(10);
     FabricSession session(context, arguments);
-    const auto find_all = [&] { return session.discover().linked_ports(); };
+    const auto find_all = [&] { return session.discover().counting_ports(); };
     Ticker ticker(context.machine.clock(), arguments.get(kInterval).value_or(kDefaultPause));
     fabric::Sweep before = session.source().read_counters(find_all(), plan_for_links(session));
     output::FabricWatchPrinter printer(context.out, context.format());
@@ -173,27 +182,39 @@ void show_paths(Context& context, const Arguments& arguments) {
     session.report(shared.broken);
     session.report(gaps_in(*now.topology, now.ports));
 
+    Findings findings;
+    std::map<End, Findings> by_link;
+    for (const auto& [finding, links] : faults_along(shared, session.source(), now, before)) {
+        findings.push_back(finding);
+        for (const End end : links) by_link[end].push_back(finding);
+    }
+    const auto is_faulty = [&](const LinkLoad& load) {
+        return load.has_errors || worst_of(by_link[load.end]) != Severity::kOk;
+    };
+
     const fabric::Baseline baseline(before, now);
     std::vector<LinkLoad> loads;
     for (const auto& [end, routes] : shared.routes) loads.push_back(load_of(now, baseline, end));
     std::ranges::stable_sort(loads, std::greater{}, [&](const LinkLoad& load) {
         const bool joins_switches =
             now.topology->node(now.topology->port(load.end).peer.value_or(load.end)).is_switch();
-        return std::tuple(load.has_errors, joins_switches, shared.routes.at(load.end), load.utilisation);
+        return std::tuple(load.has_errors, is_faulty(load), joins_switches, shared.routes.at(load.end),
+                          load.utilisation);
     });
     if (context.format().json)
         return context.print_json(loads, [&](const LinkLoad& load) {
-            return output::shared_link_json(now, load, shared.routes.at(load.end));
+            return output::shared_link_json(now, load, shared.routes.at(load.end), by_link[load.end]);
         });
 
     const size_t links = loads.size();
     if (!context.format().details)
-        loads.resize(std::min(links, std::max(kMostRows, static_cast<size_t>(std::ranges::count(
-                                                             loads, true, &LinkLoad::has_errors)))));
-    context.out.write(cat(output::shared_links_text(*now.topology, loads, shared.routes),
-                          plural(shared.all_routes, "route"), " cross ", plural(links, "link"),
-                          loads.size() < links ? "; -d lists them all" : "", ".\n",
-                          output::kStaticRoutesOnly));
+        loads.resize(std::min(
+            links, std::max(kMostRows, static_cast<size_t>(std::ranges::count_if(loads, is_faulty)))));
+    context.out.write(cat(
+        output::shared_links_text(*now.topology, loads, shared.routes), plural(shared.all_routes, "route"),
+        " cross ", plural(links, "link"), loads.size() < links ? "; -d lists them all" : "", ".\n",
+        output::details_text(context.format().details ? findings : digest_of(findings), false, false),
+        output::kStaticRoutesOnly));
 }
 
 constexpr Slot kFabricWatchSlots[] = {

@@ -98,6 +98,24 @@ fabric::Trace trace_by_names(FabricSession& session, const std::string& from, co
                          lid_for(topology, locate(topology, to), to), [](End) {});
 }
 
+// The forwarding tables lead there all the same, but each end drops the other's packets.
+void compare_partitions(Context& context, FabricSession& session, const fabric::Trace& way) {
+    if (!way.failure.empty() || way.hops.size() < 2) return;
+    const Topology& topology = session.topology();
+    const End from{way.hops.front().node, way.hops.front().out.value_or(0)};
+    const End to{way.hops.back().node, way.hops.back().in.value_or(0)};
+    if (topology.node(from).is_switch() || topology.node(to).is_switch()) return;
+    if (const auto& file = session.file(); file && !file->tables.partitions)
+        return context.notify(file->name + " has no partitions, so the two ends may share none");
+    fabric::Gaps gaps;
+    const fabric::PartitionTables keys = session.source().read_partitions({from, to}, gaps);
+    session.report(gaps);
+    if (keys.size() < 2 || fabric::share_a_partition(keys.at(from), keys.at(to))) return;
+    context.report(cat("no packet gets through, since the two share no partition with a full member: ",
+                       topology.name_of(from), " is in ", fabric::partitions_text(keys.at(from)), "; ",
+                       topology.name_of(to), " in ", fabric::partitions_text(keys.at(to))));
+}
+
 void trace(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     const std::string from = *arguments.get(kSource);
@@ -117,6 +135,7 @@ void trace(Context& context, const Arguments& arguments) {
         session.source().read_counters(ends, {mad::kErrors}).ports;
     if (!way.failure.empty()) context.report(way.failure);
     session.report(gaps_in(topology, ports));
+    compare_partitions(context, session, way);
     if (!context.format().json)
         return context.out.write(
             cat(output::trace_text(topology, way.hops, ports), output::kStaticRoutesOnly));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "commands/fabric/session.h"
@@ -11,6 +12,32 @@ namespace {
 using fabric::PortCounters;
 
 constexpr Word kResetErrors{{.keyword = "errors", .summary = "Clear only the error counters."}};
+constexpr Word kBothEnds{
+    {.keyword = "both-ends", .summary = "Also the port at the other end of each cable."}};
+
+std::vector<fabric::End> ports_to_clear(Context& context, FabricSession& session,
+                                        const Arguments& arguments) {
+    // A LID needs no search for namesakes, but the quick way to it finds no peer.
+    const bool needs_peers =
+        arguments.has(kBothEnds) && fabric::lid_in(fabric::without_port(arguments.get(kTarget).value_or("")));
+    std::vector<fabric::End> ends =
+        session.find_ports(arguments, FabricSession::Ports::kCounting,
+                           needs_peers ? fabric::Search::kWithPeers : fabric::Search::kThorough);
+    if (!arguments.has(kBothEnds)) return ends;
+    const fabric::Topology& topology = session.topology();
+    std::set<fabric::End> both(ends.begin(), ends.end());
+    for (const fabric::End end : ends) {
+        if (const std::optional<fabric::End> peer = topology.port(end).peer) {
+            both.insert(*peer);
+        } else if (ends.size() == 1 || topology.port(end).is_linked()) {
+            context.report(cat(topology.name_of(end), ": its other end was not cleared, since ",
+                               topology.port(end).is_linked() ? "that does not answer" : "it has no link"));
+        }
+    }
+    ends.assign(both.begin(), both.end());
+    session.source().read_ports(ends);
+    return ends;
+}
 
 void reset(Context& context, const Arguments& arguments) {
     if (arguments.has(kAll) == arguments.has(kTarget))
@@ -21,8 +48,7 @@ void reset(Context& context, const Arguments& arguments) {
             "snapshot' and 'since' need no reset");
     }
     FabricSession session(context, arguments);
-    const std::vector<fabric::End> ends =
-        session.find_ports(arguments, FabricSession::Ports::kCounting, fabric::Search::kThorough);
+    const std::vector<fabric::End> ends = ports_to_clear(context, session, arguments);
     const fabric::Topology& topology = session.topology();
     const std::vector<PortCounters> ports = session.live().sweeper().clear(
         topology, ends,
@@ -45,11 +71,9 @@ void reset(Context& context, const Arguments& arguments) {
     session.report(gaps_in(topology, ports));
 }
 
-constexpr Slot kFabricResetSlots[] = {{&kTarget},
-                                      {&kTargetPort},
-                                      {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."},
-                                      {&kResetErrors},
-                                      {&kVia}};
+constexpr Slot kFabricResetSlots[] = {
+    {&kTarget},      {&kTargetPort}, {&kAll, Use::kOptional, "Every port of the fabric. Needs --yes."},
+    {&kResetErrors}, {&kBothEnds},   {&kVia}};
 
 constexpr Command kFabricResetCommands[] = {
     {{"fabric reset", kFabricResetSlots, &kFabric, "Clear the counters of a port, a node or all of them.",

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
+#include "fabric/down_ports.h"
 #include "files/fabric/fabric_snapshot_file.h"
 #include "files/fabric/topology_file.h"
 #include "output/fabric/graphviz.h"
@@ -24,7 +25,8 @@ constexpr Word kGraphviz{{.keyword = "graphviz",
 constexpr Word kSlurm{{.keyword = "slurm",
                        .summary = "Print it as Slurm's topology.conf.",
                        .company = {.excludes = "graphviz --json"}}};
-constexpr Word kDown{{.keyword = "down", .summary = "Only ports that are not active."}};
+constexpr Word kDown{
+    {.keyword = "down", .summary = "Only ports that are not active, first those that had a link."}};
 
 // What a listing is held to: a target, or else everything.
 class Part {
@@ -107,10 +109,15 @@ void list_fabric_links(Context& context, const Arguments& arguments) {
             return topology.has_states ? topology.state_of(end) == mad::PortState::kActive
                                        : topology.port(end).is_linked();
         });
+    std::optional<fabric::Sweep> past;
+    if (arguments.has(kDown))
+        sort_by_past(ends, past.emplace(read_down_ports(session.source(), ends, fabric::kModules)));
     session.report(part.gaps());
     if (context.format().csv) return context.out.write(output::links_csv(topology, ends));
-    if (!context.format().json) return context.out.write(output::links_text(topology, ends));
-    context.print_json(ends, std::bind_front(output::link_json, std::cref(topology)));
+    if (!context.format().json) return context.out.write(output::links_text(topology, ends, past));
+    context.print_json(ends, [&](fabric::End end) {
+        return past ? output::down_link_json(*past, end) : output::link_json(topology, end);
+    });
 }
 
 void show_fabric_port(Context& context, const Arguments& arguments) {

@@ -57,25 +57,19 @@ void FabricHistory::turn_to(const std::shared_ptr<const fabric::Topology>& topol
     last_read_.topology = topology;
 }
 
-std::vector<fabric::End> FabricHistory::ports_to_read() const {
-    std::vector<fabric::End> ends = last_read_.topology->linked_ports();
-    std::ranges::copy(losses_.readable_ports(*last_read_.topology), std::back_inserter(ends));
-    std::ranges::sort(ends);
-    ends.erase(std::unique(ends.begin(), ends.end()), ends.end());
-    return ends;
-}
-
-void FabricHistory::forget_losses() {
+void FabricHistory::forget_losses(const fabric::Managers& managers) {
     losses_.forget();
     baseline_.topology = successor_.topology = last_read_.topology;
+    baseline_.managers = successor_.managers = managers;
 }
 
-void FabricHistory::age(const Sweep& now) {
+void FabricHistory::age(const fabric::Evidence& evidence) {
+    const Sweep& now = evidence.sweep;
     if (!successor_.sweep.topology) {
-        baseline_ = successor_ = {now, now.topology};
+        baseline_ = successor_ = {now, now.topology, evidence.managers};
     } else if (now.uptime - successor_.sweep.uptime >= kBaselineStep) {
         baseline_ = std::move(successor_);
-        successor_ = {now, now.topology};
+        successor_ = {now, now.topology, evidence.managers};
     }
     // A port that is new, or was not read then, is compared from now on.
     for (Generation* generation : {&baseline_, &successor_}) {
@@ -91,15 +85,20 @@ void FabricHistory::age(const Sweep& now) {
 }
 
 Findings FabricHistory::judge(fabric::Evidence& evidence) {
-    age(evidence.sweep);
+    age(evidence);
     losses_.take_counters(evidence.sweep);
 
+    evidence.lost_ports = losses_.ports_in_sight();
+    evidence.is_since_baseline = true;
     evidence.before = std::move(baseline_.sweep);
     Findings findings = run_checks(checks_of_the_present(), evidence);
     baseline_.sweep = *std::exchange(evidence.before, std::nullopt);
     if (evidence.local_fault && evidence.local_fault->stops_everything) return findings;
 
-    std::ranges::move(judge_changes(*baseline_.topology, evidence.topology()), std::back_inserter(findings));
+    // A link that has come up needs no new snapshot here.
+    std::ranges::copy_if(judge_changes(*baseline_.topology, {&baseline_.managers}, evidence),
+                         std::back_inserter(findings),
+                         [](const Finding& change) { return change.severity != Severity::kNote; });
     for (const LostLink& link : losses_.all()) {
         if (link.state == mad::PortState::kDown) findings.push_back(fabric::lost_link_at(link.place));
     }

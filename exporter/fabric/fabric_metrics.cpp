@@ -1,7 +1,6 @@
 #include "exporter/fabric/fabric_metrics.h"
 
-#include <algorithm>
-#include <set>
+#include <map>
 
 #include "base/text.h"
 #include "counters/totals.h"
@@ -94,9 +93,7 @@ void add_port(const Topology& topology, const fabric::PortCounters& counters, Me
     if (counters.failure.empty()) add_port_counters(counters, place, metrics);
 }
 
-// Returns the ports of the present topology that have their series now.
-std::set<End> add_lost_ports(const fabric::Sweep& sweep, const LostLinks& losses, MetricSet& metrics) {
-    std::set<End> added;
+void add_lost_ports(const fabric::Sweep& sweep, const LostLinks& losses, MetricSet& metrics) {
     for (const LostLink& link : losses.all()) {
         for (size_t i = 0; i < link.sides.size(); ++i) {
             const LostLink::Side& side = link.sides[i];
@@ -110,10 +107,8 @@ std::set<End> add_lost_ports(const fabric::Sweep& sweep, const LostLinks& losses
                         "The time since discovery first missed the port's link.", place,
                         in_seconds(sweep.uptime - link.since));
             add_port_counters(side.counters, place, metrics);
-            if (side.now) added.insert(*side.now);
         }
     }
-    return added;
 }
 
 // A node of which every link is out of sight may be well.
@@ -136,10 +131,7 @@ void add_managers(const fabric::Managers& managers, MetricSet& metrics) {
                     {{"state", state}}, static_cast<double>(count));
     };
     add("master", managers.masters().size() + (managers.unseen_master ? 1 : 0));
-    add("standby",
-        static_cast<size_t>(std::ranges::count_if(managers.seen, [](const fabric::Manager& manager) {
-            return manager.info && manager.info->state == mad::ManagerState::kStandby;
-        })));
+    add("standby", managers.standbys().size());
 }
 
 }  // namespace
@@ -162,9 +154,11 @@ void add_fabric_metrics(const fabric::Evidence& evidence, const LostLinks& losse
     add_managers(evidence.managers, metrics);
     for (const Node& node : topology.nodes) add_node(node, true, metrics);
     add_lost_nodes(losses, metrics);
-    const std::set<End> lost = add_lost_ports(evidence.sweep, losses, metrics);
+    add_lost_ports(evidence.sweep, losses, metrics);
+    // Other ports that are down are judged, but would each be a link that is down to an alert.
     for (const fabric::PortCounters& port : evidence.sweep.ports) {
-        if (!lost.contains(port.end)) add_port(topology, port, metrics);
+        if (topology.port(port.end).is_linked() && !evidence.lost_ports.contains(port.end))
+            add_port(topology, port, metrics);
     }
 }
 

@@ -140,7 +140,7 @@ void FabricScraper::start_anew() {
         log_(cat(error.what(), "; the nodes keep their names"));
     }
     refresh();
-    history_.forget_losses();
+    history_.forget_losses(evidence_.managers);
 }
 
 void FabricScraper::refresh_soon() {
@@ -199,7 +199,8 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
         window_->set_deadline(deadline);
         // The topology is minutes old, so every LID is in doubt.
         const auto is_doubtful = [this](const fabric::PortCounters&) { return !settings_.once; };
-        sweep.ports = sweeper_->read(*sweep.topology, history_.ports_to_read(), {.is_doubtful = is_doubtful});
+        sweep.ports =
+            sweeper_->read(*sweep.topology, sweep.topology->counting_ports(), {.is_doubtful = is_doubtful});
         if (stopped_) return failed_scrape();
         window_->take_repeated();
         // The sweep may have used up its time, and this is one query.
@@ -258,7 +259,7 @@ void FabricScraper::learn_from_sweep() {
         if (!port.failure.empty() && topology.port(port.end).is_linked()) ++failed;
         link_downs += port.value_of(Role::kFlaps).value_or(0);
     }
-    is_port_suspect_ = fault || failed > ports.size() / 2;
+    is_port_suspect_ = fault || failed > topology.linked_ports().size() / 2;
     if (is_port_suspect_ || failed > failed_ports_ || link_downs > link_downs_.value_or(link_downs))
         refresh_soon();
     if (std::ranges::any_of(ports, &fabric::PortCounters::is_misaddressed)) {

@@ -61,11 +61,11 @@ void LostLinks::expire(Nanoseconds uptime) {
     std::erase_if(links_, [&](const LostLink& link) { return uptime - link.since > kLossLifetime; });
 }
 
-std::vector<fabric::End> LostLinks::readable_ports(const fabric::Topology& now) const {
-    std::vector<fabric::End> ends;
+std::set<fabric::End> LostLinks::ports_in_sight() const {
+    std::set<fabric::End> ends;
     for (const LostLink& link : links_) {
         for (const LostLink::Side& side : link.sides) {
-            if (side.now && now.node(*side.now).is_switch()) ends.push_back(*side.now);
+            if (side.now) ends.insert(*side.now);
         }
     }
     return ends;

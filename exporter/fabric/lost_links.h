@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <vector>
 
 #include "fabric/sweep.h"
@@ -36,8 +37,8 @@ public:
 
     const std::vector<LostLink>& all() const { return links_; }
 
-    // Their ends that can still be read: those on switches that are there.
-    std::vector<fabric::End> readable_ports(const fabric::Topology& now) const;
+    // Their ends on nodes that the latest discovery found.
+    std::set<fabric::End> ports_in_sight() const;
 
 private:
     std::vector<LostLink> links_;

@@ -6,6 +6,7 @@
 
 #include "base/host_list.h"
 #include "base/text.h"
+#include "fabric/checks/reboots.h"
 #include "fabric/compare/matching.h"
 #include "fabric/names.h"
 #include "health/digest.h"
@@ -34,6 +35,12 @@ public:
         : reference_(reference), now_(now), matching_(reference, now) {
         for (uint32_t node = 0; node < reference.nodes.size(); ++node)
             is_left_.push_back(!matching_.found_for(node) && !matching_.is_ambiguous(node));
+        for (uint32_t node = 0; node < now.nodes.size(); ++node) {
+            hosts_that_are_on_.insert(host_of(now.nodes[node]));
+            if (const std::optional<uint32_t> planned = matching_.planned_for(node))
+                hosts_that_are_on_.insert(host_of(reference.nodes[*planned]));
+        }
+        hosts_that_are_on_.erase("");
     }
 
     // Returns that of the first switch which is gone.
@@ -50,7 +57,8 @@ public:
         }
         Part hosts;
         for (uint32_t node = 0; node < is_left_.size(); ++node) {
-            if (is_left_[node]) add_to(hosts, node);
+            if (is_left_[node] && !hosts_that_are_on_.contains(host_of(reference_.nodes[node])))
+                add_to(hosts, node);
         }
         if (hosts.adapters.size() > 1) {
             mark(hosts,
@@ -61,7 +69,25 @@ public:
         return first;
     }
 
+    // What claim() has left are the adapters of hosts that are on. Each is a job of its own.
+    void advise(Findings& findings) const {
+        std::set<Spot> adapters;
+        for (uint32_t node = 0; node < is_left_.size(); ++node) {
+            if (is_left_[node] && hosts_that_are_on_.contains(host_of(reference_.nodes[node])))
+                adapters.insert(spot_of(reference_.fabric_port({node, 0})));
+        }
+        const auto is_such = [&](const Spot& spot) { return adapters.contains({spot.first, 0}); };
+        for (Finding& finding : findings) {
+            if (finding.reason == Reason::kLinkLost && std::ranges::any_of(spots_of(finding.place), is_such))
+                finding.advice =
+                    "The host is on, since another of its adapters answers. Check this cable, and then the "
+                    "adapter.";
+        }
+    }
+
 private:
+    static std::string host_of(const Node& node) { return lower_case(node.host_name().value_or("")); }
+
     struct Part {
         std::vector<uint32_t> switches;
         std::vector<uint32_t> adapters;
@@ -126,6 +152,7 @@ private:
     const Topology& now_;
     Matching matching_;
     std::vector<bool> is_left_;
+    std::set<std::string> hosts_that_are_on_;
 };
 
 // Until the subnet manager has routed around a gap, packets for LIDs beyond it go in and are lost.
@@ -139,7 +166,9 @@ void blame_absences(const Evidence& evidence, Findings& findings) {
     for (const Topology* reference : {evidence.before ? evidence.before->topology.get() : nullptr,
                                       evidence.expected ? &*evidence.expected : nullptr}) {
         if (reference == nullptr || reference == &evidence.topology()) continue;
-        const SharedCause cause = Absences(*reference, evidence.topology()).claim(causes);
+        Absences absences(*reference, evidence.topology());
+        const SharedCause cause = absences.claim(causes);
+        absences.advise(findings);
         if (!first) first = cause;
     }
     for (Finding& finding : findings) {
@@ -200,6 +229,7 @@ void assign_causes(const Evidence& evidence, Findings& findings) {
     if (findings.empty()) return;
     blame_absences(evidence, findings);
     blame_missing_manager(findings);
+    blame_reboots(evidence, findings);
     blame_links(evidence, findings);
 }
 

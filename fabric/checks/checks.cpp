@@ -88,6 +88,12 @@ unsigned needs_of(const CheckSet& checks) {
     return needs;
 }
 
+unsigned needs_of(const CheckSet& checks, const Tables& earlier) {
+    const unsigned comparable =
+        (earlier.managers ? kManagers : 0U) | (earlier.partitions ? kPartitionTables : 0U);
+    return needs_of(checks) | (checks.contains(CheckId::kChange) ? comparable : 0U);
+}
+
 unsigned topics_of(const CheckSet& checks) {
     unsigned topics = 0;
     for (const Check& check : kChecks) topics |= checks.contains(check.id) ? check.topics : 0;

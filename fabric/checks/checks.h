@@ -26,11 +26,14 @@ std::span<const Check> all_checks();
 unsigned needs_of(const CheckSet& checks);
 unsigned topics_of(const CheckSet& checks);
 
+// With the tables that `change` can compare with these earlier ones.
+unsigned needs_of(const CheckSet& checks, const Tables& earlier);
+
 // What could not be read is reported too, ahead of the first check that needs it.
 Findings run_checks(const CheckSet& chosen, const Evidence& evidence);
 
 // The check `change` by itself.
-Findings judge_changes(const Topology& then, const Topology& now);
+Findings judge_changes(const Topology& then, Management management_then, const Evidence& evidence);
 
 // For one who remembers lost links without an earlier topology.
 Finding lost_link_at(Place place);

@@ -38,6 +38,7 @@ void add_tables(Tables tables, Evidence& evidence) {
     evidence.shortfalls = {
         {kCounters, "its counters were not checked: ", gaps_in(evidence.topology(), evidence.sweep.ports)},
         {kSurvey, "its hardware was not checked: ", evidence.sweep.survey.gaps}};
+    evidence.known_tables |= (tables.managers ? kManagers : 0U) | (tables.partitions ? kPartitionTables : 0U);
     if (tables.managers) evidence.managers = std::move(*tables.managers);
     if (tables.forwarding) {
         evidence.forwarding = std::move(*tables.forwarding);

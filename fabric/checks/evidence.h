@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
+#include "fabric/compare/topology_changes.h"
 #include "fabric/managers.h"
 #include "fabric/partitions.h"
 #include "fabric/read/local_fault.h"
@@ -45,6 +47,10 @@ struct Tables {
     LaneTables lanes;  // Empty unless the routes have a cycle, or the files of `output` were saved.
     Gaps forwarding_gaps;
     Gaps partition_gaps;
+
+    Management management() const {
+        return {managers ? &*managers : nullptr, partitions ? &*partitions : nullptr};
+    }
 };
 
 // The places where something that is needed could not be read.
@@ -68,6 +74,9 @@ struct Evidence {
     BerLimits ber_limits;
     Sweep sweep;
     std::optional<Sweep> before;
+    bool is_since_baseline = false;  // `before` was chosen as the start, and is not just a moment old.
+    Tables tables_before;
+    std::set<End> lost_ports;  // Those that lost a link, where `before` has no topology of its own to tell.
     std::optional<Topology> expected;
     ExpectedCounts counts;
     Managers managers;
@@ -79,8 +88,13 @@ struct Evidence {
     SwitchInfos switches;
     LaneTables lanes;
     MulticastTables multicast;
+    unsigned known_tables = 0;  // Of kManagers and kPartitionTables, those that were read.
 
     const Topology& topology() const { return *sweep.topology; }
+    Management management() const {
+        return {(known_tables & kManagers) != 0 ? &managers : nullptr,
+                (known_tables & kPartitionTables) != 0 ? &partitions : nullptr};
+    }
 };
 
 // Adds to the sweeps what else of `needs` a live fabric gives. What an earlier call read for other needs

@@ -1,8 +1,34 @@
 #include "base/text.h"
+#include "fabric/addresses.h"
 #include "fabric/checks/checks.h"
 
 // Whether the fabric can be managed, and asked.
 namespace rdmastat::fabric {
+namespace {
+
+// A port asks for paths and multicast groups at its SM LID.
+void check_manager_lids(const Topology& topology, End master, Report& report) {
+    const std::optional<mad::PortInfo>& own = topology.port(master).info;
+    // Not every file has the SM LIDs.
+    if (!own || own->lid == 0 || own->manager_lid == 0) return;
+    const Addresses addresses(topology);
+    for (const End end : topology.addressed_ports()) {
+        const std::optional<mad::PortInfo>& info = topology.port(end).info;
+        if (!info || info->lid == 0 || (end.port != 0 && info->state != mad::PortState::kActive) ||
+            info->manager_lid >> own->lmc == own->lid >> own->lmc)
+            continue;
+        const std::vector<End>& owners = addresses.owners_of(info->manager_lid);
+        report.add(
+            Severity::kWarning, topology.place_of(end),
+            cat("its SM LID is ", info->manager_lid, ", which ",
+                owners.empty() ? "no port has" : "is that of " + topology.node(owners.front()).label(),
+                "; the master has LID ", own->lid),
+            "Its queries for paths do not reach the master, so new connections may fail. Check again. If "
+            "it stays, make the master sweep, and read its log.");
+    }
+}
+
+}  // namespace
 
 void check_local_port(const Evidence& evidence, Report& report) {
     if (const std::optional<LocalFault>& fault = evidence.local_fault)
@@ -30,6 +56,7 @@ void check_managers(const Evidence& evidence, Report& report) {
                 join(masters, ", ", [&](End end) { return topology.name_of(end); })),
             "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");
     }
+    if (masters.size() == 1) check_manager_lids(topology, masters.front(), report);
     if (!masters.empty() || managers.unseen_master) return;
     // A second manager, started beside one that merely went unseen, would do harm.
     if (!topology.gaps.empty()) {

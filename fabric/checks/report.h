@@ -36,6 +36,9 @@ public:
     }
     void add(Finding finding);
 
+    // Under its own name, which is that of no check to choose.
+    void add_note(Finding note) { findings_.push_back(std::move(note)); }
+
     // Whatever was chosen, since a sweep that has not seen everything must not pass.
     void add_discovery_gaps(const Topology& topology);
     void add_gaps(const Topology& topology, const Gaps& gaps, std::string_view consequence = "");

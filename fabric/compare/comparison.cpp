@@ -96,6 +96,14 @@ bool Baseline::was_linked(End end) const {
     return then && before_.topology->port(*then).is_linked();
 }
 
+bool Baseline::was_in_use(const PortCounters& port) const {
+    const PortCounters* before = earlier(port.end);
+    const uint64_t flaps = port.value_of(Role::kFlaps).value_or(0);
+    // One that has fallen was cleared, and has counted since.
+    return was_linked(port.end) ||
+           (before != nullptr && flaps > 0 && flaps != before->value_of(Role::kFlaps));
+}
+
 bool Baseline::raises_doubt(const PortCounters& port) const {
     const PortCounters* before = earlier(port.end);
     if (before == nullptr || before->fields() != port.fields()) return true;

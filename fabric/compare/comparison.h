@@ -52,6 +52,9 @@ public:
 
     bool was_linked(End end) const;
 
+    // Whether it had a link at the start, or has lost one since. Otherwise a port that is down is a spare.
+    bool was_in_use(const PortCounters& port) const;
+
     // Whether its LID may have gone to another port: an error counter has another value, or any has fallen.
     bool raises_doubt(const PortCounters& port) const;
 

@@ -18,14 +18,7 @@ Text firmware_at(const Sweep& sweep, End end) {
     return hardware != nullptr ? hardware->general.firmware : std::nullopt;
 }
 
-Text serial_at(const Sweep& sweep, End end) {
-    const PortSignal* port = sweep.survey.signal_at(end);
-    return port != nullptr && port->signal.module ? port->signal.module->serial : std::nullopt;
-}
-
-const Managers* managers_in(const SavedFabric& dump) {
-    return dump.tables.managers ? &*dump.tables.managers : nullptr;
-}
+Text serial_at(const Sweep& sweep, End end) { return sweep.survey.serial_at(end); }
 
 // A node is placed by its only cable, which is then no change of its own.
 End anchor_of(const Topology& topology, uint32_t node) {
@@ -40,7 +33,7 @@ public:
           after_(after),
           then_(*before.sweep.topology),
           now_(*after.sweep.topology),
-          changes_(then_, now_, managers_in(before), managers_in(after)) {}
+          changes_(then_, now_, before.tables.management(), after.tables.management()) {}
 
     FileDiff run(bool with_traffic) {
         for (const TopologyChange& change : changes_.list()) add(change);
@@ -54,7 +47,7 @@ public:
             return a.aspect == Aspect::kCable && is_naturally_before(a.place.text(), b.place.text());
         });
         for (const Aspect aspect : {Aspect::kManager, Aspect::kSerial, Aspect::kState, Aspect::kSpeed,
-                                    Aspect::kLid, Aspect::kFirmware, Aspect::kCounter}) {
+                                    Aspect::kLid, Aspect::kPartition, Aspect::kFirmware, Aspect::kCounter}) {
             if (!compared_.contains(aspect) && !changes_.has_compared(aspect))
                 found_.not_compared.push_back(aspect);
         }
@@ -72,7 +65,11 @@ private:
                 found_.rows.push_back({aspect, now_.place_of(anchor_of(now_, now->node)), std::nullopt,
                                        Text(name_of(now_.node(*now).info.type))});
         } else if (aspect != Aspect::kCable) {
-            found_.rows.push_back({aspect, now ? now_.place_of(*now) : Place{}, before, after});
+            found_.rows.push_back({aspect,
+                                   now    ? now_.place_of(*now)
+                                   : then ? then_.place_of(*then)
+                                          : Place{},
+                                   before, after});
         } else if (then && now) {
             if (is_news(then_, *then_.port(*then).peer) || is_news(now_, *now_.port(*now).peer))
                 found_.rows.push_back({aspect, {.node = now_.fabric_port(*now)}, before, after});
@@ -156,8 +153,8 @@ private:
 }  // namespace
 
 std::string_view name_of(Aspect aspect) {
-    constexpr std::array kNames{"manager", "node",  "description", "cable",    "serial",
-                                "state",   "speed", "lid",         "firmware", "counter"};
+    constexpr std::array kNames{"manager", "standby", "node", "description", "cable",    "serial",
+                                "state",   "speed",   "lid",  "partition",   "firmware", "counter"};
     return kNames.at(static_cast<size_t>(aspect));
 }
 

@@ -48,8 +48,8 @@ std::optional<mad::PortState> state_of_lost_link(const Topology& now,
     return state || !sees_all ? state : mad::PortState::kDown;
 }
 
-TopologyChanges::TopologyChanges(const Topology& then, const Topology& now, const Managers* managers_then,
-                                 const Managers* managers_now)
+TopologyChanges::TopologyChanges(const Topology& then, const Topology& now, Management management_then,
+                                 Management management_now)
     : then_(then),
       now_(now),
       is_reversed_(nodes_without_guid(now) > nodes_without_guid(then)),
@@ -58,12 +58,16 @@ TopologyChanges::TopologyChanges(const Topology& then, const Topology& now, cons
         const std::optional<End> found = matching_.found_for(end);
         if (found && matching_.planned_for(found->node) != end.node) respelled_.emplace(*found, end);
     }
-    compare_masters(managers_then, managers_now);
+    compare_masters(management_then.managers, management_now.managers);
+    if (management_then.managers != nullptr && management_now.managers != nullptr)
+        compare_standbys(*management_then.managers, *management_now.managers);
     compare_nodes();
     compare_links();
     for (const End end : now.addressed_ports()) {
         if (!is_replacement(end.node)) compare({Aspect::kLid, earlier(end), end});
     }
+    if (management_then.partitions != nullptr && management_now.partitions != nullptr)
+        compare_partitions(*management_then.partitions, *management_now.partitions);
 }
 
 std::optional<uint32_t> TopologyChanges::across(uint32_t node, bool is_planned) const {
@@ -120,6 +124,36 @@ void TopologyChanges::compare_masters(const Managers* managers_then, const Manag
     };
     list_.push_back(
         {Aspect::kManager, std::nullopt, std::nullopt, text_of(then_, *before), text_of(now_, *after)});
+}
+
+void TopologyChanges::compare_standbys(const Managers& managers_then, const Managers& managers_now) {
+    const auto state_at = [](const Managers& managers, std::optional<End> end) -> std::string {
+        const auto found =
+            std::ranges::find(managers.seen, end, [](const Manager& one) { return std::optional(one.end); });
+        if (found == managers.seen.end()) return "none";
+        return found->info ? cat(name_of(found->info->state)) : "no answer";
+    };
+    const auto add = [&](std::optional<End> then, std::optional<End> now) {
+        TopologyChange change{Aspect::kStandby, then, now, state_at(managers_then, then),
+                              state_at(managers_now, now)};
+        if (change.before != change.after) list_.push_back(std::move(change));
+    };
+    for (const End end : managers_then.standbys()) add(end, later(end));
+    for (const End end : managers_now.standbys()) add(earlier(end), end);
+}
+
+// A switch's port only repeats its adapter's keys. Those of a new adapter count too, since the subnet manager
+// knows members by their GUIDs and may have left it out.
+void TopologyChanges::compare_partitions(const PartitionTables& tables_then,
+                                         const PartitionTables& tables_now) {
+    compared_.insert(Aspect::kPartition);
+    for (const auto& [end, keys] : tables_now) {
+        const std::optional<End> same = earlier(end);
+        const auto former = same ? tables_then.find(*same) : tables_then.end();
+        if (!now_.node(end).is_switch() && former != tables_then.end() && former->second != keys)
+            list_.push_back(
+                {Aspect::kPartition, same, end, partitions_text(former->second), partitions_text(keys)});
+    }
 }
 
 void TopologyChanges::compare_nodes() {

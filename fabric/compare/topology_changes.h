@@ -9,6 +9,7 @@
 
 #include "fabric/compare/matching.h"
 #include "fabric/managers.h"
+#include "fabric/partitions.h"
 
 // The one list of what has changed in a fabric. `fabric diff`, `check`, `watch`, `counters` and the exporter
 // each tell their part of it.
@@ -18,6 +19,7 @@ namespace rdmastat::fabric {
 // has.
 enum class Aspect : uint8_t {
     kManager,
+    kStandby,
     kNode,
     kDescription,
     kCable,
@@ -25,6 +27,7 @@ enum class Aspect : uint8_t {
     kState,
     kSpeed,
     kLid,
+    kPartition,
     kFirmware,
     kCounter
 };
@@ -44,11 +47,17 @@ struct TopologyChange {
 std::optional<mad::PortState> state_of_lost_link(const Topology& now,
                                                  std::span<const std::optional<End>> ends);
 
+// What one side tells besides its topology. Null where that was not read.
+struct Management {
+    const Managers* managers = nullptr;
+    const PartitionTables* partitions = nullptr;
+};
+
 class TopologyChanges {
 public:
     // Without managers, the master is the node that the local port takes for it.
-    TopologyChanges(const Topology& then, const Topology& now, const Managers* managers_then = nullptr,
-                    const Managers* managers_now = nullptr);
+    TopologyChanges(const Topology& then, const Topology& now, Management management_then = {},
+                    Management management_now = {});
 
     const std::vector<TopologyChange>& list() const { return list_; }
 
@@ -73,6 +82,8 @@ private:
 
     void compare(TopologyChange change);
     void compare_masters(const Managers* managers_then, const Managers* managers_now);
+    void compare_standbys(const Managers& managers_then, const Managers& managers_now);
+    void compare_partitions(const PartitionTables& tables_then, const PartitionTables& tables_now);
     void compare_nodes();
     void compare_links();
     bool add_move(End end, std::set<End>& told, bool even_if_told);

@@ -39,6 +39,16 @@ const PortSignal* Survey::signal_at(End end) const {
     return found != ports.end() ? &found->second : nullptr;
 }
 
+const Module* Survey::module_at(End end) const {
+    const PortSignal* port = signal_at(end);
+    return port != nullptr && port->signal.module ? &*port->signal.module : nullptr;
+}
+
+std::optional<std::string> Survey::serial_at(End end) const {
+    const Module* module = module_at(end);
+    return module != nullptr ? module->serial : std::nullopt;
+}
+
 unsigned Survey::given_topics() const {
     unsigned given = 0;
     for (const auto& [node, hardware] : nodes) given |= hardware.topics();

@@ -59,6 +59,8 @@ struct Survey {
 
     const Hardware* hardware_of(uint32_t node) const;
     const PortSignal* signal_at(End end) const;
+    const Module* module_at(End end) const;
+    std::optional<std::string> serial_at(End end) const;
     unsigned given_topics() const;
     bool has_any(unsigned of_topics) const { return (given_topics() & of_topics) != 0; }
 

@@ -14,23 +14,23 @@ using fabric::End;
 using fabric::LinkLoad;
 using fabric::Topology;
 
-std::vector<Column> with_load_columns(Column first, Column last) {
-    return {first,
-            {"PORT"},
-            {"PEER"},
-            {"TX Gb/s", Align::kRight},
-            {"RX Gb/s", Align::kRight},
-            {"UTIL%", Align::kRight},
-            {"WAIT/s", Align::kRight},
-            last};
+std::vector<Column> with_load_columns(Column first, std::initializer_list<Column> last) {
+    std::vector<Column> columns{first,
+                                {"PORT"},
+                                {"PEER"},
+                                {"TX Gb/s", Align::kRight},
+                                {"RX Gb/s", Align::kRight},
+                                {"UTIL%", Align::kRight},
+                                {"WAIT/s", Align::kRight},
+                                {"PEER WAIT/s", Align::kRight}};
+    columns.insert(columns.end(), last);
+    return columns;
 }
 
 Row row_of(std::string first, const Topology& topology, const LinkLoad& load) {
     Row row = load_cells(topology, load.end, load.here.value_or(Difference{}));
     row.insert(row.begin(), std::move(first));
-    const bool peer_waits_more =
-        load.at_peer && load.waiting > 0 && rate_of(*load.at_peer, Role::kTransmitWait) == load.waiting;
-    row.push_back(wait_text(peer_waits_more ? load.at_peer : load.here));
+    row.insert(row.end(), {wait_text(load.here), wait_text(load.at_peer)});
     return row;
 }
 
@@ -71,6 +71,11 @@ std::string state_text(const Topology& topology, End end, bool with_peer) {
                            : "");
 }
 
+std::string_view who_waits(const LinkLoad& load) {
+    return load.at_peer && rate_of(*load.at_peer, Role::kTransmitWait) == load.waiting ? "peer waits"
+                                                                                       : "waits";
+}
+
 std::string what_happened(const Topology& before, const Topology& now, const LinkEvent& event) {
     std::vector<std::string> parts;
     for (const std::string_view reason : event.reasons) {
@@ -82,7 +87,7 @@ std::string what_happened(const Topology& before, const Topology& now, const Lin
         } else {
             parts.push_back(reason == "errors" ? errors_at_both_ends(now, event.load)
                             : reason == "full" ? "busiest"
-                                               : "waits");
+                                               : cat(who_waits(event.load)));
         }
     }
     return join(parts, "; ");
@@ -125,7 +130,7 @@ Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent&
 }  // namespace
 
 FabricWatchPrinter::FabricWatchPrinter(Stream& stream, const Format& format)
-    : stream_(stream), format_(format), table_(with_load_columns({"TIME"}, {"WHAT"})) {
+    : stream_(stream), format_(format), table_(with_load_columns({"TIME"}, {{"WHAT"}})) {
     if (format_.csv)
         stream_.write(
             "time,seconds,name,guid,port,peer_name,peer_port,reasons,state,previous_state,rate_gbps,tx_gbps,"
@@ -164,17 +169,20 @@ void FabricWatchPrinter::write(const Topology& before, const fabric::Sweep& now,
     stream_.flush();
 }
 
-Json shared_link_json(const fabric::Sweep& sweep, const LinkLoad& load, size_t routes) {
-    return std::move(load_json(sweep, load).set("routes", routes));
+Json shared_link_json(const fabric::Sweep& sweep, const LinkLoad& load, size_t routes,
+                      const Findings& findings) {
+    Json sentences = Json::array();
+    for (const Finding& finding : findings) sentences.add(finding.sentence());
+    return std::move(load_json(sweep, load).set("routes", routes).set("findings", std::move(sentences)));
 }
 
 std::string shared_links_text(const Topology& topology, const std::vector<LinkLoad>& loads,
                               const std::map<End, size_t>& routes) {
-    Table table(with_load_columns({"ROUTES", Align::kRight}, {"ERRORS"}));
+    Table table(with_load_columns({"ROUTES", Align::kRight}, {{"LINK"}, {"ERRORS"}}));
     for (const LinkLoad& load : loads) {
         Row row = row_of(cat(routes.at(load.end)), topology, load);
         const std::string errors = errors_at_both_ends(topology, load);
-        row.push_back(errors.empty() ? "none" : errors);
+        row.insert(row.end(), {mode_text(topology, load.end), errors.empty() ? "none" : errors});
         table.add(std::move(row));
     }
     return table.take_all();

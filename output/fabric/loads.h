@@ -34,7 +34,8 @@ private:
     std::string titles_;  // As last written.
 };
 
-Json shared_link_json(const fabric::Sweep& sweep, const fabric::LinkLoad& load, size_t routes);
+Json shared_link_json(const fabric::Sweep& sweep, const fabric::LinkLoad& load, size_t routes,
+                      const Findings& findings);
 std::string shared_links_text(const fabric::Topology& topology, const std::vector<fabric::LinkLoad>& loads,
                               const std::map<fabric::End, size_t>& routes);
 

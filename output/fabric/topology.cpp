@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "fabric/down_ports.h"
 #include "fabric/port_labels.h"
 #include "fabric/targets.h"
+#include "output/fabric/counters.h"
 #include "output/numbers.h"
 #include "output/table.h"
 
@@ -59,6 +61,16 @@ std::vector<std::string> alias_lines(const Topology& topology, uint32_t node,
     }
     if (lines.empty()) lines.emplace_back("none");
     return lines;
+}
+
+Row past_cells(const fabric::Sweep& past, End end) {
+    const std::optional<bool> had_link = has_had_link(past, end);
+    const fabric::PortCounters* port = past.find(end);
+    return {!had_link   ? std::string(kAbsent)
+            : *had_link ? "yes"
+                        : "no",
+            or_absent(past.survey.serial_at(end)),
+            port != nullptr ? errors_text(*port) : std::string(kAbsent)};
 }
 
 }  // namespace
@@ -174,23 +186,37 @@ Json link_json(const Topology& topology, End end) {
     return json;
 }
 
-std::string links_text(const Topology& topology, const std::vector<End>& ends) {
-    Table table({{"PORT"},
-                 {"LID", Align::kRight},
-                 {"PEER"},
-                 {"LID", Align::kRight},
-                 {"STATE"},
-                 {"WIDTH"},
-                 {"SPEED"},
-                 {"PHYSICAL"}});
+Json down_link_json(const fabric::Sweep& past, End end) {
+    const fabric::PortCounters* port = past.find(end);
+    Json json = link_json(*past.topology, end);
+    json.set_or_null("had_link", has_had_link(past, end))
+        .set_or_null("link_downed", port != nullptr ? port->value_of(Role::kFlaps) : std::nullopt)
+        .set_or_null("cable_serial", past.survey.serial_at(end));
+    return json;
+}
+
+std::string links_text(const Topology& topology, const std::vector<End>& ends,
+                       const std::optional<fabric::Sweep>& past) {
+    std::vector<Column> columns({{"PORT"},
+                                 {"LID", Align::kRight},
+                                 {"PEER"},
+                                 {"LID", Align::kRight},
+                                 {"STATE"},
+                                 {"WIDTH"},
+                                 {"SPEED"},
+                                 {"PHYSICAL"}});
+    if (past) columns.insert(columns.end(), {{"HAD LINK"}, {"CABLE"}, {"ERRORS"}});
+    Table table(std::move(columns));
     for (const End end : ends) {
         const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
         const std::optional<End> peer = topology.port(end).peer;
-        table.add({topology.name_of(end), lid_text(topology, end),
-                   is_in_other_subnet(topology, end) ? "(another subnet)" : peer_text(topology, end),
-                   peer ? lid_text(topology, *peer) : std::string(kAbsent),
-                   or_absent(state_of(topology, end)), or_absent(width_of(mode)), or_absent(speed_of(mode)),
-                   or_absent(physical_state_of(topology, end))});
+        Row row({topology.name_of(end), lid_text(topology, end),
+                 is_in_other_subnet(topology, end) ? "(another subnet)" : peer_text(topology, end),
+                 peer ? lid_text(topology, *peer) : std::string(kAbsent), or_absent(state_of(topology, end)),
+                 or_absent(width_of(mode)), or_absent(speed_of(mode)),
+                 or_absent(physical_state_of(topology, end))});
+        if (past) std::ranges::move(past_cells(*past, end), std::back_inserter(row));
+        table.add(std::move(row));
     }
     return table.take_all();
 }

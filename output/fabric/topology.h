@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "fabric/aliases.h"
 #include "fabric/managers.h"
+#include "fabric/sweep.h"
 
 // The nodes, links and subnet managers of a fabric.
 namespace rdmastat::output {
@@ -26,7 +27,11 @@ std::string nodes_text(const fabric::Topology& topology, const std::vector<uint3
                        const std::optional<fabric::AliasGuids>& aliases = std::nullopt);
 
 Json link_json(const fabric::Topology& topology, fabric::End end);
-std::string links_text(const fabric::Topology& topology, const std::vector<fabric::End>& ends);
+Json down_link_json(const fabric::Sweep& past, fabric::End end);
+
+// `past` is a sweep of the ports that are down.
+std::string links_text(const fabric::Topology& topology, const std::vector<fabric::End>& ends,
+                       const std::optional<fabric::Sweep>& past = std::nullopt);
 
 // It serves as a cabling plan.
 std::string links_csv(const fabric::Topology& topology, const std::vector<fabric::End>& ends);

@@ -7,7 +7,7 @@ start() {
     fabric topology >plan.net
 }
 judge() { run fabric check skip subnet-manager "$@"; }
-fits() { equal "$1 fits in 10 lines" 1 $(($(wc -l <<<"$out") <= 10)); }
+fits() { equal "$1 fits in ${2:-10} lines" 1 $(($(wc -l <<<"$out") <= ${2:-10})); }
 checks() { fabric -j check skip subnet-manager "$@" | jq -r '[.findings[].check] | unique | join(" ")' || true; }
 
 start
@@ -32,7 +32,8 @@ judge since before.json topology plan.net -r
 contains 'a dead spine' '2 *spine0 is gone' "$status $out"
 fits 'a dead spine'
 judge interval 0
-fits 'a dead spine without a baseline'
+fits 'a dead spine without a baseline' 12
+contains 'and a note leads to it' 'leaf0/9: it is down, after port_xmit_discards' "$out"
 
 start 's/^h1[0-9] leaf./& 4xEDR/'
 judge interval 0

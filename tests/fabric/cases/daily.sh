@@ -45,4 +45,5 @@ former=$(lid_of h7)
 between swap_lids check interval 4 only counter,change
 equal 'the LIDs were swapped' "$former" "$(lid_of h6)"
 contains 'that is said' 'h6 *its LID has changed' "$out"
-lacks "and nobody is given another's errors" symbol_error "$out"
+lacks "and nobody is given another's errors" 'symbol_error rose' "$out"
+contains 'which stay with their port' 'h7 mlx5_0/1 (to leaf1/4): symbol_error=500 so far' "$out"
