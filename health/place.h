@@ -38,6 +38,9 @@ struct FabricPort {
     std::string text() const;
 };
 
+// "33 [1/17/1]".
+std::string number_and_label(uint8_t port, const std::optional<std::string>& label);
+
 // "leaf0/33 [1/17/1]", with the parts that are known.
 std::string port_text(const std::string& node, std::optional<uint8_t> port,
                       const std::optional<std::string>& label);

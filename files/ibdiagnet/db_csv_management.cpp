@@ -83,7 +83,7 @@ void read_partition_keys(Database& database, Section& rows, fabric::Tables& tabl
         if (!port.peer || !port.info || open_switches.contains(end.node) ||
             (topology.node(end).is_switch() && topology.node(*port.peer).is_switch()))
             continue;
-        if (!tables.partitions->insert(all.extract(end)).inserted)
+        if (!tables.partitions->insert(all.extract(end)).inserted && !open_switches.contains(port.peer->node))
             tables.partition_gaps.push_back({end, "the file lacks its P_Key table"});
     }
 }

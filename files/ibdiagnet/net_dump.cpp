@@ -135,7 +135,8 @@ private:
 
     void take_row(std::string_view line) {
         if (topology_.nodes.empty() || titles_.empty())
-            throw Error("a port stands before its switch and the titles");
+            throw Error(
+                "a port stands before a plain line such as \"leaf1\", Mellanox, GUID, LID 1 and its titles");
         // The description stands last, and may hold colons.
         const size_t quoted = std::min(line.find('"'), line.size());
         const std::vector<std::string_view> cells = split(line.substr(0, quoted), ':');

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "fabric/port_labels.h"
 #include "output/fabric/counters.h"
 #include "output/fabric/topology.h"
 #include "output/host/port.h"
@@ -66,7 +67,9 @@ std::string routes_text(const Topology& topology, const std::vector<RouteEntry>&
     Table table({{"LID", Align::kRight}, {"DESTINATION"}, {"PORT", Align::kRight}, {"NEXT"}});
     for (const auto& [lid, owner, out] : entries) {
         table.add({cat(lid), owner ? topology.node(*owner).label() : std::string(kAbsent),
-                   out.port != fabric::kNoPort ? cat(out.port) : "none",
+                   out.port != fabric::kNoPort
+                       ? number_and_label(out.port, port_label(topology.node(out), out.port))
+                       : "none",
                    way_of(topology, out).peer ? peer_text(topology, out) : std::string(kAbsent)});
     }
     return table.take_all();

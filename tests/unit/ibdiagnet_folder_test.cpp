@@ -224,6 +224,7 @@ TEST_F(IbdiagnetFolder, ADumpIsReadAsItReachesATicket) {
                   "\x1b[01;32mroot@mgmt\x1b[00m:~# exit\nlogout\n"})
             EXPECT_EQ(links_in(copy), clean) << name << copy;
     }
+    EXPECT_EQ(links_in(sample("topology_files/net_dump", "  ", "\xC2\xA0 ")), links_in(database()));
     EXPECT_THAT(from("fabric links", sample("topology_files/mixed") + "Swich 36 leaf # new\n"),
                 fails_with("expected a node"));
 }

@@ -42,6 +42,11 @@ TEST_F(PortLabels, JsonKeepsTheNumber) {
                 AllOf(HasSubstr("\"peer_port_label\":\"1/17/1\""), Not(HasSubstr("\"port_label\""))));
 }
 
+TEST_F(PortLabels, ThePageHasThem) {
+    run("fabric report " + files.path("page.html") + split_quantum());
+    EXPECT_THAT(read_file(files.path("page.html")), HasSubstr(R"("labels":["","","","2","",)"));
+}
+
 TEST_F(PortLabels, TheyOutliveSaving) {
     for (const char* words : {"fabric snapshot -", "fabric links --csv"}) {
         const std::string saved = files.write("saved", run(words + split_quantum()).out);
