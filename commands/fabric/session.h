@@ -22,7 +22,7 @@ inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
 inline constexpr Parameter<std::string> kFrom{{.keyword = "from",
                                                .value = "FILE",
                                                .offer = cli::kOfferFiles,
-                                               .summary = "Read a snapshot or a dump, and not the fabric."},
+                                               .summary = "Read a snapshot, dump or ibdiagnet's folder."},
                                               cli::parse_file_name};
 inline constexpr Parameter<std::string> kTarget{
     {.value = "TARGET", .summary = "A LID, GUID, name or serial, a host, or a list such as gpu[01-16]."},

@@ -138,8 +138,9 @@ std::string lst_text(const Topology& topology) {
         const std::optional<mad::PortState> state = topology.state_of(end);
         if (!peer || !state) continue;
         const mad::LinkMode mode = topology.mode_of(end).value_or(mad::LinkMode{});
-        const auto [first, second] =
-            topology.node(*peer).is_switch() ? std::pair(end, *peer) : std::pair(*peer, end);
+        const auto [first, second] = topology.node(end).info.guid <= topology.node(*peer).info.guid
+                                         ? std::pair(end, *peer)
+                                         : std::pair(*peer, end);
         append(text, lst_end(topology, first), ' ', lst_end(topology, second),
                " PHY=", mode.lanes ? cat(*mode.lanes, 'x') : "N/A", " LOG=", state_word(*state),
                " SPD=", speed_word(mode.speed), '\n');

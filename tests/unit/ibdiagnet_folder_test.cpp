@@ -200,6 +200,15 @@ TEST_F(IbdiagnetFolder, WhatIsWrittenHasTheShapeThatIsRead) {
                 AllOf(HasSubstr("rose by 4000 in 10"), Not(HasSubstr("partition"))));
 }
 
+TEST_F(IbdiagnetFolder, TheNetDumpOfVersionOneListedAdaptersToo) {
+    const std::string dump = sample("topology_files/net_dump");
+    const std::string adapter =
+        "\n\"gpu2 mlx5_0\", N/A, 0xa2, LID 4\n"
+        "  1 : 1 : ACT : LINK UP : 5 : 4x : 50 : N/A : N/A : 0x51 : 1/2 : 1 : \"leaf1\"\n";
+    EXPECT_EQ(from("fabric nodes", dump + adapter), from("fabric nodes", dump));
+    EXPECT_EQ(links_in(dump + adapter), links_in(dump));
+}
+
 TEST_F(IbdiagnetFolder, AListThatIsCutShortIsRefused) {
     const char* const dump = "topology_files/net_dump";
     for (const std::string& text :
