@@ -112,6 +112,12 @@ void Focus::note_unplanned_switches(Findings& findings) const {
 void Focus::apply(const CheckSet& checks, Findings& findings) const {
     std::erase_if(findings, [&](const Finding& finding) { return !concerns(finding); });
     if (plan_ != nullptr && checks.contains(CheckId::kTopology)) note_unplanned_switches(findings);
+    if (worst_of(findings) == Severity::kOk && ports().empty())
+        findings.push_back({Severity::kUnknown,
+                            CheckId::kNotRun,
+                            {},
+                            "the target has no link, so there is nothing to judge",
+                            "'rdmastat fabric links down' shows the ports without a link."});
 }
 
 std::string Focus::text() const {

@@ -20,7 +20,7 @@ public:
     // Of the fabric, in order.
     std::vector<End> ports() const;
 
-    // Drops the findings about the rest, and notes the cables that the plan does not cover.
+    // Drops the findings about the rest, and adds those on what of the part was not judged.
     void apply(const CheckSet& checks, Findings& findings) const;
 
     // "6 of 272 nodes and 40 of 510 links".

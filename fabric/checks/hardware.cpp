@@ -30,7 +30,19 @@ void check_signals(const Evidence& evidence, Report& report) {
     for (Finding& finding : judge_cables(cables, evidence.ber_limits))
         add_to_own_check(report, std::move(finding));
     // Of what a check asks for, only the light can be missing at a single port.
-    for (Finding& note : unread_cable_notes(cables)) report.of(CheckId::kCableLight).add(std::move(note));
+    const auto is_other_chosen = [&](const Check& check) {
+        return check.id != CheckId::kCableLight && check.id != CheckId::kLocalPort &&
+               report.of(check.id).is_chosen();
+    };
+    const auto has_light = [](const auto& port) {
+        return port.second.signal.module && !port.second.signal.module->lanes.empty();
+    };
+    const bool is_blind = std::ranges::none_of(all_checks(), is_other_chosen) &&
+                          std::ranges::none_of(evidence.sweep.survey.ports, has_light);
+    for (Finding& note : unread_cable_notes(cables)) {
+        if (is_blind) note.severity = Severity::kUnknown;
+        report.of(CheckId::kCableLight).add(std::move(note));
+    }
 }
 
 }  // namespace rdmastat::fabric

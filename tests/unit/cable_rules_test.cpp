@@ -403,6 +403,17 @@ TEST_F(CableRules, TheTableHasTheWorstFirstAndNoZeroForWhatIsAbsent) {
     EXPECT_EQ(pick(json, "/3/cable"), "null");
 }
 
+TEST_F(CableRules, AHostsCableIsOneEntryAndOneRowOfCsv) {
+    port.counts.errors[Stage::kSymbol] = 500;
+    port.module->lanes[2].rx_dbm = -9;
+    add_port().module->temperature = 80;
+    EXPECT_THAT(shown({}, false), AllOf(HasSubstr("(2 findings)"), Not(HasSubstr("[cable-light]")),
+                                        HasSubstr("[cable-temperature]")));
+    EXPECT_THAT(shown({.csv = true}, false), AllOf(testing::StartsWith("ifname,port,name,netns,up,"),
+                                                   HasSubstr("\np0,1,,,true,400,1e-08,0,5e-13,"),
+                                                   HasSubstr(",50,-9,2,cable-ber cable-light,,\n")));
+}
+
 TEST_F(CableRules, OnePortInFullMarksTheLaneOutsideItsLimits) {
     port.module->lanes[2].rx_dbm = -9;
     port.histogram = {5000, 0, 3};

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/hardware/hardware_scan.h"
 #include "mad/port_registers.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_mellanox.h"
@@ -189,6 +190,25 @@ TEST_F(TwinPort, WithoutAMapOnlyAPortThatFillsItsModuleHasLight) {
     is_as_expected();
     chips.refuse("leaf", Chips::kPortNumber, 0x14);
     is_as_expected();
+}
+
+TEST_F(TwinPort, ACheckOfTheLightAloneThatSeesNoneIsUnknown) {
+    chips.plant("*", Chips::kModule, 112, 8, 8);
+    chips.refuse("*", Chips::kLaneMap, 0x14);
+    EXPECT_THAT(found("only cable-light"), are("unknown cable-light"));
+    EXPECT_THAT(found("only cables"), are());
+}
+
+TEST_F(FabricHardware, AHostSeesAllPlanesOfItsPortAsOne) {
+    fabric.node("h0").peers.resize(5);
+    chips.adapter_model = 0x1023;
+    chips.tamper = [](Exchange& exchange) {
+        const size_t plane_at = Chips::page_of(exchange).first == 0x5008 ? 42 : 38;
+        if (exchange.request[1] == 0x0a && (exchange.request[plane_at] & 0xf) != 0)
+            put(exchange.reply.bytes, 4, 2, 0x14);
+    };
+    mad::Window window(fabric.connector()({}), clock, mad::Access{});
+    EXPECT_EQ(fabric::read_local_signal(window, fabric::kCableTopics).counts.lane_errors.size(), 4);
 }
 
 TEST_F(FabricHardware, APlaneIsAskedForAsAPlaneOfPortOne) {

@@ -120,6 +120,14 @@ TEST_F(TwoPods, ATargetThatCouldNotBeReadIsNotOk) {
     EXPECT_EQ(run("fabric check cables h1").status, 0);
 }
 
+TEST_F(TwoPods, ATargetWithoutALinkIsNotOk) {
+    const std::string since = " since " + snapshot();
+    fabric.node("pod").peers.pop_back();
+    EXPECT_THAT(run("fabric check h8 only cable-ber" + since), fails_with("the target has no link", 3));
+    EXPECT_THAT(cells("check h8 only link-state" + since, "name,port,serial,checks"),
+                ElementsAre("pod|3|MT2203FT00003|link-state"));
+}
+
 TEST_F(TwoPods, AbbreviationsAndNumbersAreNoTargets) {
     EXPECT_EQ(run("fabric nodes sw"), run("fabric nodes switches"));
     EXPECT_THAT(run("fabric check interval 1 5"), fails_with("unexpected word '5'", 3));
