@@ -52,9 +52,8 @@ void execute(const cli::Parser& parser, Context& context) {
 // A monitor reads only standard output, so there a check that fails says why, and only there. Whoever
 // mistypes a word, or throws the output away, gets the message where every other command puts it.
 bool fails_as_verdict(const Context& context, bool is_mistyped) {
-    if (context.format().csv || context.status() || !(context.out.has_reader() || context.out.is_terminal()))
-        return false;
-    return context.format().json || context.format().oneline || !is_mistyped;
+    if (context.status() || !(context.out.has_reader() || context.out.is_terminal())) return false;
+    return context.format().json || context.format().oneline || !(is_mistyped || context.format().csv);
 }
 
 int run_command(cli::Parser& parser, Environment& environment, std::string_view position) {
