@@ -122,7 +122,11 @@ TEST_F(TwoPods, ATargetThatCouldNotBeReadIsNotOk) {
 
 TEST_F(TwoPods, ATargetWithoutALinkIsNotOk) {
     const std::string since = " since " + snapshot();
-    fabric.node("pod").peers.pop_back();
+    chips.tamper = [&](Exchange& exchange) {
+        if (exchange.attribute == 0x15 && exchange.request[1] == 0x81 && exchange.request[23] == 3 &&
+            fabric.nodes[exchange.node].description == "pod")
+            put(exchange.reply.bytes, 64 + 32, 2, 0x0120);  // Down.
+    };
     EXPECT_THAT(run("fabric check h8 only cable-ber" + since), fails_with("the target has no link", 3));
     EXPECT_THAT(cells("check h8 only link-state" + since, "name,port,serial,checks"),
                 ElementsAre("pod|3|MT2203FT00003|link-state"));
