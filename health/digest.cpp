@@ -90,8 +90,7 @@ void give_one_cause(const std::vector<Finding*>& of_link) {
     std::string serials;  // Each finding about the cable has them, and once is enough.
     for (const Finding* finding : told) {
         const std::optional<FabricPort>& node = finding->place.node;
-        const bool is_there = !node || !place.node ||
-                              (node->node_key() == place.node->node_key() && node->port == place.node->port);
+        const bool is_there = !node || !place.node || node->key() == place.node->key();
         if (finding->serials.either() && (is_there || serials.empty())) serials = finding->serials.text();
         symptoms.push_back(cat(is_there ? "" : "at the other end ", finding->message));
     }

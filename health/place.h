@@ -34,6 +34,10 @@ struct FabricPort {
     using NodeKey = std::pair<uint64_t, std::string>;
     NodeKey node_key() const { return {guid, guid != 0 ? "" : description}; }
 
+    // Likewise for a port. Port 0 stands for the whole node.
+    using Key = std::pair<NodeKey, uint8_t>;
+    Key key() const { return {node_key(), port.value_or(0)}; }
+
     std::optional<std::string> guid_text() const;
     std::string text() const;
 };

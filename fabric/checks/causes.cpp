@@ -15,17 +15,13 @@ namespace rdmastat::fabric {
 namespace {
 
 using SharedCause = std::shared_ptr<const Cause>;
+using Key = FabricPort::Key;
 
-// A node or a port, whichever topology a finding has it from. Port 0 stands for the whole node.
-using Spot = std::pair<FabricPort::NodeKey, uint8_t>;
-
-Spot spot_of(const FabricPort& port) { return {port.node_key(), port.port.value_or(0)}; }
-
-std::vector<Spot> spots_of(const Place& place) {
-    std::vector<Spot> spots;
-    if (place.node) spots.push_back(spot_of(*place.node));
-    if (place.peer) spots.push_back(spot_of(*place.peer));
-    return spots;
+std::vector<Key> keys_of(const Place& place) {
+    std::vector<Key> keys;
+    if (place.node) keys.push_back(place.node->key());
+    if (place.peer) keys.push_back(place.peer->key());
+    return keys;
 }
 
 // The parts of an earlier or planned topology that were not found, each with the ports that led to it.
@@ -44,7 +40,7 @@ public:
     }
 
     // Returns that of the first switch which is gone.
-    SharedCause claim(std::map<Spot, SharedCause>& causes) {
+    SharedCause claim(std::map<Key, SharedCause>& causes) {
         SharedCause first;
         for (const uint32_t node : reference_.switches()) {
             if (!is_left_[node]) continue;
@@ -71,14 +67,14 @@ public:
 
     // What claim() has left are the adapters of hosts that are on. Each is a job of its own.
     void advise(Findings& findings) const {
-        std::set<Spot> adapters;
+        std::set<Key> adapters;
         for (uint32_t node = 0; node < is_left_.size(); ++node) {
             if (is_left_[node] && hosts_that_are_on_.contains(host_of(reference_.nodes[node])))
-                adapters.insert(spot_of(reference_.fabric_port({node, 0})));
+                adapters.insert(reference_.fabric_port({node, 0}).key());
         }
-        const auto is_such = [&](const Spot& spot) { return adapters.contains({spot.first, 0}); };
+        const auto is_such = [&](const Key& key) { return adapters.contains({key.first, 0}); };
         for (Finding& finding : findings) {
-            if (finding.reason == Reason::kLinkLost && std::ranges::any_of(spots_of(finding.place), is_such))
+            if (finding.reason == Reason::kLinkLost && std::ranges::any_of(keys_of(finding.place), is_such))
                 finding.advice =
                     "The host is on, since another of its adapters answers. Check this cable, and then the "
                     "adapter.";
@@ -136,14 +132,13 @@ private:
     }
 
     SharedCause mark(const Part& part, std::string text, std::string advice,
-                     std::map<Spot, SharedCause>& causes) const {
+                     std::map<Key, SharedCause>& causes) const {
         auto cause = std::make_shared<const Cause>(Cause{std::move(text), std::move(advice)});
         for (const std::vector<uint32_t>* nodes : {&part.switches, &part.adapters}) {
-            for (const uint32_t node : *nodes)
-                causes.emplace(spot_of(reference_.fabric_port({node, 0})), cause);
+            for (const uint32_t node : *nodes) causes.emplace(reference_.fabric_port({node, 0}).key(), cause);
         }
         for (const End end : part.entrances) {
-            if (!now_.port(end).peer) causes.emplace(spot_of(now_.fabric_port(end)), cause);
+            if (!now_.port(end).peer) causes.emplace(now_.fabric_port(end).key(), cause);
         }
         return cause;
     }
@@ -161,7 +156,7 @@ bool follows_from_stale_routes(const Finding& finding) {
 }
 
 void blame_absences(const Evidence& evidence, Findings& findings) {
-    std::map<Spot, SharedCause> causes;
+    std::map<Key, SharedCause> causes;
     SharedCause first;
     for (const Topology* reference : {evidence.before ? evidence.before->topology.get() : nullptr,
                                       evidence.expected ? &*evidence.expected : nullptr}) {
@@ -172,9 +167,9 @@ void blame_absences(const Evidence& evidence, Findings& findings) {
         if (!first) first = cause;
     }
     for (Finding& finding : findings) {
-        for (const Spot& spot : spots_of(finding.place)) {
-            for (const Spot& key : {spot, Spot{spot.first, 0}}) {
-                if (const auto found = causes.find(key); found != causes.end() && !finding.cause)
+        for (const Key& key : keys_of(finding.place)) {
+            for (const Key& whole_or_part : {key, Key{key.first, 0}}) {
+                if (const auto found = causes.find(whole_or_part); found != causes.end() && !finding.cause)
                     finding.cause = found->second;
             }
         }
@@ -195,20 +190,20 @@ void blame_missing_manager(Findings& findings) {
 
 // Several findings on the two ends of one link.
 void blame_links(const Evidence& evidence, Findings& findings) {
-    std::map<Spot, Spot> other_ends;
+    std::map<Key, Key> other_ends;
     for (const Finding& finding : findings) {
-        if (const std::vector<Spot> spots = spots_of(finding.place); spots.size() == 2) {
-            other_ends.emplace(spots[0], spots[1]);
-            other_ends.emplace(spots[1], spots[0]);
+        if (const std::vector<Key> keys = keys_of(finding.place); keys.size() == 2) {
+            other_ends.emplace(keys[0], keys[1]);
+            other_ends.emplace(keys[1], keys[0]);
         }
     }
-    std::map<Spot, std::vector<Finding*>> by_link;
+    std::map<Key, std::vector<Finding*>> by_link;
     for (Finding& finding : findings) {
         if (finding.cause || !finding.place.node || !finding.place.node->port ||
             (finding.severity == Severity::kNote && !is_about_errors(finding)))
             continue;
-        const Spot spot = spots_of(finding.place).front();
-        by_link[other_ends.contains(spot) ? std::min(spot, other_ends[spot]) : spot].push_back(&finding);
+        const Key key = keys_of(finding.place).front();
+        by_link[other_ends.contains(key) ? std::min(key, other_ends[key]) : key].push_back(&finding);
     }
     SharedCause first_lost;
     for (auto& [link, group] : by_link) {

@@ -11,7 +11,7 @@ namespace rdmastat::fabric {
 namespace {
 
 using NodeKey = FabricPort::NodeKey;
-using PortKey = std::pair<NodeKey, uint8_t>;
+using PortKey = FabricPort::Key;
 
 NodeKey key_of(const Topology& topology, uint32_t node) { return topology.fabric_port({node, 0}).node_key(); }
 
@@ -22,7 +22,7 @@ public:
         for (const auto& [link, routes] : shared.routes) {
             const End peer = now.port(link).peer.value_or(link);
             for (const End side : {link, peer}) {
-                links_.emplace(PortKey{key_of(now, side.node), side.port}, link);
+                links_.emplace(now.fabric_port(side).key(), link);
                 if (!now.node(link).is_switch() || !now.node(peer).is_switch()) continue;
                 trunks_[key_of(now, side.node)].push_back(link);
                 switches_.insert(side.node);
@@ -38,7 +38,7 @@ public:
     std::vector<End> links_for(const Finding& finding) const {
         const Place& place = finding.place;
         if (!place.node) return {};
-        const auto own = links_.find({place.node->node_key(), place.node->port.value_or(0)});
+        const auto own = links_.find(place.node->key());
         if (own != links_.end()) return {own->second};
         const bool is_loss = finding.check == CheckId::kLinkState || finding.check == CheckId::kUplinks;
         if (!is_loss || (place.peer && !all_switches_.contains(place.peer->node_key()))) return {};
@@ -62,7 +62,7 @@ Findings notes_on_down_ports(Source& source, const Way& way, const Findings& fin
     std::set<PortKey> told;
     for (const Finding& finding : findings) {
         for (const std::optional<FabricPort>* side : {&finding.place.node, &finding.place.peer}) {
-            if (*side) told.emplace((*side)->node_key(), (*side)->port.value_or(0));
+            if (*side) told.insert((*side)->key());
         }
     }
     std::vector<End> ports;
@@ -71,8 +71,7 @@ Findings notes_on_down_ports(Source& source, const Way& way, const Findings& fin
     const Sweep down = read_down_ports(source, std::move(ports), 0);
     Findings notes;
     for (const PortCounters& port : down.ports) {
-        if (has_had_link(down, port.end) != true ||
-            told.contains({key_of(topology, port.end.node), port.end.port}))
+        if (has_had_link(down, port.end) != true || told.contains(topology.fabric_port(port.end).key()))
             continue;
         notes.push_back({Severity::kNote, CheckId::kLinkState, topology.place_of(port.end),
                          "it is down, and once had a link",

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/change.h"
+#include "output/csv_cells.h"
 #include "output/fabric/counters.h"
 #include "output/fabric/topology.h"
 #include "output/numbers.h"
@@ -98,9 +99,6 @@ Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent&
     const LinkLoad& load = event.load;
     const Difference here = load.here.value_or(Difference{});
     const Difference there = load.at_peer.value_or(Difference{});
-    const auto number = [](std::optional<double> value, double factor = 1) {
-        return value ? compact(*value * factor) : "";
-    };
     const auto errors = [](const Difference& side) {
         const std::optional<Amount> total = total_errors(side);
         return total && total->is_exact() ? cat(total->delta) : "";
@@ -116,12 +114,12 @@ Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent&
             join(event.reasons, " "),
             state_name(topology, load.end),
             event.former ? state_name(before, *event.former) : "",
-            number(topology.gbps_of(load.end)),
-            number(rate_of(here, Role::kTxBytes), in_gbps(1)),
-            number(rate_of(here, Role::kRxBytes), in_gbps(1)),
-            number(utilisation(here, topology.gbps_of(load.end)), 100),
-            number(rate_of(here, Role::kTransmitWait)),
-            number(rate_of(there, Role::kTransmitWait)),
+            number_cell(topology.gbps_of(load.end)),
+            number_cell(rate_of(here, Role::kTxBytes), in_gbps(1)),
+            number_cell(rate_of(here, Role::kRxBytes), in_gbps(1)),
+            number_cell(utilisation(here, topology.gbps_of(load.end)), 100),
+            number_cell(rate_of(here, Role::kTransmitWait)),
+            number_cell(rate_of(there, Role::kTransmitWait)),
             errors(here),
             errors(there),
             load.has_errors ? errors_at_both_ends(topology, load) : ""};
