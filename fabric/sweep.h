@@ -25,6 +25,9 @@ public:
     void set(size_t field, uint64_t value);
     void shrink();
 
+    // The value at that place in fields().
+    void replace(size_t position, uint64_t value) { values_[position] = value; }
+
     bool empty() const { return fields_.empty(); }
     bool has(uint16_t field) const;
     std::optional<uint64_t> value_of(Role role) const;

@@ -15,10 +15,13 @@ constexpr int kWithGzipHeader = 16;
 
 }  // namespace
 
-Gzip::Gzip() : stream_(std::make_unique<z_stream>()) {
+Gzip::Gzip(Content content) : stream_(std::make_unique<z_stream>()) {
     constexpr int kMemoryLevel = 6;
-    if (deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + kWithGzipHeader, kMemoryLevel,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+    constexpr int kFastestThatFilters = 4;
+    const bool filters = content == Content::kNumbers;
+    if (deflateInit2(stream_.get(), filters ? kFastestThatFilters : Z_BEST_SPEED, Z_DEFLATED,
+                     MAX_WBITS + kWithGzipHeader, kMemoryLevel,
+                     filters ? Z_FILTERED : Z_DEFAULT_STRATEGY) != Z_OK)
         throw std::bad_alloc();
 }
 

@@ -11,7 +11,9 @@ namespace rdmastat::files {
 // Compresses one text that comes in pieces.
 class Gzip {
 public:
-    Gzip();
+    // In a text of many numbers, short repeats are chance, and cost more than their digits.
+    enum class Content { kAny, kNumbers };
+    explicit Gzip(Content content = Content::kAny);
     Gzip(const Gzip&) = delete;
     ~Gzip();
 

@@ -123,13 +123,17 @@ fabric::SavedFabric parse_fabric(std::string text, const std::string& name) {
     return saved;
 }
 
-fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names) {
-    fabric::SavedFabric saved = read_file_or_folder(path);
+void complete_fabric(fabric::SavedFabric& saved, const fabric::NameMap& names) {
     fabric::Topology topology = saved.topology();
     number_planned_ports(topology);
     add_what_is_implied(topology);
     name_nodes(topology, names);
     saved.set_topology(std::move(topology));
+}
+
+fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names) {
+    fabric::SavedFabric saved = read_file_or_folder(path);
+    complete_fabric(saved, names);
     return saved;
 }
 

@@ -14,6 +14,9 @@ fabric::SavedFabric parse_fabric(std::string text, const std::string& name);
 fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names);
 fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names);
 
+// What load_fabric() adds to a parsed file.
+void complete_fabric(fabric::SavedFabric& saved, const fabric::NameMap& names);
+
 // As a plan.
 fabric::Topology load_topology(const std::string& path);
 

@@ -87,13 +87,7 @@ Json node_json(const fabric::Sweep& sweep, uint32_t index, Layouts& layouts) {
 
 Json layouts_json(const Layouts& layouts) {
     std::map<size_t, Json> in_order;
-    for (const auto& [fields, number] : layouts) {
-        Json& layout = in_order.emplace(number, Json::array()).first->second;
-        for (const uint16_t field : fields)
-            layout.add(Json::array()
-                           .add(mad::counter_fields()[field].key.name)
-                           .add(mad::counter_fields()[field].bits));
-    }
+    for (const auto& [fields, number] : layouts) in_order.emplace(number, layout_json(fields));
     Json json = Json::array();
     for (auto& [number, layout] : in_order) json.add(std::move(layout));
     return json;
@@ -117,7 +111,8 @@ public:
             sweep.uptime = uptime_in(document);
             if (const std::optional<JsonInput> master = document.find("master"))
                 topology_.master = guid_in(*master);
-            for (const JsonInput& layout : document.at("layouts").items()) read_layout(layout);
+            for (const JsonInput& layout : document.at("layouts").items())
+                layouts_.push_back(layout_in(layout));
         };
         JsonInput::parse_in_parts(text, "nodes", read_rest, [&](const JsonInput& node) { read_node(node); });
         if (topology_.nodes.empty()) throw Error(".nodes is empty");
@@ -130,23 +125,6 @@ public:
     }
 
 private:
-    // A counter that a later release has added is passed over.
-    void read_layout(const JsonInput& input) {
-        const std::span<const mad::CounterField> fields = mad::counter_fields();
-        std::vector<std::optional<size_t>>& layout = layouts_.emplace_back();
-        for (const JsonInput& item : input.items()) {
-            const std::vector<JsonInput> pair = pair_in(item);
-            const auto found = std::ranges::find_if(
-                fields, [name = pair[0].text(), bits = pair[1].whole()](const mad::CounterField& field) {
-                    return field.key.name == name && field.bits == bits;
-                });
-            const auto field =
-                found != fields.end() ? std::optional<size_t>(found - fields.begin()) : std::nullopt;
-            if (field && std::ranges::count(layout, field) > 0) item.reject("stands twice");
-            layout.push_back(field);
-        }
-    }
-
     void read_node(const JsonInput& input) {
         const auto ports = static_cast<uint8_t>(input.at("port_count").whole(mad::kHighestPort));
         tally_.add(ports);
@@ -233,12 +211,37 @@ private:
     Topology topology_;
     std::vector<PortCounters> ports_;
     fabric::Survey survey_;
-    std::vector<std::vector<std::optional<size_t>>> layouts_;
+    std::vector<CounterLayout> layouts_;
     std::vector<std::pair<End, End>> cables_;  // A peer may stand later in the file.
     NodeTally tally_;
 };
 
 }  // namespace
+
+Json layout_json(const std::vector<uint16_t>& fields) {
+    Json layout = Json::array();
+    for (const uint16_t field : fields)
+        layout.add(
+            Json::array().add(mad::counter_fields()[field].key.name).add(mad::counter_fields()[field].bits));
+    return layout;
+}
+
+CounterLayout layout_in(const JsonInput& input) {
+    const std::span<const mad::CounterField> fields = mad::counter_fields();
+    CounterLayout layout;
+    for (const JsonInput& item : input.items()) {
+        const std::vector<JsonInput> pair = pair_in(item);
+        const auto found = std::ranges::find_if(
+            fields, [name = pair[0].text(), bits = pair[1].whole()](const mad::CounterField& field) {
+                return field.key.name == name && field.bits == bits;
+            });
+        const auto field =
+            found != fields.end() ? std::optional<size_t>(found - fields.begin()) : std::nullopt;
+        if (field && std::ranges::count(layout, field) > 0) item.reject("stands twice");
+        layout.push_back(field);
+    }
+    return layout;
+}
 
 std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Tables& tables) {
     // Node by node, as it is read.

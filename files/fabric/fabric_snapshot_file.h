@@ -3,10 +3,18 @@
 #include <string>
 #include <string_view>
 
+#include "base/json.h"
+#include "base/json_input.h"
 #include "fabric/saved_fabric.h"
 
 // docs/formats.md describes the format.
 namespace rdmastat::files {
+
+// The names and widths of these of mad::counter_fields(), and back. One that a later release has added is
+// absent.
+using CounterLayout = std::vector<std::optional<size_t>>;
+Json layout_json(const std::vector<uint16_t>& fields);
+CounterLayout layout_in(const JsonInput& input);
 
 // Throws if the text could not be read again.
 std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Tables& tables = {});

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "files/recording/fabric_playback.h"
 #include "files/recording/playback.h"
 #include "files/recording/recording_folder.h"
 
@@ -52,6 +53,7 @@ std::vector<AgedFile> ages_in(const std::string& folder, const Uptime& now) {
 }  // namespace
 
 std::optional<Uptime> start_of(const std::string& path) {
+    if (is_fabric_recording(path)) return start_of_fabric_file(path);
     Playback playback({{path}});
     if (!playback.next()) return std::nullopt;
     return Uptime{playback.sample().snapshot.origin, playback.sample().uptime};

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "files/recording/fabric_playback.h"
 #include "model/job.h"
 
 namespace rdmastat::files {
@@ -18,8 +19,10 @@ std::string path_of(const HostFiles& host, const RecordingFile& file) {
 }
 
 double last_time_of(const HostFiles& host) {
-    Playback playback({{path_of(host, host.recordings.back())}});
+    const std::string path = path_of(host, host.recordings.back());
     auto last = static_cast<double>(host.recordings.back().start);
+    if (host.recordings.back().is_of_fabric) return end_of_fabric_file(path).value_or(last);
+    Playback playback({{path}});
     while (playback.next()) last = playback.sample().time();
     return last;
 }

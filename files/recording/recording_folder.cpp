@@ -18,6 +18,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kTimeInName = "%Y%m%dT%H%M%SZ-";
 constexpr std::string_view kSamplesEnding = ".jsonl.gz";
+constexpr std::string_view kFabricEnding = ".fabric.jsonl.gz";
+constexpr std::string_view kFabricFolderStart = "fabric@";
 
 std::string stem_of(const RecordingFile& file) {
     const time_t start = file.start;
@@ -32,9 +34,10 @@ std::optional<RecordingFile> recording_named(const std::string& name) {
     tm parts{};
     const char* rest = name.ends_with(kSamplesEnding) ? strptime(name.c_str(), kTimeInName, &parts) : nullptr;
     if (rest == nullptr) return std::nullopt;
-    const std::optional<uint64_t> number =
-        to_number<uint64_t>({rest, &name[name.size() - kSamplesEnding.size()]});
-    return number ? std::optional(RecordingFile{timegm(&parts), *number}) : std::nullopt;
+    const bool is_of_fabric = is_fabric_recording(name);
+    const std::optional<uint64_t> number = to_number<uint64_t>(
+        {rest, &name[name.size() - (is_of_fabric ? kFabricEnding : kSamplesEnding).size()]});
+    return number ? std::optional(RecordingFile{timegm(&parts), *number, is_of_fabric}) : std::nullopt;
 }
 
 bool starts_like_a_recording(const std::string& name) {
@@ -67,20 +70,23 @@ public:
                         throw Error(cat(folder, " lies deeper than the limit of ", kDeepest, " folders"));
                     std::ranges::move(search_in(folder, depth), std::back_inserter(folders));
                 } catch (const Error& error) {
-                    host_named(fs::path(folder).filename()).problems.emplace_back(error.what());
+                    const std::string name = fs::path(folder).filename();
+                    (name.starts_with(kFabricFolderStart) ? fabrics_.emplace_back(HostFiles{name, folder})
+                                                          : host_named(name))
+                        .problems.emplace_back(error.what());
                 }
             }
         }
     }
 
-    std::vector<HostFiles> take() {
+    Recordings take() {
         std::vector<HostFiles> hosts;
         for (auto& [name, host] : hosts_) {
             std::ranges::sort(host.snapshots);
             hosts.push_back(std::move(host));
         }
         std::ranges::sort(hosts, is_naturally_before, &HostFiles::name);
-        return hosts;
+        return {std::move(hosts), std::move(fabrics_)};
     }
 
 private:
@@ -89,11 +95,13 @@ private:
         std::vector<std::string> files;
         std::vector<std::string> subfolders;
         bool has_recordings = false;
+        bool is_of_fabric = false;
         bool has_remains = false;  // Of a recorder, or of a copy of its files.
         for_each_entry(folder, [&](const fs::directory_entry& entry) {
             const std::string name = entry.path().filename();
             std::error_code unknown;
             has_recordings = recording_named(name).has_value();
+            is_of_fabric = has_recordings && is_fabric_recording(name);
             if (name == kLockName || name == kKeepingName || starts_like_a_recording(name)) {
                 has_remains = true;
             } else if (entry.is_regular_file(unknown)) {
@@ -108,6 +116,10 @@ private:
         const fs::path path = fs::canonical(folder, unknown);
         const std::string name = (depth == 0 ? path : fs::path(folder)).filename();
         const auto [earlier, is_new] = seen_.try_emplace(path, name);
+        if (is_of_fabric || name.starts_with(kFabricFolderStart)) {
+            if (is_new) add_fabric(name, path);
+            return {};
+        }
         if (!is_new) {
             if (has_recordings && earlier->second != name)
                 host_named(name).problems.push_back(cat(folder, " is the folder of ", earlier->second));
@@ -148,6 +160,13 @@ private:
         }
     }
 
+    void add_fabric(const std::string& name, const std::string& folder) {
+        HostFiles& fabric = fabrics_.emplace_back(HostFiles{name, folder});
+        list_recordings(fabric);
+        if (fabric.recordings.empty() && fabric.problems.empty())
+            fabric.problems.push_back(folder + " has no recording");
+    }
+
     // clush puts the host's name at the end of a file's, so only the content tells what it is.
     bool add_snapshot(const std::string& path) {
         const std::string name = fs::path(path).filename();
@@ -173,13 +192,24 @@ private:
     }
 
     std::map<std::string, HostFiles> hosts_;
+    std::vector<HostFiles> fabrics_;
     std::map<fs::path, std::string> seen_;  // Each folder, with the name under which it was found.
 };
 
 }  // namespace
 
-std::string RecordingFile::samples_name() const { return cat(stem_of(*this), kSamplesEnding); }
+std::string RecordingFile::samples_name() const {
+    return cat(stem_of(*this), is_of_fabric ? kFabricEnding : kSamplesEnding);
+}
 std::string RecordingFile::jobs_name() const { return stem_of(*this) + ".jobs"; }
+
+bool is_fabric_recording(std::string_view path) { return path.ends_with(kFabricEnding); }
+
+std::string fabric_folder_name(const std::string& host, const std::string& port) {
+    std::string name = cat(kFabricFolderStart, host, port.empty() ? "" : "@", port);
+    std::ranges::replace(name, '/', '-');
+    return name;
+}
 
 std::vector<RecordingFile> recordings_in(const std::string& folder) {
     std::vector<RecordingFile> files;
@@ -194,14 +224,25 @@ std::vector<RecordingFile> recordings_in(const std::string& folder) {
     return files;
 }
 
-std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
+Recordings hosts_and_fabrics_in(const std::vector<std::string>& folders) {
     HostFinder finder;
     for (const std::string& folder : folders) finder.search(folder);
-    std::vector<HostFiles> hosts = finder.take();
+    return finder.take();
+}
+
+std::vector<HostFiles> fabrics_in(const std::vector<std::string>& folders) {
+    return hosts_and_fabrics_in(folders).fabrics;
+}
+
+std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
+    auto [hosts, fabrics] = hosts_and_fabrics_in(folders);
+    if (hosts.empty() && !fabrics.empty())
+        throw Error(cat("no host is recorded in ", join(folders, ", "),
+                        ", only the fabric; 'rdmastat fabric check from DIR' reads that"));
     if (hosts.empty())
         throw Error(cat("there are no recordings or snapshots in ", join(folders, ", "),
                         "; 'rdmastat record DIR' makes them"));
-    return hosts;
+    return std::move(hosts);
 }
 
 void list_recordings(HostFiles& host) {
