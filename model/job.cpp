@@ -25,14 +25,14 @@ bool is_sluid(std::string_view folder) {
 }
 
 std::optional<std::string> slurm_job_numbered(std::string_view id) {
-    return to_number<uint64_t>(id) ? std::optional(cat("slurm:", id)) : std::nullopt;
+    return to_number<uint64_t>(id) ? std::optional(cat(kOfSlurm, id)) : std::nullopt;
 }
 
 // slurm/uid_1000/job_42/step_0, slurmstepd.scope/job_42/step_0, or slurmstepd.scope/SLUID/step_0.
 std::optional<std::string> slurm_job(const Folders& folders) {
     bool in_slurm = false;
     for (const std::string_view folder : folders) {
-        if (in_slurm && is_sluid(folder)) return cat("slurm:", folder);
+        if (in_slurm && is_sluid(folder)) return cat(kOfSlurm, folder);
         if (in_slurm && folder.starts_with("job_")) {
             if (std::optional<std::string> job = slurm_job_numbered(folder.substr(4))) return job;
         }
@@ -43,7 +43,7 @@ std::optional<std::string> slurm_job(const Folders& folders) {
 
 std::optional<std::string> sluid_step(const Folders& folders) {
     const auto job = std::ranges::find_if(folders, is_sluid);
-    if (folders.end() - job < 2 || slurm_job(folders) != cat("slurm:", *job)) return std::nullopt;
+    if (folders.end() - job < 2 || slurm_job(folders) != cat(kOfSlurm, *job)) return std::nullopt;
     return join(Folders(folders.begin(), job + 2), "/");
 }
 

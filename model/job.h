@@ -21,6 +21,11 @@ std::optional<std::string> sluid_step_in_cgroups(std::string_view text);
 std::optional<std::string> job_in_stepd_title(std::string_view title);
 std::optional<std::string> job_in_environment(std::string_view variables);
 
+inline constexpr std::string_view kOfSlurm = "slurm:";
+
+// Only such a label is sure to be the same on all of a job's hosts.
+inline bool is_of_slurm(std::string_view job) { return job.starts_with(kOfSlurm); }
+
 // Whether somebody who types this means that job: "4242" and "slurm:4242" are one.
 inline bool is_job(std::string_view job, std::string_view typed) {
     return job == typed || job.substr(job.find(':') + 1) == typed;

@@ -97,10 +97,9 @@ std::optional<Period> span_of_lone_label(const std::vector<history::HostSummary>
                                          const std::string& job) {
     if (std::ranges::count_if(hosts, has_samples) != 1) return std::nullopt;
     const history::HostSummary& host = *std::ranges::find_if(hosts, has_samples);
-    const bool is_of_slurm = std::ranges::any_of(host.runs, [&](const history::Run& run) {
-        return is_job(run.label, job) && history::is_of_slurm(run.label);
-    });
-    return is_of_slurm ? std::nullopt : host.covered;
+    const bool is_shared = std::ranges::any_of(
+        host.runs, [&](const history::Run& run) { return is_job(run.label, job) && is_of_slurm(run.label); });
+    return is_shared ? std::nullopt : host.covered;
 }
 
 void report_on_recordings(Context& context, const Arguments& arguments) {

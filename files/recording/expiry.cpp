@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/saving.h"
 #include "base/text.h"
 #include "files/recording/fabric_playback.h"
 #include "files/recording/playback.h"
@@ -69,10 +69,12 @@ double settle_keeping(const std::string& folder, std::optional<double> asked, co
         const double days = aged.empty() ? 0 : std::floor(aged.back().age / kDay);
         asked = days * kDay > kUsualKeeping ? (days + 1) * kDay : kUsualKeeping;
     }
-    // On a full disk it stays empty, and the folder then keeps what it has.
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0644));
-    if (!file && errno != ENOSPC && errno != EDQUOT) throw SystemError("cannot write " + path, errno);
-    dprintf(file.get(), "%s\n", compact(*asked).c_str());
+    try {
+        save_file(path, compact(*asked) + '\n');
+    } catch (const SystemError& error) {
+        // A full disk must not stop the expiry that makes room.
+        if (error.code() != ENOSPC && error.code() != EDQUOT) throw;
+    }
     return *asked;
 }
 

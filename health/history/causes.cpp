@@ -12,10 +12,7 @@ namespace {
 bool is_loss_of_contact(Sign sign) { return sign == Sign::kHostLost || sign == Sign::kLinkLost; }
 
 Symptoms symptoms_in(const Cluster& cluster) {
-    std::map<const HostSummary*, std::vector<std::pair<const Job*, const Rank*>>> work;
-    for (const Job& job : cluster.jobs) {
-        for (const Rank& rank : job.ranks) work[rank.host].emplace_back(&job, &rank);
-    }
+    Work work = work_of_hosts(cluster.jobs);
     Symptoms symptoms;
     for (const HostSummary& host : cluster.hosts) {
         const auto add = [&](const PortSummary* port, const Event& event) {
@@ -172,10 +169,11 @@ std::pair<CheckId, std::string_view> kind_of(const Event& event) {
 // count, or all of one kind. Other errors arise in one place, which then has far more of them than any other.
 template <class PlaceOf>
 Symptoms take_dominant(Symptoms& group, PlaceOf place_of) {
+    constexpr double kTimesOtherDamage = 10;
     const Sign sign = group.front().event->sign;
     const double factor = sign == Sign::kLoss      ? 1.5
                           : sign == Sign::kPausing ? kTimesUsualPressure
-                                                   : kTimesUsualLoss;
+                                                   : kTimesOtherDamage;
     if (sign != Sign::kLoss && sign != Sign::kPausing && sign != Sign::kDamage) return {};
     std::map<bool, double> sums;
     for (const Symptom& symptom : group) sums[symptom.event->is_of_sender] += symptom.event->count;

@@ -42,7 +42,7 @@ bool has_two_samples(const HostSummary& host) { return host.covered && host.cove
 // Whether its job came to a halt, or its peers gave up, when it fell silent.
 bool is_missed(const Job& job, const HostSummary& host, double time, const Grid& grid) {
     constexpr double kMostLeft = 0.5;
-    const Period after{time + host.interval, time + host.interval + kShortestState};
+    const Period after{time + host.interval, time + host.interval + kMinute};
     const bool is_planned = std::ranges::any_of(job.pauses, [&](const Pause& pause) {
         return pause.is_planned && pause.slots.past < job.active.past &&
                grid.period_of(pause.slots).touches(after);
@@ -50,14 +50,13 @@ bool is_missed(const Job& job, const HostSummary& host, double time, const Grid&
     const auto has_later_samples = [&](const Rank& rank) {
         return rank.host != &host && rank.host->covered->to > after.from + kClockDoubt;
     };
-    const std::optional<double> before = mean_of(job.gbps, grid.slots_of({time - kShortestState, time}));
+    const std::optional<double> before = mean_of(job.gbps, grid.slots_of({time - kMinute, time}));
     return first_to_give_up(job, &host, {time - kClockDoubt, time + kReaction}) ||
            (!is_planned && std::ranges::any_of(job.ranks, has_later_samples) &&
             mean_of(job.gbps, grid.slots_of(after)).value_or(0) < kMostLeft * before.value_or(0));
 }
 
-void judge_losses(HostSummary& host, const std::vector<std::pair<const Job*, const Rank*>>& work,
-                  const Grid& grid) {
+void judge_losses(HostSummary& host, const Work::mapped_type& work, const Grid& grid) {
     // Without a label, more than what storage may take on a host that runs nothing.
     constexpr double kBusy = 0.05;
     for (Event& event : host.events) {
@@ -100,10 +99,7 @@ void judge_coverage(Cluster& cluster, const Expectation& expectation) {
     constexpr double kLongestSlack = 120;
     constexpr double kStale = 300;
     std::multimap<std::string, const HostSummary*> by_boot;
-    std::map<const HostSummary*, std::vector<std::pair<const Job*, const Rank*>>> work;
-    for (const Job& job : cluster.jobs) {
-        for (const Rank& rank : job.ranks) work[rank.host].emplace_back(&job, &rank);
-    }
+    Work work = work_of_hosts(cluster.jobs);
     for (const HostSummary& host : cluster.hosts) {
         if (host.covered && host.first_boot && host.covered->from > cluster.covered.from)
             by_boot.emplace(*host.first_boot, &host);
@@ -146,7 +142,7 @@ void judge_coverage(Cluster& cluster, const Expectation& expectation) {
                                ? cluster.covered.to
                                : expectation.asked.value_or(expectation.now.value_or(INFINITY));
         const double due = std::max({host.ends_cut_off ? end - least : 0, cluster.covered.to - slack,
-                                     expectation.asked.value_or(0) - std::max(slack, kShortestState),
+                                     expectation.asked.value_or(0) - std::max(slack, kMinute),
                                      expectation.now.value_or(0) - std::max(least, kStale)});
         // The period was cut by the clock that it had.
         const bool goes_on = host.first_after && !is_gap(*host.first_after - covered.to, host.interval);

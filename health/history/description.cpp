@@ -110,6 +110,13 @@ std::string predicate_of(const Incident& incident, const Symptom& first, const W
     std::set<CheckId> told{event.finding.check, CheckId::kIncrease, CheckId::kCongestion, CheckId::kSlowRail,
                            CheckId::kSlowReceiver};
     if (event.sign == Sign::kHostLost) return text;
+    const auto has_less = [&](const Symptom& other) {
+        return other.port != first.port && other.event->sign == event.sign &&
+               other.event->share < kFarLess * event.share;
+    };
+    if (event.sign != Sign::kSlowRail && event.finding.check != CheckId::kIncrease &&
+        std::ranges::any_of(incident.evidence, has_less))
+        text += " at the most";
     if (!counts.empty()) append(text, event.finding.check == CheckId::kIncrease ? ": " : "; ", counts);
     for (const Symptom& other : incident.evidence) {
         if (other.port == first.port && told.insert(other.event->finding.check).second)
@@ -165,7 +172,8 @@ void describe(Incident& incident, const Cluster& cluster) {
     if (!advice.empty()) event.finding.advice = advice;
     const std::string host_list = host_list_text(hosts, kListWidth);
     const std::string rail_list = host_list_text(rails, kListWidth);
-    const bool is_tie = hosts.size() == 2 && (sign == Sign::kSlowReceiver || sign == Sign::kLoss);
+    const bool is_tie = hosts.size() == 2 && incident.jobs.size() <= 1 &&
+                        (sign == Sign::kSlowReceiver || sign == Sign::kLoss);
     std::string& text = event.finding.message;
     if (sign == Sign::kBackground) {
         text = "background, too little to slow a job: " + counts_text(incident.evidence, true);

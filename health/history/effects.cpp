@@ -19,16 +19,6 @@ Periods times_of(const Incident& incident) {
     return merged(std::move(times));
 }
 
-// Of each rail, as a mean over the job's hosts.
-std::map<std::string, std::vector<const Series*>> rails_of(const Job& job) {
-    std::map<std::string, std::vector<const Series*>> rails;
-    for (const Rank& rank : job.ranks) {
-        for (const size_t port : rank.run.ports)
-            rails[rank.host->ports[port].name].push_back(&rank.host->ports[port].gbps);
-    }
-    return rails;
-}
-
 // The pause that began with it, unless the job makes such pauses by itself.
 std::optional<Pause> halt_of(const Job& job, const Incident& incident, const Grid& grid) {
     const Period onset = Period{incident.event.when->from, incident.event.when->from}.widened(
@@ -67,11 +57,13 @@ std::vector<Consequence> effects_on(const Job& job, const Incident& incident, co
         return both;
     }
     const std::optional<double> of_job = share_during(times, job.at_work(job.gbps), grid);
-    const auto rails = rails_of(job);
+    const Job::Rails rails = job.rails();
     const auto own = incident.port != nullptr ? rails.find(incident.port->name) : rails.end();
     if (own != rails.end() && rails.size() > 1) {
-        const auto traffic_of = [&](const std::vector<const Series*>& ports) {
-            return job.at_work(mean_of(ports, job.gbps.slots()));
+        const auto traffic_of = [&](const std::vector<PortSummary*>& ports) {
+            std::vector<const Series*> all(ports.size());
+            std::ranges::transform(ports, all.begin(), [](const PortSummary* port) { return &port->gbps; });
+            return job.at_work(mean_of(all, job.gbps.slots()));
         };
         const Series traffic = traffic_of(own->second);
         const std::string hosts = plural(own->second.size(), "host");
@@ -84,12 +76,13 @@ std::vector<Consequence> effects_on(const Job& job, const Incident& incident, co
             std::vector<double> others;
             const Slots slots = grid.slots_of({times.front().from, times.back().to});
             for (const auto& [name, ports] : rails) {
-                if (name != own->first) others.push_back(mean_of(traffic_of(ports), slots).value_or(0));
+                const std::optional<double> load = mean_of(traffic_of(ports), slots);
+                if (name != own->first && load) others.push_back(*load);
             }
             const Mean mean = Mean().add(traffic, slots);
-            const double share = mean.value().value_or(0) / quantile_of(std::move(others), 0.5);
-            if (2 * mean.count() > job.active.size() && share < kSlowRail)
-                return {{cat("rail ", own->first, " carried ", percent_text(share),
+            const double usual = quantile_of(std::move(others), 0.5);
+            if (2 * mean.count() > job.active.size() && *mean.value() < kSlowRail * usual)
+                return {{cat("rail ", own->first, " carried ", percent_text(*mean.value() / usual),
                              " of what the others did, on ", hosts)}};
         }
     }
@@ -169,7 +162,7 @@ std::string what_was_seen(const Job& job, Period when, bool has_older_fault, con
 Events slowdowns_of(const Job& job, const Cluster& cluster) {
     const Grid& grid = cluster.grid;
     Events events;
-    const auto add = [&](Slots slots, std::string message, double share) {
+    const auto add = [&](Slots slots, const std::string& message, double share) {
         const Period when = grid.period_of(slots);
         Event& event = events.emplace_back(
             Event{{Severity::kNote,
@@ -248,8 +241,7 @@ std::vector<Incident> unexplained_slowdowns(const Cluster& cluster, const std::v
         if (events.empty()) continue;
         std::ranges::stable_sort(events, std::greater{}, &Event::count);
         Incident& incident = found.emplace_back(Incident{events.front()});
-        const Period when =
-            incident.event.when->widened(incident.event.when->seconds() > 0 ? 0 : kShortestState, 0);
+        const Period when = incident.event.when->widened(incident.event.when->seconds() > 0 ? 0 : kMinute, 0);
         incident.jobs = {&job};
         incident.looked_at = what_was_seen(
             job, when,

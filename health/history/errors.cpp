@@ -18,7 +18,8 @@ bool may_be_stray(const Event& event) {
 
 double per_hour(const Event& event, const HostSummary& host) {
     constexpr double kHour = 3600;
-    return event.count * kHour / std::min(host.covered->seconds(), std::max(event.when->seconds(), kHour));
+    return event.count * kHour /
+           std::clamp(host.covered->seconds(), 1.0, std::max(event.when->seconds(), kHour));
 }
 
 void take_for_background(Event& event) {

@@ -7,11 +7,10 @@
 #include "base/host_list.h"
 #include "base/text.h"
 #include "health/history/limits.h"
+#include "model/job.h"
 
 namespace rdmastat::history {
 namespace {
-
-constexpr std::string_view kOfSlurm = "slurm:";
 
 void add_traffic(Series& sum, const Series& gbps) {
     for (Slot slot = sum.first; slot < sum.slots().past; ++slot) {
@@ -34,7 +33,7 @@ Series traffic_of(const HostSummary& host, Slots slots, Test counts) {
 std::vector<Run> unlabelled_runs_of(const HostSummary& host, const Grid& grid) {
     const Slots slots = grid.slots_of(*host.covered);
     Series free = traffic_of(host, slots, [](size_t) { return true; });
-    double least = kPause * best_of(free, grid.slots_in(kShortestState)).value_or(0);
+    double least = kPause * best_of(free, grid.slots_in(kMinute)).value_or(0);
     double line = 0;
     for (const PortSummary& port : host.ports) line = std::max(line, port.rail.line_gbps);
     least = std::max(least, kIdle * line);
@@ -76,7 +75,7 @@ public:
     bool fits(const Series& other, Slot shift) const {
         constexpr double kMostApart = 0.4;
         constexpr double kMostTimes = 4;
-        const Slot width = grid_.slots_in(std::max(kShortestState, 3 * rank_.host->interval));
+        const Slot width = grid_.slots_in(std::max(kMinute, 3 * rank_.host->interval));
         const Slots both = span_with(other, shift);
         std::vector<std::pair<double, double>> windows;
         double own_sum = 0;
@@ -250,6 +249,7 @@ void set_clock_back(HostSummary& host, Slot slots, const Grid& grid) {
         move_all(port.events);
         for (Series* series : {&port.gbps, &port.held, &port.pausing, &port.marked}) series->first -= slots;
     }
+    if (host.last_before) *host.last_before -= seconds;
     if (host.first_after) *host.first_after -= seconds;
     host.clock_lead += seconds;
 }
@@ -313,14 +313,29 @@ bool correct_clocks(const std::vector<Job>& jobs, const Grid& grid) {
 
 }  // namespace
 
-bool is_of_slurm(std::string_view label) { return label.starts_with(kOfSlurm); }
-
 bool Rank::has(const PortSummary& port) const {
     return std::ranges::any_of(run.ports, [&](size_t own) { return &host->ports[own] == &port; });
 }
 
 bool Rank::may_run_at(double time, const Grid& grid) const {
     return run.when.widened(0, run.label.empty() ? kShortestStall : grid.step / 2).contains(time);
+}
+
+Job::Rails Job::rails() const {
+    Rails rails;
+    for (const Rank& rank : ranks) {
+        for (const size_t port : rank.run.ports)
+            rails[rank.host->ports[port].name].push_back(&rank.host->ports[port]);
+    }
+    return rails;
+}
+
+Work work_of_hosts(const std::vector<Job>& jobs) {
+    Work work;
+    for (const Job& job : jobs) {
+        for (const Rank& rank : job.ranks) work[rank.host].emplace_back(&job, &rank);
+    }
+    return work;
 }
 
 std::vector<std::string> Job::host_names() const {

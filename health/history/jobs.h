@@ -1,14 +1,12 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "health/history/pace.h"
 #include "health/history/summary.h"
 
 namespace rdmastat::history {
-
-// Only such a label is sure to be the same on all of a job's hosts.
-bool is_of_slurm(std::string_view label);
 
 // A job's part on one host.
 struct Rank {
@@ -34,12 +32,20 @@ struct Job {
 
     std::vector<std::string> host_names() const;
 
+    // Its ports, by their names.
+    using Rails = std::map<std::string, std::vector<PortSummary*>>;
+    Rails rails() const;
+
     // "job 4242", or "the job on gpu[01-16]".
     std::string name() const;
 
     // Without the job's pauses.
     Series at_work(Series traffic) const { return history::at_work(std::move(traffic), active, pauses); }
 };
+
+// The jobs of each host.
+using Work = std::map<const HostSummary*, std::vector<std::pair<const Job*, const Rank*>>>;
+Work work_of_hosts(const std::vector<Job>& jobs);
 
 // They point at the hosts. A host whose rhythm shows that its clock is off has its times corrected.
 std::vector<Job> find_jobs(std::span<HostSummary> hosts, const Grid& grid);

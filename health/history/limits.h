@@ -5,6 +5,9 @@
 // The limits of `report`. rdmastat-report(8) explains the rules in which they stand. Times are in seconds.
 namespace rdmastat::history {
 
+// Traffic is too uneven to be judged over less.
+inline constexpr double kMinute = 60;
+
 // It takes so many to say what is usual.
 inline constexpr size_t kFewestHosts = 3;
 

@@ -7,8 +7,6 @@
 namespace rdmastat::history {
 namespace {
 
-constexpr double kMinute = 60;
-
 double pause_level_of(const Series& gbps, const Grid& grid) {
     return kPause * best_of(gbps, grid.slots_in(kMinute)).value_or(0);
 }
@@ -41,6 +39,7 @@ std::vector<Pause> pauses_in(const Series& gbps, const Series& aside, const Grid
     const std::vector<Slots> quiet =
         stretches_in({active.first, gbps.slots().past}, 0, [&](Slot slot) { return gbps.at(slot) <= level; });
     std::vector<Slot> lengths;
+    lengths.reserve(quiet.size());
     for (const Slots& slots : quiet) lengths.push_back(slots.first < active.past ? slots.size() : 0);
     std::vector<Pause> pauses;
     for (size_t i = 0; i < quiet.size(); ++i) {
@@ -52,7 +51,8 @@ std::vector<Pause> pauses_in(const Series& gbps, const Series& aside, const Grid
                    std::max(quiet[other].first - pause.past, pause.first - quiet[other].past) <=
                        2 * pause.size();
         };
-        if (!is_last && (pause.size() < 2 || is_like_and_near(i - 1) || is_like_and_near(i + 1))) continue;
+        if (!is_last && (pause.size() < 2 || (i > 0 && is_like_and_near(i - 1)) || is_like_and_near(i + 1)))
+            continue;
         const auto as_long = std::ranges::count_if(lengths, [&](Slot length) {
             return 3 * length >= 2 * pause.size() && (is_last || 2 * length <= 3 * pause.size());
         });

@@ -44,7 +44,7 @@ void judge_like_states(const LikePorts& ports) {
     for (const auto& [host, port] : ports) {
         const double rate = port->rail.line_gbps;
         const auto is_told = [](const Event& event) {
-            return event.goes_on && event.sign != Sign::kBackground;
+            return event.goes_on && (event.sign == Sign::kLinkLost || event.sign == Sign::kSetup);
         };
         if (!port->is_active && is_usually_up && std::ranges::none_of(port->events, is_told))
             port->events.push_back(

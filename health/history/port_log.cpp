@@ -115,9 +115,11 @@ void PortLog::take(const CounterTracker& counters, const Step& step, std::option
         const std::optional<Amount> microseconds = total(time);
         const std::optional<Amount> count = microseconds ? std::nullopt : total(frames);
         if (microseconds || count) add(integral, step, link.share_paused(microseconds, count));
+        return microseconds || count;
     };
     add_pause(pausing_, Role::kPauseTimeSent, Role::kPausesSent);
-    add_pause(held_, Role::kPauseTimeReceived, Role::kPausesReceived);
+    // A port that is paused also waits, so one of the two tells it.
+    if (add_pause(held_, Role::kPauseTimeReceived, Role::kPausesReceived)) return;
     if (const std::optional<Amount> ticks = total(Role::kTransmitWait))
         add(held_, step, link.share_waiting(*ticks));
 }
@@ -195,7 +197,8 @@ double PortLog::find_bursts_of_loss(Slots slots) {
 
 void PortLog::sum_up(const Series& covered, PortSummary& port) {
     if (traffic_seconds_ > 0) port.rail.gbps = in_gbps((sent_ + received_) / 2 / traffic_seconds_);
-    port.sends = sent_ > kPause * received_;
+    constexpr double kMostAcknowledgements = 0.1;
+    port.sends = sent_ > kMostAcknowledgements * received_;
     port.gbps = series_of(gbps_, covered);
     port.held = series_of(held_, covered);
     port.pausing = series_of(pausing_, covered);

@@ -91,7 +91,7 @@ void add_spells(const HostSummary& host, PortSummary& port, Signal signal, const
         event.finding.value = event.share;
         event.finding.message = spell_text(sign, event.share, is_known(port.pausing.at(spell.first)));
         if (sign == Sign::kPausing && event.share >= kPauseStorm &&
-            seconds >= std::min(kShortestState, host.covered->seconds() / 2))
+            seconds >= std::min(kMinute, host.covered->seconds() / 2))
             event.finding.severity = Severity::kWarning;
         port.events.push_back(std::move(event));
     }
@@ -110,8 +110,11 @@ bool has_calm_sibling(const std::map<std::string, RailPorts>& rails, const RailP
                       const Grid& grid) {
     const auto middle = [&](const RailPorts& ports, Signal signal) {
         std::vector<double> means;
+        // What is not known must not pass for busy, or for calm.
+        const double unknown = signal == &PortSummary::gbps ? 0 : 1;
+        means.reserve(ports.size());
         for (const PortSummary* port : ports)
-            means.push_back(mean_during(port->*signal, spell.bursts, grid).value_or(1));
+            means.push_back(mean_during(port->*signal, spell.bursts, grid).value_or(unknown));
         return quantile_of(std::move(means), 0.5);
     };
     const double load = middle(own, &PortSummary::gbps);
@@ -154,11 +157,7 @@ void find_slow_receivers(const std::map<std::string, RailPorts>& rails, const Ra
 }
 
 void judge_rails(const Job& job, double usual, const Grid& grid) {
-    std::map<std::string, RailPorts> rails;
-    for (const Rank& rank : job.ranks) {
-        for (const size_t port : rank.run.ports)
-            rails[rank.host->ports[port].name].push_back(&rank.host->ports[port]);
-    }
+    const Job::Rails rails = job.rails();
     for (const auto& [name, ports] : rails) {
         Events spells;
         for (const PortSummary* port : ports)

@@ -34,18 +34,24 @@ const Job* job_named(const std::vector<Job>& jobs, const std::string& typed) {
 
 // What is known to be wrong comes before what is not known. Then what hurt a job, and then the earliest.
 auto rank_of(const Incident& incident) {
-    constexpr std::array kRanks{4, 3, 1, 2, 0};
+    constexpr std::array kOrder{Severity::kCritical, Severity::kWarning, Severity::kUnknown, Severity::kNote};
     const Event& event = incident.event;
-    return std::tuple(kRanks.at(static_cast<size_t>(incident.severity())), event.sign != Sign::kSlowJob,
-                      incident.consequences.empty(), event.sign == Sign::kSlowJob ? -event.count : 0,
-                      std::max(event.sign, Sign::kSetup), event.when ? event.when->from : 0);
+    return std::tuple(std::ranges::find(kOrder, incident.severity()) - kOrder.begin(),
+                      event.sign != Sign::kSlowJob, incident.consequences.empty(),
+                      event.sign == Sign::kSlowJob ? -event.count : 0, std::max(event.sign, Sign::kSetup),
+                      event.when ? event.when->from : 0);
 }
 
 // Flow control at work, which slowed no job.
 bool is_mild_pressure(const Incident& incident) {
-    const Event& event = incident.event;
-    return (event.sign == Sign::kHeld || event.sign == Sign::kPausing || event.sign == Sign::kMarked) &&
-           incident.severity() == Severity::kNote && event.share < kMuchPressure;
+    const auto is_mild = [](const Symptom& symptom) {
+        const Sign sign = symptom.event->sign;
+        return sign == Sign::kBackground ||
+               ((sign == Sign::kHeld || sign == Sign::kPausing || sign == Sign::kMarked) &&
+                symptom.event->share < kMuchPressure);
+    };
+    return incident.severity() == Severity::kNote && incident.event.sign != Sign::kBackground &&
+           std::ranges::all_of(incident.evidence, is_mild) && std::ranges::all_of(incident.effects, is_mild);
 }
 
 void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
@@ -98,9 +104,9 @@ Report::Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectati
 }
 
 Severity Report::status() const {
-    Findings findings;
-    for (const Incident& incident : incidents_) findings.push_back({incident.severity(), {}, {}, {}});
-    return worst_of(findings);
+    Severity worst = Severity::kOk;
+    for (const Incident& incident : incidents_) worst = std::max(worst, incident.severity());
+    return worst == Severity::kNote ? Severity::kOk : worst;
 }
 
 std::vector<Row> Report::rows(bool all) const {

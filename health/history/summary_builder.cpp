@@ -122,8 +122,9 @@ void SummaryBuilder::note_jobs(const RecordedSample& sample) {
     for (const auto& [label, numbers] : now) {
         auto [first, past] = runs_.equal_range(std::string(label));
         // The steps of a job follow each other with a moment in which it has no QP.
+        constexpr double kBetweenSteps = 300;
         if (first == past ||
-            sample.time() - std::prev(past)->second.run.when.to > kBootTime + sample.interval) {
+            sample.time() - std::prev(past)->second.run.when.to > kBetweenSteps + sample.interval) {
             account_.spend(4 * (sizeof(OpenRun) + label.size()));
             past = std::next(
                 runs_.emplace(label, OpenRun{{std::string(label), {sample.time(), sample.time()}}, true}));

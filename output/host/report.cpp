@@ -166,12 +166,6 @@ Json event_json(const history::Event& event, const Timeline& timeline) {
     return json;
 }
 
-Json texts_json(const std::vector<std::string>& texts) {
-    Json json = Json::array();
-    for (const std::string& text : texts) json.add(text);
-    return json;
-}
-
 Json row_json(const history::Row& row, const Timeline& timeline) {
     const RowView view(row, timeline);
     Json events = Json::array();
@@ -187,7 +181,7 @@ Json row_json(const history::Row& row, const Timeline& timeline) {
         .set("events", std::move(events))
         .set_or_null("cause", row.cause);
     if (row.incident == nullptr || row.cause) return json;
-    json.set("effects", texts_json(consequences_of(*row.incident, timeline)))
+    json.set("effects", consequences_of(*row.incident, timeline))
         .set("advice", row.incident->event.finding.advice);
     if (!row.incident->looked_at.empty()) json.set("looked_at", row.incident->looked_at);
     return json;
@@ -237,7 +231,7 @@ void write_report_by_job(Stream& out, const Report& report, const Format& format
         const auto to_json = [&](const history::JobVerdict& verdict) {
             Json json = Json::object();
             json.set_or_null("job", label_of(verdict))
-                .set("hosts", texts_json(verdict.job->host_names()))
+                .set("hosts", verdict.job->host_names())
                 .set("from", verdict.job->when.from)
                 .set("to", verdict.job->when.to)
                 .set_or_null("gbps", verdict.gbps)

@@ -47,6 +47,7 @@ TEST(Released, RecordingsOpenWithTheSameValues) {
             if (entry.path().extension() == ".gz") paths.insert(entry.path());
         }
         std::vector<files::Playback::File> chosen;
+        chosen.reserve(paths.size());
         for (const std::string& path : paths) chosen.push_back({path});
         files::Playback playback(chosen);
         Facts facts;
