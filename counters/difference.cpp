@@ -145,6 +145,10 @@ Difference difference(const Readings& before, const Readings& after, double seco
 
     const auto amount_of = [&](const Pair& pair) -> Amount {
         const Clearing& clearing = clearings.at(static_cast<size_t>(pair.after.source));
+        // One sample had it from sysfs in 32 bits, and the other from the port's agent in 64.
+        if (pair.after.role() == Role::kTransmitWait && pair.before.bits != pair.after.bits &&
+            (pair.before.is_saturated() || pair.after.is_saturated()))
+            return {0, Movement::kSaturated};
         if (fell(pair)) {
             const std::optional<uint64_t> wrapped = through_wrap(pair, seconds);
             if (wrapped && !clearing.is_likely && continuity == Continuity::kUnbroken) return {*wrapped};

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "exporter/http/server.h"
 #include "exporter/service.h"
+#include "mad/own_ports.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -27,7 +28,9 @@ void print(std::string_view text) { write_all(STDOUT_FILENO, text, "standard out
 Service start_service(const Settings& settings) {
     static Clock clock;
     for (const std::string& warning : settings.warnings) log_line(warning);
-    return {std::make_shared<host::Machine>(netlink::connect_to_kernel, clock), settings, log_line};
+    const auto machine = std::make_shared<host::Machine>(netlink::connect_to_kernel, clock);
+    machine->ask_agents_with(mad::own_port_reader(clock));
+    return {machine, settings, log_line};
 }
 
 int scrape_once(const Settings& settings) {

@@ -47,7 +47,8 @@ Machine::Machine(const netlink::Connector& connector, Clock& clock, std::string 
 Machine Machine::another() const { return {sockets_->connector(), clock_, sysfs_, procfs_}; }
 
 Sources Machine::sources(const std::optional<std::string>& other_sysfs) const {
-    return {other_sysfs.value_or(sysfs_), other_sysfs.has_value(), procfs_, &clock_};
+    return {other_sysfs.value_or(sysfs_), other_sysfs.has_value(), procfs_, &clock_,
+            other_sysfs ? nullptr : ask_agent_};
 }
 
 std::vector<Link> Machine::select(const LinkSelection& selection) {

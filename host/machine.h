@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,10 +10,15 @@
 #include "base/error.h"
 #include "base/process/worker_pool.h"
 #include "host/jobs/namespaces.h"
+#include "model/counter.h"
 #include "model/link.h"
 #include "netlink/client.h"
 
 namespace rdmastat::host {
+
+// The counters that an InfiniBand port's own agent gives, if it can be asked. It must own all that it uses.
+using AgentReader =
+    std::function<Counters(const Link&, const std::function<std::optional<uint16_t>()>& find_lid)>;
 
 // Where a machine's devices, counters and processes come from.
 struct Sources {
@@ -20,6 +26,7 @@ struct Sources {
     bool sysfs_only = false;  // No netlink and no ioctl: the tree may be another machine's.
     std::string procfs;
     const Clock* clock = nullptr;
+    AgentReader ask_agent = nullptr;
 };
 
 // What one port gave, or why it did not.
@@ -40,7 +47,10 @@ public:
     Machine(const netlink::Connector& connector, Clock& clock, std::string sysfs = "/sys",
             std::string procfs = "/proc");
 
-    // The same kernel, with sockets and workers of its own.
+    // host/ may not include mad/, so the program hands this in.
+    void ask_agents_with(AgentReader reader) { ask_agent_ = std::move(reader); }
+
+    // The same kernel, with sockets and workers of its own. It asks no agents.
     Machine another() const;
 
     Clock& clock() const { return clock_; }
@@ -113,6 +123,7 @@ private:
     Clock& clock_;
     std::string sysfs_;
     std::string procfs_;
+    AgentReader ask_agent_;
     netlink::Client rdma_;
     std::shared_ptr<Sockets> sockets_;
     WorkerPool pool_;

@@ -84,9 +84,20 @@ private:
         if (is_ethernet && !port_class_.is_uplink && !has_lent_interface) info.gids = files_.gids();
     }
 
+    Counters from_agent() const {
+        const bool is_askable = sources_.ask_agent && port_class_.role == PortRole::kPhysical &&
+                                !sample_.link.netns && sample_.info.link_layer == "InfiniBand" &&
+                                sample_.info.is_active() && files_.has_folder(Source::kPort);
+        const bool is_wanted =
+            scope_.accepts("port_xmit_wait", Source::kPort) || scope_.accepts("symbol_error", Source::kPort);
+        // Without its module, libibumad would complain on standard error.
+        if (!is_askable || !is_wanted || !Folder(sysfs_).has("class/infiniband_mad/abi_version")) return {};
+        return sources_.ask_agent(sample_.link, [&] { return files_.own_agent_lid(); });
+    }
+
     void read_port_counters() {
         if (port_class_.has_port_counters)
-            raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable);
+            raw_.port = files_.counters(Source::kPort, scope_, sample_.unreadable, from_agent());
     }
 
     // Outside the first network namespace sysfs has neither folder, whatever the driver offers.

@@ -146,7 +146,16 @@ std::optional<Gids> SysfsPort::gids() const {
                                                   : Gids::kAllEmpty;
 }
 
-Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std::string>& unreadable) const {
+std::optional<uint16_t> SysfsPort::own_agent_lid() const {
+    constexpr uint32_t kFullMember = 0x8000;
+    const uint32_t lid = port_.number("lid").value_or(0);
+    if (lid == 0 || lid >= UINT16_MAX || (port_.number("pkeys/0").value_or(0) & kFullMember) == 0)
+        return std::nullopt;
+    return static_cast<uint16_t>(lid);
+}
+
+Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std::string>& unreadable,
+                             const Counters& known) const {
     const auto read_all = [&](const Folder& folder, const std::vector<CounterFile>& files) {
         if (!folder && has_folder(source))
             throw SystemError(cat("cannot open ", folder_of(source), " in sysfs"), folder.error());
@@ -157,6 +166,12 @@ Counters SysfsPort::counters(Source source, const Scope& scope, std::vector<std:
             if (source != Source::kPort && name == "lifespan") continue;
             if (!scope.accepts(name, source) && (source != Source::kHw || section_marked_by(name) == nullptr))
                 continue;
+            // A vendor's file may be wider than what is known.
+            if (const auto given = std::ranges::find(known, name, &Counter::name);
+                given != known.end() && path == name) {
+                counters.push_back(*given);
+                continue;
+            }
             const std::string text = folder.read(path).value_or("");
             if (const auto value = to_number<uint64_t>(trim(text))) {
                 counters.push_back({name, *value});

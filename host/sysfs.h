@@ -41,7 +41,12 @@ public:
 
     // Of the port, its driver or its device. Adds the names of those that gave no number to `unreadable`.
     // "N/A" is an answer: there is no such counter. The driver's marker is read whatever the scope.
-    Counters counters(Source source, const Scope& scope, std::vector<std::string>& unreadable) const;
+    // The files of those that are `known` are not read.
+    Counters counters(Source source, const Scope& scope, std::vector<std::string>& unreadable,
+                      const Counters& known = {}) const;
+
+    // Where the port can ask its own agent. A limited member of a partition cannot talk to itself.
+    std::optional<uint16_t> own_agent_lid() const;
 
 private:
     struct CounterFile {

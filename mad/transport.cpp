@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -151,6 +152,15 @@ private:
 
 std::unique_ptr<Transport> connect_to_fabric(const LinkPatterns& via) {
     return std::make_unique<UmadTransport>(choose_port(local_ports(), via));
+}
+
+std::unique_ptr<Transport> connect_to_own_port(const Link& link) {
+    // libibumad notes the kernel's version in its globals when it opens a port.
+    static std::mutex opening;
+    const std::lock_guard lock(opening);
+    Candidate port{};
+    port.link = link;
+    return std::make_unique<UmadTransport>(PortChoice{port, port, {.link = link}});
 }
 
 }  // namespace rdmastat::mad

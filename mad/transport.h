@@ -58,4 +58,7 @@ using Connector = std::function<std::unique_ptr<Transport>(const LinkPatterns& v
 
 std::unique_ptr<Transport> connect_to_fabric(const LinkPatterns& via);
 
+// Without a look at the other ports, and with the first P_Key: enough to ask this port's own agent.
+std::unique_ptr<Transport> connect_to_own_port(const Link& link);
+
 }  // namespace rdmastat::mad

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/process/last_words.h"
+#include "mad/own_ports.h"
 #include "netlink/transport.h"
 #include "rdmastat/program.h"
 
@@ -25,6 +26,7 @@ int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
     Clock clock;
     host::Machine machine(netlink::connect_to_kernel, clock);
+    machine.ask_agents_with(mad::own_port_reader(clock));
     output::Stream out(STDOUT_FILENO, "standard output");
     output::Stream err(STDERR_FILENO, "standard error");
     const int status =

@@ -27,6 +27,7 @@ Result ProgramTest::run(std::string_view command_line) {
     output::Stream out(out_file.get(), "standard output");
     output::Stream err(err_file.get(), "standard error");
     host::Machine machine(connector, clock, files.path("sys"), files.path("proc"));
+    machine.ask_agents_with(ask_agent);
     const int status = run_program(split_words(command_line),
                                    {machine, out, err, fabric_connector, false, files.path("etc")});
     return {status, read_file(files.path("stdout")), read_file(files.path("stderr"))};

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "host/machine.h"
 #include "mad/transport.h"
 #include "netlink/transport.h"
 #include "tests/support/scratch.h"
@@ -64,6 +65,7 @@ protected:
     mad::Connector fabric_connector = [](const LinkPatterns&) -> std::unique_ptr<mad::Transport> {
         throw Error("there is no fabric in this test");
     };
+    host::AgentReader ask_agent;
     Scratch files;
     ScriptedClock clock;
 };

@@ -28,3 +28,13 @@ contains 'the exporter' 'rdma_cable_bit_errors_total{device="wire0",port="1",sta
 
 run unprivileged rdmastat cables
 contains 'without privilege' '0 wire0/1*up*not read*root for /dev/infiniband/umad' "$status $out"
+
+# The port's own agent gives port_xmit_wait in 64 bits, to those who may ask it.
+wire plant 120000000040 at=2 class=4 attr=0x01 node=h0
+wire plant ffffffff at=40 class=4 attr=0x12 node=h0
+wire plant 0000010000000000 at=168 class=4 attr=0x1d node=h0
+prints_json '.ports[0].counters.port_xmit_wait' $((1 << 40)) rdmastat snapshot -
+prints_json '.ports[0].counters.port_xmit_wait' $(((1 << 32) - 1)) unprivileged rdmastat snapshot -
+prints_json '.[0].conclusions' '["nothing-seen"]' rdmastat -j congestion 0.1
+prints_json '.[0].conclusions' '["unknown"]' unprivileged rdmastat -j congestion 0.1
+contains 'the exporter' $'\nrdma_port_xmit_wait_total{device="wire0",port="1"} 1099511627776' "$(rdmastat-exporter --once)"
