@@ -122,9 +122,13 @@ Finding absence_of(const Limit& limit) {
 
 }  // namespace
 
+bool CounterRules::ignores(const CounterKey& key) const {
+    const auto is_named = [&](const CounterKey& counter) { return is_ignored(*this, counter.name); };
+    return !ignored.empty() && (is_named(key) || std::ranges::any_of(originals_of(key), is_named));
+}
+
 bool CounterRules::concern(const CounterKey& key) const {
-    const auto ignores = [&](const CounterKey& counter) { return is_ignored(*this, counter.name); };
-    if (!ignored.empty() && (ignores(key) || std::ranges::any_of(originals_of(key), ignores))) return false;
+    if (ignores(key)) return false;
     return (is_error(key.kind()) && !key.is_part()) || key.role() == Role::kTransmitWait ||
            unless_left_to_total(limit_for(thresholds, key), key) != nullptr ||
            unless_left_to_total(limit_for(increases, key), key) != nullptr;
@@ -155,7 +159,7 @@ void CounterRules::judge_saturation(const Readings& readings, const Place& place
             findings.push_back(
                 {Severity::kNote, CheckId::kSaturated, place,
                  cat(reading.name, " has stopped at ", reading.value),
-                 "That is normal on a busy link, but it cannot show waiting until it is cleared.",
+                 "That is normal on a busy link, but nobody can tell from it whether the port waits.",
                  reading.name, reading.value});
             continue;
         }

@@ -21,6 +21,8 @@ struct CounterRules {
 
     bool has_limits() const { return !thresholds.empty() || !increases.empty(); }
 
+    bool ignores(const CounterKey& key) const;
+
     // Whether a rule looks at this counter. No other needs to be read.
     bool concern(const CounterKey& key) const;
 

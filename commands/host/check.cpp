@@ -6,8 +6,10 @@
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/sampling.h"
+#include "counters/totals.h"
 #include "files/host/snapshot_file.h"
 #include "health/cables/host_cables.h"
+#include "health/host/congestion.h"
 #include "health/host/siblings.h"
 
 namespace rdmastat::commands {
@@ -41,7 +43,9 @@ host::Scope scope_for(const CounterRules& rules, bool compares, bool with_temper
                 [rules, compares, doubtful](const CounterKey& key) {
                     // Bytes tell a port that has died from one that was never used.
                     return rules.concern(key) || key.role() == Role::kTxBytes ||
-                           key.role() == Role::kRxBytes || (compares && witnesses_resets(key)) ||
+                           key.role() == Role::kRxBytes ||
+                           (compares &&
+                            (is_traffic(key.role()) || (is_pause(key.role()) && !rules.ignores(key)))) ||
                            std::ranges::any_of(doubtful,
                                                [&](const CounterGlob& glob) { return glob.needs(key); });
                 },

@@ -7,6 +7,7 @@
 #include "commands/parameters.h"
 #include "commands/statistic/optional_counter.h"
 #include "counters/optional_edit.h"
+#include "counters/totals.h"
 #include "host/hw_counters.h"
 #include "output/host/congestion.h"
 
@@ -83,7 +84,7 @@ std::vector<PortChange> measure(Context& context, const Arguments& arguments, co
     Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
     host::Sampler sampler = sampler_for(
         context, arguments, {.info = host::Scope::Info::kLink, .wants = [](const CounterKey& key) {
-                                 return is_congestion_signal(key.role());
+                                 return is_congestion_signal(key.role()) || is_traffic(key.role());
                              }});
     const Snapshot before = sampler.first();
     clock.sleep_until(ticker.next(), signals.descriptor());
@@ -98,7 +99,9 @@ void congestion(Context& context, const Arguments& arguments) {
     if (context.format().json) {
         context.print_json(changes, output::congestion_json);
     } else {
-        context.out.write(join(changes, "\n", output::congestion_text));
+        if (context.format().details)
+            context.out.write(join(changes, "\n", output::congestion_counts) + '\n');
+        context.out.write(output::congestion_table(changes));
     }
     context.out.flush();
     if (const std::optional<int> number = signals.waiting()) {
@@ -111,8 +114,9 @@ constexpr Slot kCongestionSlots[] = {{&kEnable}, kBareLinksSlot, kExcludeSlot, k
 
 constexpr Command kCongestionCommands[] = {
     {{"congestion", kCongestionSlots, &kBlame,
-      "Measure ECN, CNPs, pause and retransmissions, and say what they mean.", "congestion mlx5_0 10",
-      kSamplesHost},
+      "Measure marks, pause, waiting and retransmissions as shares, and say what matters. -d adds the "
+      "counts.",
+      "congestion mlx5_0 10", kSamplesHost},
      congestion},
 };
 

@@ -31,6 +31,7 @@ inline constexpr Signal kSignals[] = {
 };
 
 bool is_congestion_signal(Role role);
+bool is_pause(Role role);
 
 // "0" to "7", or "global" for the pause of a whole link. Absent for other counters.
 std::optional<std::string> pause_priority_of(const CounterKey& key);
@@ -39,6 +40,16 @@ std::map<std::string, Amount> by_priority(const Difference& difference, Role rol
 
 // A port that pauses its switch for this share of the time holds back whoever sends to it.
 inline constexpr double kPauseStorm = 0.2;
+
+// Many senders to one receiver are paused too, so it takes more to say that something is wrong with the
+// network.
+inline constexpr double kMostlyPaused = 0.5;
+
+// Less pause or waiting than this share of the time is the usual give and take of flow control.
+inline constexpr double kNotablePressure = 0.02;
+
+// A loss costs some hundred packets, so from this share of the packets on it is felt.
+inline constexpr double kNotableLoss = 1e-4;
 
 // Turns what a port has counted into shares of that time. They are absent where the counters cannot tell.
 struct LinkTime {
@@ -56,12 +67,59 @@ struct LinkTime {
 // Without a count of packets, the fewest that can have carried the bytes.
 double packets_of(const std::optional<Amount>& packets, const Amount& bytes);
 
+enum class Way : uint8_t { kSent, kReceived };
+
+// Absent if the port cannot tell.
+std::optional<double> packets_in(const Difference& difference, Way way);
+
+// One loss shows no rate, however few the packets.
+uint64_t harmless_losses_in(double packets);
+
+// A signal as a share of the packets, or of the time.
+struct Measure {
+    std::string_view key;
+    Role role;
+    double limit;  // It matters from this share on.
+    std::optional<Way> of_packets = std::nullopt;
+    Role frames = Role::kNone;  // What tells of pause where its time is not counted.
+};
+
+// Congestion control holds a busy link at the edge of marking. One CNP answers many marks.
+inline constexpr Measure kMarked{"marked", Role::kEcnMarks, 0.01, Way::kReceived};
+inline constexpr Measure kNotifying{"cnps_sent", Role::kCnpsSent, 0.001, Way::kReceived};
+inline constexpr Measure kThrottled{"cnps_received", Role::kCnpsReceived, 0.001, Way::kSent};
+inline constexpr Measure kIgnoring{"cnps_ignored", Role::kCnpsIgnored, 0.001, Way::kSent};
+inline constexpr Measure kPaused{
+    "paused", Role::kPauseTimeReceived, kNotablePressure, {}, Role::kPausesReceived};
+inline constexpr Measure kPausing{"pausing", Role::kPauseTimeSent, kNotablePressure, {}, Role::kPausesSent};
+inline constexpr Measure kWaiting{"waiting", Role::kTransmitWait, kNotablePressure};
+inline constexpr Measure kResent{"resent", Role::kRetransmissions, kNotableLoss, Way::kSent};
+
+inline constexpr Measure kMeasures[] = {kMarked, kNotifying, kThrottled, kIgnoring,
+                                        kPaused, kPausing,   kWaiting,   kResent};
+
+struct Share {
+    std::optional<Amount> count = std::nullopt;  // Absent if the port has no such counter.
+    std::optional<double> value =
+        std::nullopt;  // From 0 to 1. The least that it was, unless the count is exact.
+    bool matters = false;
+
+    // It may matter all the same.
+    bool is_doubtful() const { return count && !matters && (!value || !count->is_exact()); }
+};
+
+Share share_of(const Measure& measure, const PortChange& port);
+
 struct Conclusion {
     std::string_view key;
     std::string_view text;
 };
 
-// What the numbers support. Never empty.
+inline constexpr std::string_view kNothingSeen = "nothing-seen";
+inline constexpr std::string_view kNotActive = "link-down";
+inline constexpr std::string_view kCannotTell = "unknown";
+
+// What the shares that matter support. Never empty.
 std::vector<Conclusion> conclusions_from(const PortChange& port);
 
 }  // namespace rdmastat

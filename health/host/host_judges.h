@@ -20,6 +20,9 @@ void judge_adapters(const HostEvidence& evidence, Findings& findings);
 // Of those, the temperature alone.
 void judge_heat(const HostEvidence& evidence, Findings& findings);
 
+// Pause that the port sends or receives for much of the time.
+void judge_pause(PortChange port, const CounterRules& rules, Findings& findings);
+
 // Lowers to a warning what would be critical, on a link that is no rail and that no job needs.
 void excuse_side_links(const HostEvidence& evidence, const LinkSelection& selection, Findings& findings);
 

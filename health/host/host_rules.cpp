@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "counters/totals.h"
+#include "health/host/congestion.h"
 #include "health/host/host_judges.h"
 
 namespace rdmastat {
@@ -88,6 +89,20 @@ void forgive_tenancy(Difference& moved) {
     }
 }
 
+// The transport mends some loss by design. The link's own counters have no such excuse, and a limit decides
+// itself.
+void forgive_stray_losses(Difference& moved, const Limits& increases) {
+    const uint64_t of_sent = harmless_losses_in(packets_in(moved, Way::kSent).value_or(0));
+    const uint64_t of_received = harmless_losses_in(packets_in(moved, Way::kReceived).value_or(0));
+    for (Change& counter : moved.changes) {
+        const bool is_resending = counter.role() == Role::kRetransmissions;
+        if ((is_resending || (counter.role() == Role::kDrops && counter.source != Source::kPort)) &&
+            counter.amount.delta <= (is_resending ? of_sent : of_received) &&
+            limit_for(increases, counter) == nullptr)
+            counter.amount.delta = 0;
+    }
+}
+
 void judge_port_counters(const HostEvidence& evidence, size_t position, const CounterRules& rules,
                          Findings& findings) {
     const PortPair& pair = evidence.ports[position];
@@ -112,7 +127,11 @@ void judge_port_counters(const HostEvidence& evidence, size_t position, const Co
         return counter.amount.movement == Movement::kMissing &&
                (change->is_partial || std::ranges::count(change->unreadable, counter.name) > 0);
     });
+    // A report weighs losses and pause itself, by when they were and by their effect.
+    const bool is_one_step = evidence.counted.empty();
+    if (is_one_step) forgive_stray_losses(change->difference, rules.increases);
     rules.judge_increases(change->difference, place, findings);
+    if (is_one_step && port.link.port_class.is_link()) judge_pause(std::move(*change), rules, findings);
 }
 
 // The counter of the port's parent that this one repeats.

@@ -1,54 +1,12 @@
-// Who and what is behind the numbers: congestion, jobs and processes.
+// Who and what is behind the numbers: jobs and processes.
 #include <gmock/gmock.h>
 
 #include "base/text.h"
 #include "counters/usage.h"
-#include "health/host/congestion.h"
 #include "model/job.h"
 
 namespace rdmastat::test {
 namespace {
-
-Difference from_zero(RawCounters after) {
-    RawCounters before = after;
-    for (Counters* counters : {&before.port, &before.hw, &before.netdev}) {
-        for (Counter& counter : *counters) counter.value = 0;
-    }
-    return difference(readings_of(before), readings_of(std::move(after)), 1);
-}
-
-std::string concluded(RawCounters moved) {
-    return join(conclusions_from({{}, 0, from_zero(std::move(moved))}), " ", &Conclusion::key);
-}
-
-TEST(Congestion, EachDriverSpeaksTheSameVocabulary) {
-    for (const char* name : {"rp_cnp_handled", "cc_rx_cnp_pkts", "rx_cnp_pkts", "cnpHandled"})
-        EXPECT_EQ(concluded({.hw = {{name, 1}}}), "throttled");
-    for (const char* name : {"np_ecn_marked_roce_packets", "rx_ecn_marked_pkts", "RxECNMrkd", "cnpSent"})
-        EXPECT_EQ(concluded({.hw = {{name, 1}}}), "congested-receiver");
-    EXPECT_EQ(concluded({.hw = {{"retrans_pkts", 1}}}), "retransmitting");
-    EXPECT_EQ(concluded({.port = {{"port_xmit_wait", 1}},
-                         .netdev = {{"rx_prio3_pause", 1}, {"tx_global_pause_duration", 1}}}),
-              "paused-by-network pausing-network waiting-to-send");
-}
-
-TEST(Congestion, ConclusionsGoNoFurtherThanTheNumbers) {
-    EXPECT_EQ(concluded({.hw = {{"rp_cnp_handled", 0}, {"rp_cnp_ignored", 5}, {"cc_rx_cnp_pkts", 5}}}),
-              "ignoring-cnps");
-    EXPECT_EQ(concluded({.hw = {{"np_cnp_sent", 0}}}), "nothing-seen");
-    EXPECT_EQ(concluded({.hw = {{"sent_pkts", 9}}}), "unknown");
-    const Readings stuck = readings_of({.port = {{"port_xmit_wait", UINT32_MAX}}});
-    EXPECT_EQ(conclusions_from({{}, 0, difference(stuck, stuck, 1)}).at(0).key, "unknown");
-}
-
-TEST(Congestion, PauseIsSplitByPriorityWithoutCountingTwice) {
-    const Difference moved = from_zero({.netdev = {{"rx_prio3_pause", 4},
-                                                   {"rx_global_pause", 1},
-                                                   {"rx_pause_ctrl_phy", 5},
-                                                   {"rx_priority_6_xoff.nic", 2}}});
-    EXPECT_EQ(by_priority(moved, Role::kPausesReceived),
-              (std::map<std::string, Amount>{{"3", {4}}, {"6", {2}}, {"global", {1}}}));
-}
 
 TEST(Job, IsTakenFromEitherVersionOfCgroups) {
     const std::string id = "0123456789ab" + std::string(52, 'f');

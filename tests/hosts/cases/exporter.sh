@@ -34,6 +34,8 @@ agrees() {
 
 serve dgx-h100
 agrees ''
+put mlx5_3/1 hw_counters/packet_seq_err 1 hw_counters/out_of_sequence 1
+agrees ''
 take_down mlx5_4/1
 put mlx5_3/1 counters/symbol_error 5
 put mlx5_5 device/current_link_width 4

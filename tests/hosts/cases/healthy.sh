@@ -6,6 +6,9 @@ while read -r name gbps ports roles; do
     lacks "$name has no notes" notes "$out"
     since 0 threshold all
     since 0 cables
+    succeeds host congestion 0.01
+    equal "$name: congestion has a line for each link, and marks nothing" '' \
+        "$(awk -v most=$((ports + 6)) 'NR > most || length > 80 || /!/' <<<"$out")"
     succeeds host status
     # Only an interface that has its link's long name may be cut.
     equal "$name: status fits, and marks nothing" '' \

@@ -14,7 +14,12 @@ while_rising() {
     "${@:2}" &
     while kill -0 $! 2>/dev/null; do
         for file in $1; do
-            if [[ $file == *_data ]]; then step=200000000; else step=1; fi
+            case $file in
+            *_data) step=200000000 ;;
+            *_packets) step=200000 ;;
+            *_cnp_*) step=10000 ;;
+            *) step=1 ;;
+            esac
             echo $(($(<"$file") + step)) | dd of="$file" conv=notrunc status=none
         done
         sleep 0.05
@@ -29,7 +34,7 @@ set_the_scene() {
     *status*) put mlx5_5 device/current_link_width 4 ;;
     *since*) put mlx5_4/1 counters/symbol_error 900 ;;
     *'-o check' | *diff*) take_down mlx5_4/1 ;;
-    *congestion*) rising=$(path_of mlx5_2/1)/hw_counters/rp_cnp_handled ;;
+    *congestion*) rising=$(echo "$(path_of mlx5_2/1)"/{hw_counters/rp_cnp_handled,counters/port_xmit_{data,packets}}) ;;
     *watch* | *run*) rising=$(echo "$(path_of mlx5_0/1)"/counters/{symbol_error,port_xmit_data}) ;;
     esac
     [[ $example == *explain* ]] || example="rdmastat --sysfs $kind ${example#rdmastat }"

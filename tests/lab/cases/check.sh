@@ -22,6 +22,7 @@ judged 0 'plant ib0 port_xmit_data 1000000; plant dual0/2 symbol_error 9; plant 
 judged '2 increase:link_downed' 'plant ib0 link_downed 1'
 judged '2 increase:local_link_integrity_errors' 'plant ib0 local_link_integrity_errors 1'
 judged '2 increase:excessive_buffer_overrun_errors' 'plant ib0 excessive_buffer_overrun_errors 1'
+judged '1 pause-storm' 'plant lab0 tx_prio3_pause_duration 900000000'
 judged '1 increase:req_transport_retries_exceeded' 'plant lab0 req_transport_retries_exceeded 1'
 judged '1 increase:symbol_error' 'plant ib0 symbol_error 5'
 judged 0 'plant ib0 symbol_error 5' increase symbol_error=5
