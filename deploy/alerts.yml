@@ -43,18 +43,21 @@ groups:
         labels: {severity: critical, check: link-down}
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is down"
+          description: "Drain the node. Check the cable and the switch port, and read the kernel log."
 
       - alert: RdmaDeviceVanished
         expr: rdma:dead_ports{check="vanished"}
         labels: {severity: critical, check: vanished}
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} has gone"
+          description: "Drain the node, and read its kernel log for PCIe and firmware errors."
 
       - alert: RdmaUnusedDeviceVanished
         expr: rdma:causes{check="vanished", severity="warning"}
         labels: {severity: warning, check: vanished}
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}, which was down, has gone"
+          description: "Read the kernel log. If the card was removed on purpose, reload the exporter."
 
       - alert: RdmaLinkFlapping
         expr: rdma:flapping_ports
@@ -62,6 +65,7 @@ groups:
         annotations:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} went down {{ $value }} times in an hour
+          description: "Drain the node. Reseat the cable and clean both ends, and replace it if the link still flaps."
 
       # A bad cable raises several counters. This is one alert for the port, with the worst severity.
       - alert: RdmaErrorsRising
@@ -76,6 +80,9 @@ groups:
             {{- range printf "rdma:causes{check='increase',job=%q,instance=%q,device=%q,port=%q}"
             $labels.job $labels.instance $labels.device $labels.port | query | sortByLabel "counter" }}
             {{ .Labels.counter }}{{ end }}
+          description: >-
+            Run `rdmastat explain COUNTER` for what each means and what to do, and `rdmastat check 60` on the node to
+            see whether it goes on.
 
       - alert: RdmaCounterSaturated
         expr: rdma:causes{check="saturated", severity="warning"}
@@ -84,6 +91,7 @@ groups:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}: {{ $labels.counter }} has stopped at its
             maximum
+          description: "It can show no new errors. Find what filled it, then clear it with `rdmastat fabric reset`."
 
       - alert: RdmaCountersReset
         expr: rdma:causes{check="reset", severity="warning"}
@@ -92,6 +100,7 @@ groups:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }}: error counters were cleared, which may
             hide errors
+          description: "If nobody cleared them on purpose, read the kernel log for a restart of the driver."
 
       - alert: RdmaPortNotConfigured
         expr: rdma:causes{check="link-state", severity="warning"}
@@ -99,6 +108,7 @@ groups:
         labels: {severity: warning, check: link-state}
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is stuck in INIT or ARMED"
+          description: "Run `rdmastat fabric sm` to see whether a subnet manager runs and reaches this port."
 
       - alert: RdmaPortSlow
         expr: max without (check) (rdma:causes{check=~"slow-port|rate-fell", severity="warning"})
@@ -108,6 +118,26 @@ groups:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is slower than it was, or than another
             port of its model
+          description: "Reseat the cable, and check that it and the switch port allow the full width and speed."
+
+      - alert: RdmaPauseStorm
+        expr: rdma:causes{check="pause-storm"}
+        for: 2m
+        annotations:
+          summary: >-
+            {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} pauses its switch, and holds back all who
+            send to it
+          description: >-
+            The host takes data in too slowly. Run `rdmastat congestion` and `rdmastat status` on it, and check the
+            adapter's PCIe link and the memory bandwidth.
+
+      # Pause spreads, so while one host storms, the others are taken for its victims.
+      - alert: RdmaPortPaused
+        expr: rdma:causes{check="congestion"} unless on (job) last_over_time(rdma:findings{check="pause-storm"}[10m])
+        for: 5m
+        annotations:
+          summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is paused most of the time"
+          description: "No scraped host has a pause storm. Look for the full or stuck port in the switches' PFC counters."
 
       - alert: RdmaUnreadable
         expr: max without (check) (rdma:causes{check=~"unreadable|error", severity="unknown"})
@@ -117,6 +147,7 @@ groups:
           summary: >-
             {{ $labels.instance }}{{ with $labels.device }} {{ . }}/{{ $labels.port }}{{ end }}: RDMA counters cannot
             be read
+          description: "Run `rdmastat check` on the node for what fails, and read the kernel log."
 
       - alert: RdmaNoPorts
         expr: rdma:causes{check="no-ports", severity="unknown"}
@@ -124,11 +155,12 @@ groups:
         labels: {severity: unknown, check: no-ports}
         annotations:
           summary: "{{ $labels.instance }} has no RDMA ports"
+          description: "Check that the driver is loaded, and that the exporter's --link and --exclude leave a port."
 
       # Whatever the alerts above leave, also from checks that are newer than this file.
       - alert: RdmaCheckFailed
         expr: >
-          rdma:causes{check!="increase"}
+          rdma:causes{check!~"increase|pause-storm|congestion"}
           unless rdma:dead_ports
           unless rdma:causes{severity="warning", check=~"vanished|saturated|reset|link-state|slow-port|rate-fell"}
           unless rdma:causes{severity="unknown", check=~"unreadable|error|no-ports"}
@@ -145,6 +177,7 @@ groups:
         labels: {severity: unknown, check: error}
         annotations:
           summary: "{{ $labels.instance }}: rdmastat-exporter does not answer"
+          description: "Check that the node is up, then run `systemctl status rdmastat-exporter` on it."
 
       - alert: RdmaExporterOutdated
         expr: rdma_scrape_success unless on (job, instance) rdma_check_status
@@ -152,6 +185,7 @@ groups:
         labels: {severity: unknown, check: error}
         annotations:
           summary: "{{ $labels.instance }}: rdmastat-exporter is too old for these alerts, so nothing is judged"
+          description: "Upgrade rdmastat on the node, and restart the exporter."
 
       - record: rdma:active_port_rate_bytes_per_second
         expr: >
@@ -159,6 +193,7 @@ groups:
           (rdma_port_info{state=~"ACTIVE.*"} unless rdma_port_info{hca_type="", board_id=""})
 
   # What a node cannot know by itself. These infer what it should have, so they only warn.
+  # Their limits on traffic and waiting are those of `rdmastat report`.
   - name: rdmastat-peers
     rules:
       # The ends of cables. A VF is one only in a guest, which does not see the card's own port.
@@ -244,6 +279,7 @@ groups:
         labels: {severity: warning, check: peer-down}
         annotations:
           summary: "{{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} is down, and up on most like nodes"
+          description: "Check its cable and switch port. If it is meant to be unused, give the node its own node_type."
 
       - alert: RdmaRailSlow
         expr: rdma_port_rate_bytes_per_second * 8 / 1e9 and on (job, instance, device, port) rdma:ports_below_peers > 0
@@ -253,6 +289,7 @@ groups:
           summary: >-
             {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} runs at {{ $value }} Gb/s, slower than on
             most like nodes
+          description: "Reseat the cable, and check that it and the switch port allow the full width and speed."
 
       # The share of its line rate that an active link uses, as the mean of both directions.
       - record: rdma:link_utilisation:rate5m
@@ -261,12 +298,12 @@ groups:
             (rate(rdma_port_transmit_bytes_total[5m]) + rate(rdma_port_receive_bytes_total[5m])) / 2
             / (rdma_port_rate_bytes_per_second > 0 and rdma_port_state >= 4))
 
-      # 1 for a link with under a fifth of its siblings' traffic, else 0. Only where two thirds of four or more
+      # 1 for a link with under a tenth of its siblings' traffic, else 0. Only where two thirds of four or more
       # siblings are busy, which leaves out idle nodes and jobs on a few GPUs.
       - record: rdma:link_is_quiet
         expr: >
-          rdma:link_utilisation:rate5m < bool ignoring (device, port) group_left () 0.2 * (
-            quantile without (device, port) (0.33, rdma:link_utilisation:rate5m) > 0.05
+          rdma:link_utilisation:rate5m < bool ignoring (device, port) group_left () 0.1 * (
+            quantile without (device, port) (0.33, rdma:link_utilisation:rate5m) > 0.01
             and count without (device, port) (rdma:link_utilisation:rate5m) >= 4)
 
       # A port that is quiet on many busy nodes has another use, such as storage.
@@ -286,9 +323,45 @@ groups:
         labels: {severity: warning, check: idle-rail}
         annotations:
           summary: >-
-            {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} carries under a fifth of what the node's
+            {{ $labels.instance }} {{ $labels.device }}/{{ $labels.port }} carries under a tenth of what the node's
             other rails do
           description: "Check which devices the job may use, as in NCCL_IB_HCA, and the port's address and routes."
+
+      # The share of the time in which a busy link could not send. A full port_xmit_wait cannot tell, and gives none.
+      - record: rdma:link_held:rate5m
+        expr: >
+          (rdma:link_utilisation:rate5m > bool 0.01 == 1) * on (job, instance, device, port) group_left () (
+            sum without (direction, priority) (rate(rdma_port_pause_seconds_total{direction="rx"}[5m]))
+            or 8 * rate(rdma_port_xmit_wait_total[5m]) / (rdma_port_rate_bytes_per_second > 0)
+              unless ignoring (counter) max_over_time(rdma_counter_saturated{counter="port_xmit_wait"}[5m]))
+
+      # A rail is the port of one name on like nodes, and its middle busy link stands for it.
+      - record: rdma:rail_held:rate5m
+        expr: >
+          quantile by (job, node_type, kind, device, port) (0.5, rdma:link_held:rate5m)
+          and count by (job, node_type, kind, device, port) (rdma:link_held:rate5m) >= 3
+
+      - record: rdma:rail_utilisation:rate5m
+        expr: >
+          quantile by (job, node_type, kind, device, port) (0.5, rdma:link_utilisation:rate5m and rdma:link_held:rate5m)
+
+      # Waiting is a fault only if it stands out among the rails, and traffic has fallen. No one host is blamed.
+      - alert: RdmaRailCongested
+        expr: >
+          rdma:rail_held:rate5m > 0.02
+          and rdma:rail_held:rate5m > ignoring (device, port) group_left ()
+            3 * quantile without (device, port) (0.5, rdma:rail_held:rate5m)
+          and rdma:rail_utilisation:rate5m < 0.8 * max_over_time(rdma:rail_utilisation:rate5m[6h])
+          unless on (job, device, port) last_over_time(rdma:findings{check=~"pause-storm|congestion"}[10m])
+        for: 10m
+        labels: {severity: warning, check: congested-rail}
+        annotations:
+          summary: >-
+            The rail {{ $labels.device }}/{{ $labels.port }} waits to send {{ $value | humanizePercentage }} of the
+            time on most nodes, far more than the other rails, and carries less than it did
+          description: >-
+            Run `rdmastat report` for a host that takes data in slowly. If it names none, look at the uplinks of this
+            rail's switches.
 
   # The findings of `rdmastat fabric check`, from an exporter with --fabric.
   - name: rdmastat-fabric
@@ -343,18 +416,21 @@ groups:
         labels: {severity: critical, check: link-state}
         annotations:
           summary: "The switch {{ $labels.name }} ({{ $labels.guid }}) has gone from the fabric"
+          description: "Check its power and its console. The alerts of the hosts below it follow from this one."
 
       - alert: RdmaFabricLinkDown
         expr: rdma:fabric_causes{check="link-state", severity="critical"} unless rdma:fabric_host_events
         for: 2m
         annotations:
           summary: "{{ $labels.name }}/{{ $labels.port }} (to {{ $labels.peer }}/{{ $labels.peer_port }}) is down"
+          description: "Reseat or replace the cable. If it was removed on purpose, reload the exporter."
 
       - alert: RdmaFabricHostLinkDown
         expr: rdma:fabric_host_events{check="link-state", severity="critical"}
         for: 20m
         annotations:
           summary: "{{ $labels.name }}/{{ $labels.port }} (to {{ $labels.peer }}/{{ $labels.peer_port }}) is down"
+          description: "See whether the host is switched off. If it is on, check its cable and read its kernel log."
 
       - alert: RdmaFabricHostLinkUnstable
         expr: rdma:fabric_host_events unless rdma:fabric_host_events{check="link-state", severity="critical"}
@@ -364,6 +440,7 @@ groups:
             {{ $labels.name }}{{ with $labels.port }}/{{ . }}{{ end }}
             {{- with $labels.peer }} (to {{ . }}/{{ $labels.peer_port }}){{ end }} keeps failing the check
             {{ $labels.check }}{{ with $labels.counter }} on {{ . }}{{ end }}
+          description: "See whether the host keeps rebooting. If not, run `rdmastat check` there and reseat its cable."
 
       - alert: RdmaFabricLinkDegraded
         expr: rdma:fabric_causes{check=~"link-width|link-speed"}
@@ -372,6 +449,7 @@ groups:
           summary: >-
             {{ $labels.name }}/{{ $labels.port }} (to {{ $labels.peer }}/{{ $labels.peer_port }}) runs below its
             {{ if eq $labels.check "link-width" }}width{{ else }}speed{{ end }}
+          description: "Reseat the cable and clean both ends. Replace it if the link trains low again."
 
       - alert: RdmaFabricErrorsRising
         expr: >
@@ -386,12 +464,16 @@ groups:
             {{- range printf "rdma:fabric_causes{check='counter',counter!='',job=%q,instance=%q,guid=%q,port=%q}"
             $labels.job $labels.instance $labels.guid $labels.port | query | sortByLabel "counter" }}
             {{ .Labels.counter }}{{ end }}
+          description: >-
+            Run `rdmastat explain COUNTER` for what each means and what to do, and `rdmastat fabric check` to see
+            whether it goes on.
 
       - alert: RdmaFabricSubnetManager
         expr: rdma:fabric_causes{check="subnet-manager"}
         for: 2m
         annotations:
           summary: "The fabric of {{ $labels.instance }} does not have exactly one master subnet manager that answers"
+          description: "Run `rdmastat fabric sm` to see which managers there are, and read their logs."
 
       # Many fabrics never have a standby, so only its loss is news.
       - alert: RdmaFabricStandbyLost
@@ -403,6 +485,7 @@ groups:
         labels: {severity: warning, check: standby}
         annotations:
           summary: "The fabric of {{ $labels.instance }} has lost its last standby subnet manager"
+          description: "Restart the standby. Until then, a failure of the master leaves the fabric without a manager."
 
       - alert: RdmaFabricCheckFailed
         expr: >
@@ -426,3 +509,5 @@ groups:
         labels: {severity: unknown, check: unreadable}
         annotations:
           summary: "{{ $labels.instance }} cannot read the whole fabric in time"
+          description: >-
+            Read the exporter's log. If the fabric is just large, raise --timeout and the scrape's time-out.

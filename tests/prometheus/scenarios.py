@@ -99,11 +99,11 @@ class Scenario:
                            "exp_samples": [{"labels": selector("", labels), "value": 1} for labels in samples]})
 
     def fires(self, *alerts: str, at: int = MINUTES) -> None:
-        """Each is written 'ALERT SEVERITY CHECK INSTANCE [DEVICE]', and fires exactly once."""
+        """Each is written 'ALERT SEVERITY CHECK INSTANCE [DEVICE]', with - for no instance, and fires exactly once."""
         names = ("alertname", "severity", "check", "instance", "device")
         self.alerts |= {alert.split()[0] for alert in alerts}
         self.expect(f'count by ({", ".join(names)}) (ALERTS{{alertstate="firing"}})', at,
-                    (dict(zip(names, alert.split())) for alert in alerts))
+                    ({name: word for name, word in zip(names, alert.split()) if word != "-"} for alert in alerts))
 
     def never_fires(self, at: int = MINUTES) -> None:
         self.expect(f'count_over_time(ALERTS{{alertstate="firing"}}[{at}m])', at, ())
@@ -138,6 +138,7 @@ def findings() -> None:
             ("rate-fell", "warning", "RdmaPortSlow", "slow-port"),
             ("unreadable", "unknown", "RdmaUnreadable", "unreadable"),
             ("no-ports", "unknown", "RdmaNoPorts", "no-ports"),
+            ("pause-storm", "warning", "RdmaPauseStorm", "pause-storm"),
             ("pcie-link", "warning", "RdmaCheckFailed", "pcie-link")):
         s.node(f"{check}-{severity}", ())
         s.finding(f"{check}-{severity}", check, severity, values=during(5, 40))
@@ -261,12 +262,49 @@ def traffic() -> None:
     s = Scenario("one quiet rail on a busy node")
     for node, loads in {"busy": (.5,) * 7, "also-busy": (.3,) * 7, "idle": (0,) * 7, "one-gpu": (.5,) + (0,) * 6,
                         "four-gpus": (0, .5, .5, .5, .5, 0, 0), "five-gpus": (.5,) * 5 + (0, 0),
-                        "trickle": (.01,) * 6 + (0,), "uneven": (.5, .2) + (.5,) * 5,
+                        "trickle": (.005,) * 6 + (0,), "uneven": (.5, .07) + (.5,) * 5,
                         "quiet": (.5, .5, .02) + (.5,) * 4}.items():
         s.node(node, loads=loads + (0,))  # The last port is of the same model, and for storage.
     s.node("two-ports", (400, 400), (.5, 0))
     s.fires(at=25)
     s.fires("RdmaRailIdle warning idle-rail quiet d2", at=35)
+
+
+def congestion() -> None:
+    s = Scenario("a pause storm is one alert, on the host that sends the pause")
+    s.finding("culprit", "pause-storm", "warning", values=during(2, 20))
+    for victim in ("a", "b"):
+        s.finding(victim, "congestion", "warning")
+    s.fires("RdmaPauseStorm warning pause-storm culprit d0", at=20)
+    s.fires("RdmaPauseStorm warning pause-storm culprit d0", at=8)
+    s.fires("RdmaPortPaused warning congestion a d0", "RdmaPortPaused warning congestion b d0")
+
+    # From minute 15 on, d0 is held for this share of the time, and all rails keep this share of their traffic.
+    for name, held, usual, kept, fires in (
+            ("waiting", .3, .005, .5, True), ("pause", .3, .005, .5, True), ("no effect", .3, .005, .9, False),
+            ("little", .015, 0, .5, False), ("usual", .1, .05, .5, False), ("full", .3, .005, .5, False)):
+        s = Scenario(f"a rail that is held back: {name}")
+
+        def counter(before: float, after: float) -> str:
+            return f"0+{before:.0f}x14 {15 * before:.0f}+{after:.0f}x{MINUTES}"
+
+        for node in "abc":
+            s.node(node, (400,) * 3)
+            for device in ("d0", "d1", "d2"):
+                place = {"device": device, "port": 1}
+                share = held if device == "d0" else usual
+                for way in ("transmit", "receive"):
+                    s.add(f"rdma_port_{way}_bytes_total", node, counter(2e12, 2e12 * kept), **place)
+                if name == "pause":
+                    s.add("rdma_port_pause_seconds_total", node, counter(0, 60 * share), **place, direction="rx",
+                          priority=3)
+                else:
+                    s.add("rdma_port_xmit_wait_total", node, counter(3.75e11 * usual, 3.75e11 * share), **place)
+                if name == "full" and device != "d0":
+                    s.add("rdma_port_xmit_wait_total", node, 2 ** 32 - 1, **place)
+                    s.add("rdma_counter_saturated", node, 1, **place, counter="port_xmit_wait")
+        s.fires(at=20)
+        s.fires(*["RdmaRailCongested warning congested-rail - d0"] * fires, at=35)
 
 
 def fabrics() -> None:
@@ -339,6 +377,8 @@ def no_finding_is_lost(checkout: Path) -> None:
                     name = f"{check} {severity} {link}"
                     expected.append({"instance": name, "severity": severity})
                     if page == "check":
+                        # A storm would explain the pause of the others in its job.
+                        s.target["job"] = check
                         s.finding(name, check, severity)
                     else:
                         s.fabric(name, *filter(None, [link]))
@@ -347,13 +387,16 @@ def no_finding_is_lost(checkout: Path) -> None:
 
 
 def main(checkout: Path) -> None:
-    for write in (findings, exporters, peers, traffic, fabrics):
+    for write in (findings, exporters, peers, traffic, congestion, fabrics):
         write()
     no_finding_is_lost(checkout)
     rules = checkout / "deploy/alerts.yml"
     untested = set(re.findall(r"- alert: (\w+)", rules.read_text())).difference(*(s.alerts for s in SCENARIOS))
     if untested:
         sys.exit(f"no scenario raises {', '.join(sorted(untested))}")
+    for alert in re.split(r"- alert: ", rules.read_text())[1:]:
+        if "description:" not in alert.split("\n\n")[0]:
+            sys.exit(f"{alert.split()[0]} has no description")
     json.dump({"rule_files": [str(rules)], "evaluation_interval": "1m", "tests": [
         {"name": s.name, "interval": "1m", "promql_expr_test": s.tests,
          "input_series": [{"series": name, "values": values} for name, values in s.series.items()]}

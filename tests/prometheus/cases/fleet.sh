@@ -124,7 +124,7 @@ RdmaLinkDown critical: down mlx5_4/1 is down
 RdmaLinkFlapping critical: flapping mlx5_10/1 went down 4 times in an hour
 RdmaPortSlow warning: narrow mlx5_3/1 is slower than it was, or than another port of its model
 RdmaRailDown warning: uncabled mlx5_2/1 is down, and up on most like nodes
-RdmaRailIdle warning: quiet mlx5_9/1 carries under a fifth of what the node's other rails do
+RdmaRailIdle warning: quiet mlx5_9/1 carries under a tenth of what the node's other rails do
 RdmaRailMissing warning: missing has fewer RDMA links than most nodes like it
 RdmaRailSlow warning: slow hfi1_0/1 runs at 50 Gb/s, slower than on most like nodes
 END
