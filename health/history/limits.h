@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "health/host/congestion.h"
+
 // The limits of `report`. rdmastat-report(8) explains the rules in which they stand. Times are in seconds.
 namespace rdmastat::history {
 
@@ -47,7 +49,7 @@ inline constexpr double kSlowRail = 0.6;
 inline constexpr double kEffect = 0.8;
 
 // Back-pressure counts from this share of the time, if that is also several times what is usual in the job.
-inline constexpr double kLeastPressure = 0.02;
+inline constexpr double kLeastPressure = kNotablePressure;
 inline constexpr double kTimesUsualPressure = 3;
 inline constexpr double kShortestPressure = 30;
 
@@ -60,7 +62,7 @@ inline constexpr double kLeastLoss = 1e-7;
 inline constexpr double kTimesUsualLoss = 10;
 
 // So many need no effect to be a fault, and ten times that counts whatever is usual.
-inline constexpr double kHeavyLoss = 1e-4;
+inline constexpr double kHeavyLoss = kNotableLoss;
 
 // Errors an hour that a sound link may have. Where many ports have some, InfiniBand's customary limit holds.
 inline constexpr double kStrayErrors = 6;
