@@ -138,7 +138,7 @@ void SummaryBuilder::note_jobs(const RecordedSample& sample) {
 }
 
 Findings SummaryBuilder::judge(bool with_counts) const {
-    HostEvidence evidence{.ports = {}, .has_baseline = true};
+    HostEvidence evidence{.ports = {}, .has_baseline = true, .weighs_shares = false};
     for (const auto& [number, pair] : history_.pairs()) {
         if (!question_.rules.selection.contains(pair.latest().link)) continue;
         const auto port = ports_.find(number);

@@ -127,11 +127,10 @@ void judge_port_counters(const HostEvidence& evidence, size_t position, const Co
         return counter.amount.movement == Movement::kMissing &&
                (change->is_partial || std::ranges::count(change->unreadable, counter.name) > 0);
     });
-    // A report weighs losses and pause itself, by when they were and by their effect.
-    const bool is_one_step = evidence.counted.empty();
-    if (is_one_step) forgive_stray_losses(change->difference, rules.increases);
+    if (evidence.weighs_shares) forgive_stray_losses(change->difference, rules.increases);
     rules.judge_increases(change->difference, place, findings);
-    if (is_one_step && port.link.port_class.is_link()) judge_pause(std::move(*change), rules, findings);
+    if (evidence.weighs_shares && port.link.port_class.is_link())
+        judge_pause(std::move(*change), rules, findings);
 }
 
 // The counter of the port's parent that this one repeats.

@@ -29,6 +29,9 @@ struct HostEvidence {
     std::map<std::string, std::string> moved = {};
     bool has_hidden_namespaces = false;
 
+    // Or else losses and pause are left to the caller, who knows when they were and what effect they had.
+    bool weighs_shares = true;
+
     // Those that are there now and stand for a link.
     std::vector<const PortSample*> links() const;
 };

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "health/host/host_rules.h"
+#include "health/host/host_history.h"
 #include "output/host/congestion.h"
 
 namespace rdmastat::test {
@@ -107,6 +107,14 @@ TEST(Congestion, PauseIsSplitByPriorityWithoutCountingTwice) {
                                    {"rx_priority_6_xoff.nic", 2}}});
     EXPECT_EQ(by_priority(port.change().difference, Role::kPausesReceived),
               (std::map<std::string, Amount>{{"3", {4}}, {"6", {2}}, {"global", {1}}}));
+}
+
+TEST(Congestion, TheExportersHistoryIsJudgedAsTwoSamplesAre) {
+    const Counted port({.hw = {{"packet_seq_err", 1}}, .netdev = {{"tx_prio3_pause_duration", 600'000}}});
+    HostHistory history({std::chrono::minutes(5), std::chrono::hours(1)});
+    for (const PortSample& sample : {port.before, port.after}) history.advance({{}, {sample}}, sample.uptime);
+    EXPECT_THAT(judge_host(history.evidence(), {}),
+                testing::ElementsAre(testing::Field(&Finding::check, CheckId::kPauseStorm)));
 }
 
 TEST(Congestion, CheckFindsAPauseStorm) {
