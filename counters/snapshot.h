@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "base/clock.h"
 #include "counters/reading.h"
 #include "model/link.h"
+#include "model/port_setup.h"
 #include "model/signal.h"
 
 namespace rdmastat {
@@ -33,8 +35,6 @@ struct BondSlave {
     std::optional<double> gbps = std::nullopt;
 };
 
-enum class Gids : uint8_t { kSome, kAllEmpty, kNoTable };
-
 // What a port says about itself. Whatever it does not say, or was not asked, is absent.
 struct PortFacts {
     using Text = std::optional<std::string>;
@@ -59,11 +59,11 @@ struct PortFacts {
     Text netdev;
     std::optional<uint32_t> numa_node;
     Text driver_version;
-    std::vector<PcieLink> pcie;  // From the adapter upwards.
+    std::vector<PcieLink> pcie;              // From the adapter upwards.
+    std::shared_ptr<const PortSetup> setup;  // Samples share it, since it seldom changes. It may be null.
 
     // These say something of the present only, and so are not saved.
     std::vector<BondSlave> slaves;
-    std::optional<Gids> gids;
     std::optional<bool> has_uverbs;
     bool had_carrier = false;
     std::optional<double> temperature;  // The adapter's, in °C.

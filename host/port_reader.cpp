@@ -6,6 +6,7 @@
 #include "host/hw_counters.h"
 #include "host/interfaces.h"
 #include "host/pci.h"
+#include "host/setup/setup_reader.h"
 #include "host/uverbs.h"
 
 namespace rdmastat::host {
@@ -73,15 +74,13 @@ private:
         info.numa_node = function.number("numa_node");
         info.driver_version = function.text("driver/module/version");
         if (port_class_.role != PortRole::kVf) info.pcie = read_pcie_links(function);
+        if (scope_.setups) info.setup = scope_.setups->read(sample_.link, info, sources_);
         if (!port_class_.is_link()) return;
 
         if (scope_.temperature) read_temperature(function, info);
         info.has_uverbs = has_uverbs(sample_.link, function, sysfs_, sources_.sysfs_only);
         if (is_ethernet && !info.is_active())
             info.had_carrier = Interfaces(sysfs_, port_class_.interfaces).had_carrier();
-        // The GIDs of an interface that is in a pod are hidden from us.
-        const bool has_lent_interface = port_class_.pci_address && port_class_.interfaces.empty();
-        if (is_ethernet && !port_class_.is_uplink && !has_lent_interface) info.gids = files_.gids();
     }
 
     Counters from_agent() const {

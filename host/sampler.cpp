@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "host/port_reader.h"
+#include "host/setup/setup_reader.h"
 
 namespace rdmastat::host {
 namespace {
@@ -50,6 +51,7 @@ std::vector<PortSample> Sampler::read(const std::vector<Link>& links) {
 Snapshot Sampler::sample(const std::vector<Link>& links) {
     Snapshot snapshot{origin_of(links_.machine()), read(links)};
     if (std::ranges::any_of(snapshot.ports, is_incomplete)) reconsider(snapshot.ports);
+    if (scope_.switch_ports) scope_.setups->add_switch_ports(snapshot.ports, links_.sources());
     snapshot.passed_over = links_.passed_over();
     return snapshot;
 }

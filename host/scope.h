@@ -1,10 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "counters/reading.h"
 
 namespace rdmastat::host {
+
+class SetupReader;
 
 // How much of a port to read. Nearly every file is a query to the firmware, so each view asks for what it
 // shows.
@@ -28,12 +31,18 @@ struct Scope {
     bool known_netdev_only = false;  // Of the interface's statistics, those in the catalogue.
     std::function<bool(const CounterKey&)> wants = nullptr;  // Null accepts all.
     bool temperature = false;                                // With kHealth or more.
+    std::shared_ptr<SetupReader> setups = nullptr;           // with_setup() sets these two.
+    bool switch_ports = false;
 
     bool accepts(const std::string& name, Source source) const {
         if (wants) return wants(CounterKey::of(name, source));
         return source != Source::kNetdev || !known_netdev_only || find_row(name, source) != nullptr;
     }
 };
+
+// For a scope of kHealth or more. The switch ports cost the start of a program.
+enum class SwitchPorts : bool { kLeftOut, kAsked };
+Scope with_setup(Scope scope, SwitchPorts switch_ports);
 
 inline Scope without_counters(Scope scope) {
     scope.hw = Scope::Hw::kIfWanted;

@@ -132,24 +132,9 @@ PortFacts SysfsPort::info(Scope::Info depth) const {
     return info;
 }
 
-std::optional<Gids> SysfsPort::gids() const {
-    // An empty entry reads as zeros or fails, and so does one of another namespace.
-    const auto is_set = [&](const std::string& index) {
-        return port_.text("gids/" + index).value_or("").find_first_not_of("0:") != std::string::npos;
-    };
-    if (is_set("0")) return Gids::kSome;
-    const Folder table(port_, "gids");
-    if (!table) return std::nullopt;
-    const std::vector<std::string> indexes = table.names();
-    return indexes.empty()                        ? Gids::kNoTable
-           : std::ranges::any_of(indexes, is_set) ? Gids::kSome
-                                                  : Gids::kAllEmpty;
-}
-
 std::optional<uint16_t> SysfsPort::own_agent_lid() const {
-    constexpr uint32_t kFullMember = 0x8000;
     const uint32_t lid = port_.number("lid").value_or(0);
-    if (lid == 0 || lid >= UINT16_MAX || (port_.number("pkeys/0").value_or(0) & kFullMember) == 0)
+    if (lid == 0 || lid >= UINT16_MAX || (port_.number("pkeys/0").value_or(0) & kFullMemberOfPartition) == 0)
         return std::nullopt;
     return static_cast<uint16_t>(lid);
 }

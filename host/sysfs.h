@@ -36,7 +36,6 @@ public:
     Folder function() const { return {device_, "device"}; }
 
     PortFacts info(Scope::Info depth) const;
-    std::optional<Gids> gids() const;
     std::optional<std::string> gid_interface() const { return port_.text("gid_attrs/ndevs/0"); }
 
     // Of the port, its driver or its device. Adds the names of those that gave no number to `unreadable`.

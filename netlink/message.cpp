@@ -32,6 +32,12 @@ Request::Request(uint16_t family, uint8_t command)
     add(&family_header, sizeof family_header);
 }
 
+Request::Request(uint16_t type, Bytes family_header)
+    : buffer_(sizeof(nlmsghdr)), family_header_size_(family_header.size()) {
+    header()->nlmsg_type = type;
+    add(family_header.data(), family_header.size());
+}
+
 Request& Request::put_u8(uint16_t type, uint8_t value) { return put(type, &value, sizeof value); }
 
 Request& Request::put_u32(uint16_t type, uint32_t value) { return put(type, &value, sizeof value); }

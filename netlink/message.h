@@ -122,6 +122,9 @@ public:
     // To a family of generic netlink.
     Request(uint16_t family, uint8_t command);
 
+    // Of routing netlink.
+    Request(uint16_t type, Bytes family_header);
+
     // What stands before the attributes, here and in the reply.
     size_t family_header_size() const { return family_header_size_; }
 

@@ -15,7 +15,9 @@ namespace {
 class KernelSocket final : public Transport {
 public:
     explicit KernelSocket(int protocol)
-        : name_(protocol == NETLINK_RDMA ? "RDMA netlink" : "generic netlink"),
+        : name_(protocol == NETLINK_RDMA    ? "RDMA netlink"
+                : protocol == NETLINK_ROUTE ? "routing netlink"
+                                            : "generic netlink"),
           socket_(socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol)) {
         if (!socket_ && protocol == NETLINK_RDMA && (errno == EPROTONOSUPPORT || errno == EAFNOSUPPORT)) {
             throw Error(
@@ -58,6 +60,10 @@ std::unique_ptr<Transport> connect_to_kernel() { return std::make_unique<KernelS
 
 std::unique_ptr<Transport> connect_to_generic_netlink() {
     return std::make_unique<KernelSocket>(NETLINK_GENERIC);
+}
+
+std::unique_ptr<Transport> connect_to_routing_netlink() {
+    return std::make_unique<KernelSocket>(NETLINK_ROUTE);
 }
 
 }  // namespace rdmastat::netlink

@@ -21,5 +21,6 @@ using Connector = std::function<std::unique_ptr<Transport>()>;
 
 std::unique_ptr<Transport> connect_to_kernel();
 std::unique_ptr<Transport> connect_to_generic_netlink();
+std::unique_ptr<Transport> connect_to_routing_netlink();
 
 }  // namespace rdmastat::netlink

@@ -12,14 +12,6 @@
 namespace rdmastat {
 namespace {
 
-std::vector<char*> pointers_to(std::vector<std::string>& words) {
-    std::vector<char*> pointers;
-    pointers.reserve(words.size() + 1);
-    for (std::string& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
 // Not posix_spawnp(), which refuses a script without a #! line.
 pid_t start(std::vector<std::string> words, const sigset_t& mask) {
     const std::vector<char*> arguments = pointers_to(words);
@@ -43,6 +35,14 @@ pid_t start(std::vector<std::string> words, const sigset_t& mask) {
 }
 
 }  // namespace
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+    std::vector<char*> pointers;
+    pointers.reserve(words.size() + 1);
+    for (std::string& word : words) pointers.push_back(word.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
 
 void become(std::vector<std::string> words) {
     execvp(words.front().c_str(), pointers_to(words).data());

@@ -10,6 +10,9 @@
 
 namespace rdmastat {
 
+// As exec() takes them.
+std::vector<char*> pointers_to(std::vector<std::string>& words);
+
 // Replaces this program with a command, which is found as a shell would find it. Throws SystemError if it
 // cannot.
 [[noreturn]] void become(std::vector<std::string> words);

@@ -81,8 +81,10 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
     const std::optional<std::string> file = arguments.get(kSince);
     const bool compares = file || pause.count() > 0;
     const bool with_cables = arguments.has(kWithCables) || arguments.has(kMaxBer);
-    host::Sampler sampler = sampler_for(context, arguments, scope_for(rules.counters, compares, with_cables),
-                                        PortFilter::kWithEchoes);
+    host::Sampler sampler =
+        sampler_for(context, arguments,
+                    with_setup(scope_for(rules.counters, compares, with_cables), host::SwitchPorts::kLeftOut),
+                    PortFilter::kWithEchoes);
 
     // Having no ports is a finding here, not an error, so that `expect ports` can make it critical.
     Snapshot before;
@@ -128,10 +130,13 @@ Verdict judge_snapshots(Context& context, const Arguments& arguments) {
     const std::vector<PortPair> pairs = selected_pairs(before, after, rules.selection);
     Verdict verdict = verdict_on({pairs, true}, rules);
     add_siblings_and_host(pairs, after, verdict);
+    const bool has_setup =
+        std::ranges::any_of(after.ports, [](const PortSample& port) { return port.info.setup != nullptr; });
     verdict.add({{Severity::kNote,
                   CheckId::kNotRun,
                   {},
-                  "not judged, since no snapshot holds them: GIDs, the slaves of bonds and uverbs devices",
+                  cat("not judged, since the snapshot does not hold them: ",
+                      has_setup ? "" : "GIDs, MTU, QoS, ", "the slaves of bonds and uverbs devices"),
                   "'rdmastat check' on that host judges them."}});
     if (!arguments.has(kWithCables) && !arguments.has(kMaxBer)) return verdict;
     if (std::ranges::all_of(after.ports, [](const PortSample& port) { return port.cables.empty(); }))

@@ -13,7 +13,8 @@ void port(Context& context, const Arguments& arguments) {
     const Scope scope{.info = Scope::Info::kEverything,
                       .hw = context.format().details ? Scope::Hw::kAlways : Scope::Hw::kAsFallback,
                       .netdev = false};
-    const Snapshot snapshot = sampler_for(context, arguments, scope).first();
+    const Snapshot snapshot =
+        sampler_for(context, arguments, with_setup(scope, host::SwitchPorts::kAsked)).first();
     if (context.format().json) {
         context.print_json(snapshot.ports, output::port_json);
     } else {

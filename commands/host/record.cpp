@@ -90,7 +90,9 @@ void record(Context& context, const Arguments& arguments) {
     const Nanoseconds interval = arguments.get(kInterval).value_or(10s);
     Clock& clock = context.machine.clock();
     host::Sampler sampler =
-        sampler_for(context, arguments, {.info = host::Scope::Info::kHealth, .known_netdev_only = true},
+        sampler_for(context, arguments,
+                    host::with_setup({.info = host::Scope::Info::kEverything, .known_netdev_only = true},
+                                     host::SwitchPorts::kAsked),
                     PortFilter::kWithEchoes);
     files::Recorder recorder(*arguments.get(kRecordFolder), host::origin_of(context.machine).host,
                              {in_seconds(interval), arguments.get(kKeep)});

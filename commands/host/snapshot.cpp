@@ -13,10 +13,11 @@ constexpr Parameter<std::string> kSecondFile{{.value = "FILE2",
                                              cli::parse_file_name};
 
 void snapshot(Context& context, const Arguments& arguments) {
-    host::Sampler sampler =
-        sampler_for(context, arguments,
-                    {.info = host::Scope::Info::kEverything, .temperature = arguments.has(kWithCables)},
-                    PortFilter::kWithEchoes);
+    host::Sampler sampler = sampler_for(
+        context, arguments,
+        host::with_setup({.info = host::Scope::Info::kEverything, .temperature = arguments.has(kWithCables)},
+                         host::SwitchPorts::kAsked),
+        PortFilter::kWithEchoes);
     Snapshot now = sampler.first();
     if (arguments.has(kWithCables)) add_cables(context, sampler, CableDepth::kModules, now);
     save_or_print(context, *arguments.get(kFile), files::snapshot_text(now, context.format().pretty));

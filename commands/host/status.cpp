@@ -11,16 +11,16 @@ namespace {
 void status(Context& context, const Arguments& arguments) {
     const HealthRules rules = health_rules_of(context, arguments);
     // The link's own counters, where it has them: each of the others is one more query.
-    host::Sampler sampler = sampler_for(
-        context, arguments,
-        {.info = host::Scope::Info::kHealth,
-         .hw = host::Scope::Hw::kAsFallback,
-         .ethtool = false,
-         .wants =
-             [](const CounterKey& key) {
-                 return is_error(key.kind()) || key.role() == Role::kRxBytes || key.role() == Role::kTxBytes;
-             },
-         .temperature = true});
+    const host::Scope scope{.info = host::Scope::Info::kHealth,
+                            .hw = host::Scope::Hw::kAsFallback,
+                            .ethtool = false,
+                            .wants =
+                                [](const CounterKey& key) {
+                                    return is_error(key.kind()) || key.role() == Role::kRxBytes ||
+                                           key.role() == Role::kTxBytes;
+                                },
+                            .temperature = true};
+    host::Sampler sampler = sampler_for(context, arguments, with_setup(scope, host::SwitchPorts::kAsked));
     const Snapshot now = sampler.next();
     const Snapshot none;
     const HostEvidence evidence{selected_pairs(none, now, rules.selection)};

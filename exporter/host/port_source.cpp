@@ -7,12 +7,11 @@
 namespace rdmastat::exporter {
 
 PortSample PortSource::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan) {
-    static const host::Scope kScope{.info = host::Scope::Info::kHealth, .known_netdev_only = true};
     if (!plan.keeps_files_open || opened_as_ != link) files_.reset();
     if (plan.keeps_files_open && !files_)
         files_.emplace(host::sysfs_of(link, plan.sources.sysfs), link, Folder::Files::kKeptOpen);
     opened_as_ = link;
-    PortSample sample = host::read_port(rdma, link, plan.sources, kScope, files_ ? &*files_ : nullptr);
+    PortSample sample = host::read_port(rdma, link, plan.sources, scope_, files_ ? &*files_ : nullptr);
     // The files may have been opened while the device came or went.
     if (!sample.failure.empty() || !sample.unreadable.empty() || sample.port_counters_hidden ||
         !sample.info.state)

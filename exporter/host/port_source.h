@@ -36,6 +36,8 @@ public:
 private:
     PortSample read_sample(netlink::Client& rdma, const Link& link, const Plan& plan);
 
+    host::Scope scope_ = host::with_setup({.info = host::Scope::Info::kHealth, .known_netdev_only = true},
+                                          host::SwitchPorts::kLeftOut);
     std::optional<host::SysfsPort> files_;
     Link opened_as_;
 };

@@ -8,6 +8,7 @@
 #include "counters/totals.h"
 #include "files/limits.h"
 #include "files/snapshot_parts.h"
+#include "model/port_setup_json.h"
 #include "model/signal_json.h"
 
 namespace rdmastat::files {
@@ -90,6 +91,7 @@ Json port_json(const PortSample& port) {
     json.set("temperature_c", port.info.temperature).set("temperature_limit_c", port.info.temperature_limit);
     json.set("pci_id", link.port_class.pci_id);
     if (!port.info.pcie.empty()) json.set("pcie", pcie_json(port.info.pcie));
+    if (port.info.setup) json.set("setup", setup_json(*port.info.setup));
     if (!port.cables.empty()) json.set("cables", saved_cables(port.cables));
     if (!port.unreadable.empty()) json.set("unreadable", port.unreadable);
     if (port.port_counters_hidden) json.set("port_counters_hidden", true);
@@ -152,6 +154,8 @@ PortSample port_in(const JsonInput& json) {
                                  optional_counters("device_counters"), optional_counters("pci_counters")});
     if (const std::optional<JsonInput> cables = json.find("cables")) port.cables = cable_samples_in(*cables);
     if (const std::optional<JsonInput> pcie = json.find("pcie")) port.info.pcie = pcie_in(*pcie);
+    if (const std::optional<JsonInput> setup = json.find("setup"))
+        port.info.setup = std::make_shared<PortSetup>(setup_in(*setup));
     port.unreadable = json.texts_at("unreadable");
     if (const auto hidden = json.find("port_counters_hidden")) port.port_counters_hidden = hidden->flag();
     port.failure = json.text_at("error").value_or("");

@@ -58,6 +58,16 @@ struct Event {
 
 using Events = std::vector<Event>;
 
+// What other hosts, their logs and the fabric know a port by. Each is the last that it had in the period.
+struct PortIdentity {
+    std::optional<std::string> node_guid = std::nullopt;  // "a088:c203:0012:3456"
+    std::optional<std::string> port_guid = std::nullopt;
+    std::optional<uint32_t> lid = std::nullopt;
+
+    // Its GIDs, IP addresses and switch ports, from when it was last active. Null in an older recording.
+    std::shared_ptr<const PortSetup> setup = nullptr;
+};
+
 struct PortSummary {
     Place place;
     std::string name;  // The same along a rail.
@@ -65,6 +75,7 @@ struct PortSummary {
     bool is_active = false;
     bool sends = false;  // Rather than only receives.
     std::optional<std::string> firmware = std::nullopt;
+    PortIdentity identity = {};
     Events events = {};
 
     Series gbps = {};     // The mean of both directions.

@@ -8,6 +8,17 @@
 #include "model/job.h"
 
 namespace rdmastat::history {
+namespace {
+
+// A port that is down loses its LID and its GIDs, while logs go on naming it by them.
+void remember_identity(const PortFacts& info, PortIdentity& identity) {
+    if (info.node_guid) identity.node_guid = info.node_guid;
+    if (info.port_guid && (info.is_active() || !identity.port_guid)) identity.port_guid = info.port_guid;
+    if (info.lid && info.is_active()) identity.lid = info.lid;
+    if (info.setup && (info.is_active() || !identity.setup)) identity.setup = info.setup;
+}
+
+}  // namespace
 
 SummaryBuilder::SummaryBuilder(std::string host, const Question& question, Budget& budget)
     : question_(question),
@@ -51,6 +62,7 @@ void SummaryBuilder::see_ports() {
         port.link = step.port->link;
         port.is_there = true;
         if (step.port->info.state) port.info = step.port->info;
+        remember_identity(port.info, port.identity);
     }
 }
 
@@ -238,6 +250,7 @@ HostSummary SummaryBuilder::finish() && {
         summary.rail = rail_at(port.link, port.info);
         summary.is_active = port.is_there && port.info.is_active();
         summary.firmware = port.info.firmware;
+        summary.identity = std::move(port.identity);
         summary.events = std::move(port.reloads);
         port.log.sum_up(covered, summary);
         const auto own = std::stable_partition(

@@ -31,6 +31,7 @@ private:
         PortLog log;
         Link link = {};
         PortFacts info = {};
+        PortIdentity identity = {};
         Events reloads = {};
         bool is_there = false;
         size_t place = 0;  // In the summary.

@@ -76,11 +76,14 @@ void judge_firmware(const Ports& cards, Findings& findings) {
 }
 
 void judge_gids(const PortSample& port, Findings& findings) {
-    if (port.info.gids == Gids::kAllEmpty) {
+    const PortSetup* setup = port.info.setup.get();
+    if (port.info.link_layer != "Ethernet" || setup == nullptr || !setup->gids || !setup->gids->empty())
+        return;
+    if (setup->has_gid_table) {
         findings.push_back(
             finding_at(port, Severity::kCritical, CheckId::kNoGid, "it has no GID, so RoCE cannot use it",
                        "Check that its interface is up and has an address, and read the kernel log."));
-    } else if (port.info.gids == Gids::kNoTable) {
+    } else {
         findings.push_back(finding_at(
             port, Severity::kWarning, CheckId::kNoGid, "it has no GID table, so RoCE cannot use it",
             "Enable RoCE on the adapter. If it is off on purpose, exclude the port."));

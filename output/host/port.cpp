@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "health/host/pcie.h"
+#include "model/port_setup_json.h"
 #include "output/link.h"
 #include "output/numbers.h"
 #include "output/table.h"
@@ -49,6 +50,27 @@ bool has(const PortSample& port, Source source) {
     return std::ranges::count(port.readings, source, &Reading::source) > 0;
 }
 
+std::vector<std::pair<const char*, std::string>> setup_rows(const PortSetup& setup) {
+    std::vector<std::pair<const char*, std::string>> rows;
+    for (const InterfaceAddress& address : setup.addresses)
+        rows.emplace_back("IP address", cat(address.text(), " on ", address.netdev));
+    for (const GidEntry& entry : setup.gids.value_or(std::vector<GidEntry>{})) {
+        rows.emplace_back(
+            "GID", listed({cat(entry.index, ": ", entry.gid.text()),
+                           entry.roce_version ? std::optional(cat("RoCE v", unsigned{*entry.roce_version}))
+                                              : std::nullopt,
+                           entry.netdev}));
+    }
+    rows.emplace_back("P_Keys", join(setup.pkeys, ", ", pkey_text));
+    rows.emplace_back("MTU", listed({labelled("RoCE", setup.mtu), labelled("interface", setup.netdev_mtu)}));
+    if (setup.pfc) rows.emplace_back("PFC priorities", text_of(*setup.pfc));
+    if (setup.trust) rows.emplace_back("trust", name_of(*setup.trust));
+    if (setup.ecn) rows.emplace_back("ECN priorities", text_of(*setup.ecn));
+    for (const SwitchPort& far : setup.switch_ports)
+        rows.emplace_back("switch port", cat(far.text(), ", from ", far.netdev));
+    return rows;
+}
+
 std::string facts_text(const PortSample& port) {
     const PortFacts& info = port.info;
     Table facts({{}, {}});
@@ -78,6 +100,9 @@ std::string facts_text(const PortSample& port) {
     add("driver", listed({port_class.driver, info.driver_version}));
     add("capabilities", listed({info.capability_mask}));
     add("netdev", listed({info.netdev}));
+    if (info.setup) {
+        for (auto& [label, text] : setup_rows(*info.setup)) add(label, std::move(text));
+    }
     add("sent", traffic_text(port.readings, Role::kTxBytes, Role::kTxPackets));
     add("received", traffic_text(port.readings, Role::kRxBytes, Role::kRxPackets));
     add("unreadable", join(port.unreadable, ", "));
@@ -143,6 +168,7 @@ Json facts_json(const PortSample& port) {
             .set("pcie_best_speed_gts", pcie.best.speed)
             .set("pcie_best_width", pcie.best.width);
     }
+    if (port.info.setup) json.set("setup", setup_json(*port.info.setup));
     Json slaves = Json::array();
     for (const BondSlave& slave : port.info.slaves)
         slaves.add(std::move(Json::object().set("netdev", slave.name).set("up", slave.is_up)));

@@ -1,0 +1,65 @@
+#include "host/setup/tables.h"
+
+#include "base/folder.h"
+#include "base/text.h"
+
+namespace rdmastat::host {
+namespace {
+
+// Both tables have hundreds of entries and are filled from the start, with holes where something has gone.
+// So many empty ones in a row end them.
+constexpr uint32_t kWidestHoleInGids = 32;
+constexpr uint32_t kWidestHoleInPkeys = 8;
+
+Folder folder_of_port(const std::string& sysfs, const Link& link) {
+    return Folder(cat(sysfs, "/class/infiniband/", link.device, "/ports/", link.port));
+}
+
+}  // namespace
+
+void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
+    const Folder port = folder_of_port(sysfs, link);
+    const Folder table(port, "gids");
+    if (!table) return;
+    const bool is_ethernet = port.text("link_layer") == "Ethernet";
+    const Folder net(sysfs + "/class/net");
+    std::vector<GidEntry> entries;
+    bool has_foreign = false;
+    uint32_t index = 0;
+    for (uint32_t hole = 0; hole < kWidestHoleInGids || entries.empty(); ++index) {
+        const std::optional<std::string> text = table.text(cat(index));
+        if (!text && !table.has(cat(index))) break;
+        const std::optional<Address> gid = Address::parse(text.value_or(""));
+        // An empty entry reads as zeros or fails. InfiniBand leaves the subnet's prefix in it.
+        hole = !gid || *gid == (is_ethernet ? Address{} : gid->subnet(64)) ? hole + 1 : 0;
+        if (hole > 0) continue;
+        GidEntry entry{index, *gid};
+        if (is_ethernet) {
+            entry.netdev = port.text(cat("gid_attrs/ndevs/", index));
+            if (const auto type = port.text(cat("gid_attrs/types/", index)))
+                entry.roce_version = static_cast<uint8_t>(type->ends_with("v2") ? 2 : 1);
+        }
+        const bool is_foreign = entry.netdev && net && !net.has(*entry.netdev);
+        has_foreign = has_foreign || is_foreign;
+        if (!is_foreign) entries.push_back(std::move(entry));
+    }
+    setup.has_gid_table = index > 0;
+    if (!entries.empty() || !has_foreign) setup.gids = std::move(entries);
+}
+
+void read_pkeys(const std::string& sysfs, const Link& link, PortSetup& setup) {
+    const Folder table(folder_of_port(sysfs, link), "pkeys");
+    std::vector<uint16_t> pkeys;
+    for (uint32_t index = 0; index < pkeys.size() + kWidestHoleInPkeys; ++index) {
+        const std::optional<uint16_t> pkey = table.number<uint16_t>(cat(index));
+        // Half a table would look like a lost partition.
+        if (!pkey && table.has(cat(index))) return;
+        if (!pkey) break;
+        if ((*pkey & ~kFullMemberOfPartition) == 0) continue;
+        pkeys.resize(index);
+        pkeys.push_back(*pkey);
+    }
+    setup.pkeys = std::move(pkeys);
+}
+
+}  // namespace rdmastat::host

@@ -1,0 +1,120 @@
+#include "model/port_setup_json.h"
+
+#include "base/text.h"
+
+namespace rdmastat {
+namespace {
+
+template <class Items, class ToJson>
+Json array_of(const Items& items, ToJson to_json) {
+    Json array = Json::array();
+    for (const auto& item : items) array.add(to_json(item));
+    return array;
+}
+
+template <class Read>
+auto items_at(const JsonInput& json, std::string_view key, Read read) {
+    std::vector<decltype(read(json))> items;
+    if (const std::optional<JsonInput> array = json.find(key)) {
+        for (const JsonInput& item : array->items()) items.push_back(read(item));
+    }
+    return items;
+}
+
+template <class Number>
+std::optional<Number> number_at(const JsonInput& json, std::string_view key, Number most) {
+    const std::optional<JsonInput> input = json.find(key);
+    return input ? std::optional(static_cast<Number>(input->whole(most))) : std::nullopt;
+}
+
+Address address_in(const JsonInput& input) {
+    const std::optional<Address> address = Address::parse(input.text());
+    if (!address) input.reject("is not an address");
+    return *address;
+}
+
+Json gid_entry_json(const GidEntry& entry) {
+    Json json = Json::object();
+    json.set("index", entry.index).set("gid", cat(entry.gid.is_ipv4() ? "::ffff:" : "", entry.gid.text()));
+    json.set("roce_version", entry.roce_version).set("netdev", entry.netdev);
+    return json;
+}
+
+GidEntry gid_entry_in(const JsonInput& json) {
+    return {static_cast<uint32_t>(json.at("index").whole(UINT32_MAX)), address_in(json.at("gid")),
+            number_at<uint8_t>(json, "roce_version", UINT8_MAX), json.text_at("netdev")};
+}
+
+Json interface_address_json(const InterfaceAddress& address) {
+    Json json = Json::object();
+    json.set("address", address.address.text()).set("prefix_length", address.prefix_length);
+    json.set("netdev", address.netdev).set("answers_arp_for_others", address.answers_for_others);
+    return json;
+}
+
+InterfaceAddress interface_address_in(const JsonInput& json) {
+    const std::optional<JsonInput> answers = json.find("answers_arp_for_others");
+    return {address_in(json.at("address")), static_cast<uint8_t>(json.at("prefix_length").whole(128)),
+            json.at("netdev").text(), answers ? std::optional(answers->flag()) : std::nullopt};
+}
+
+Json switch_port_json(const SwitchPort& far) {
+    Json json = Json::object();
+    json.set("netdev", far.netdev).set("switch", far.name).set("port", far.port);
+    return json;
+}
+
+SwitchPort switch_port_in(const JsonInput& json) {
+    return {json.at("netdev").text(), json.at("switch").text(), json.at("port").text()};
+}
+
+uint16_t pkey_in(const JsonInput& input) {
+    const std::optional<uint16_t> pkey = to_decimal_or_hex<uint16_t>(input.text());
+    if (!pkey) input.reject("is not a P_Key");
+    return *pkey;
+}
+
+std::optional<Priorities> priorities_at(const JsonInput& json, std::string_view key) {
+    const std::optional<JsonInput> array = json.find(key);
+    if (!array) return std::nullopt;
+    Priorities priorities;
+    for (const JsonInput& item : array->items()) priorities.set(item.whole(priorities.size() - 1));
+    return priorities;
+}
+
+}  // namespace
+
+Json setup_json(const PortSetup& setup) {
+    Json json = Json::object();
+    if (setup.gids) json.set("gids", array_of(*setup.gids, gid_entry_json));
+    if (!setup.has_gid_table) json.set("has_gid_table", false);
+    if (!setup.pkeys.empty()) json.set("pkeys", array_of(setup.pkeys, pkey_text));
+    if (!setup.addresses.empty()) json.set("addresses", array_of(setup.addresses, interface_address_json));
+    json.set("mtu", setup.mtu).set("netdev_mtu", setup.netdev_mtu);
+    if (setup.pfc) json.set("pfc", numbers_of(*setup.pfc));
+    if (setup.trust) json.set("trust", name_of(*setup.trust));
+    if (setup.ecn) json.set("ecn", numbers_of(*setup.ecn));
+    if (!setup.switch_ports.empty()) json.set("switch_ports", array_of(setup.switch_ports, switch_port_json));
+    return json;
+}
+
+PortSetup setup_in(const JsonInput& json) {
+    if (!json.is_object()) json.reject("is not an object");
+    PortSetup setup;
+    if (json.find("gids")) setup.gids = items_at(json, "gids", gid_entry_in);
+    if (const std::optional<JsonInput> flag = json.find("has_gid_table")) setup.has_gid_table = flag->flag();
+    setup.pkeys = items_at(json, "pkeys", pkey_in);
+    setup.addresses = items_at(json, "addresses", interface_address_in);
+    setup.mtu = number_at<uint32_t>(json, "mtu", UINT32_MAX);
+    setup.netdev_mtu = number_at<uint32_t>(json, "netdev_mtu", UINT32_MAX);
+    setup.pfc = priorities_at(json, "pfc");
+    // One that a later version has added is unknown here.
+    for (const Trust trust : {Trust::kDscp, Trust::kPcp, Trust::kNotDscp}) {
+        if (json.text_at("trust") == name_of(trust)) setup.trust = trust;
+    }
+    setup.ecn = priorities_at(json, "ecn");
+    setup.switch_ports = items_at(json, "switch_ports", switch_port_in);
+    return setup;
+}
+
+}  // namespace rdmastat
