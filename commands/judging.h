@@ -6,6 +6,7 @@
 #include "commands/context.h"
 #include "commands/parameters.h"
 #include "health/counter_rules.h"
+#include "health/known/known.h"
 #include "health/verdict.h"
 
 // What `check` and `fabric check` have in common.
@@ -25,6 +26,19 @@ inline constexpr Parameter<std::string> kSince{{.keyword = "since",
                                                 .summary = "Compare with this snapshot.",
                                                 .company = {.excludes = "interval"}},
                                                cli::parse_file_name};
+inline constexpr Parameter<std::string> kKnown{
+    {.keyword = "known",
+     .value = "FILE",
+     .offer = cli::kOfferFiles,
+     .summary =
+         "Only count the faults of this list, with lines such as 'leaf03/24 until 2027-01-07 RMA-1234'."},
+    cli::parse_file_name};
+inline constexpr Parameter<std::string> kWriteKnown{{.keyword = "write-known",
+                                                     .value = "FILE",
+                                                     .offer = cli::kOfferFiles,
+                                                     .summary = "Save the faults of now as such a list."},
+                                                    cli::parse_file_name};
+
 // The words that both checks take, between their own.
 template <size_t kBefore, size_t kAfter>
 constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
@@ -35,7 +49,9 @@ constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&af
                                 {&kThresholds, Use::kRepeatable},
                                 {&kThresholdFile, Use::kRepeatable},
                                 {&kIgnore, Use::kRepeatable},
-                                {&kSeverity, Use::kRepeatable}};
+                                {&kSeverity, Use::kRepeatable},
+                                {&kKnown, Use::kRepeatable},
+                                {&kWriteKnown}};
     std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
     std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
     return slots;
@@ -48,6 +64,25 @@ CounterRules counter_rules_of(Context& context, const Arguments& arguments);
 
 // `seen` are the counters that were there to be ignored.
 void warn_of_idle_ignores(Context& context, const CounterRules& rules, const std::vector<CounterKey>& seen);
+
+// The operator's own word on the findings: `severity`, `known` and `write-known`.
+class Grading {
+public:
+    // Reads the files, so that a mistake in them ends the command before its long work.
+    Grading(Context& context, const Arguments& arguments);
+
+    bool needs_sites() const { return has_list_ || path_to_write_; }
+
+    // Once, after the last finding has been made. Without known faults there need be no sites.
+    void apply(const known::Sites* sites, const CounterRules& rules, Findings& findings) const;
+
+private:
+    Context& context_;
+    ChosenSeverities severities_;
+    bool has_list_;
+    std::optional<std::string> path_to_write_;
+    known::Lines lines_;
+};
 
 // Prints it and sets the status.
 void deliver(Context& context, const Verdict& verdict);

@@ -39,6 +39,7 @@ constexpr CheckRow kCheckRows[] = {
     {CheckId::kGap, "gap"},
     {CheckId::kIncrease, "increase"},
     {CheckId::kInvalidLid, "invalid-lid"},
+    {CheckId::kKnown, "known"},
     {CheckId::kLeftJob, "left-job"},
     {CheckId::kLinkDown, "link-down"},
     {CheckId::kLinkSpeed, "link-speed"},
@@ -93,6 +94,12 @@ static_assert(std::ranges::all_of(kCheckRows, [](const CheckRow& row) {
 }  // namespace
 
 std::string_view name_of(CheckId check) { return kCheckRows[static_cast<size_t>(check)].name; }
+
+std::optional<CheckId> check_named(std::string_view name) {
+    const CheckRow* row =
+        std::ranges::find_if(kCheckRows, [&](const CheckRow& own) { return name == own.name; });
+    return row != std::end(kCheckRows) ? std::optional(row->id) : std::nullopt;
+}
 
 std::vector<std::string_view> check_names() {
     std::vector<std::string_view> names;

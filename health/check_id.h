@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,6 +37,7 @@ enum class CheckId : uint8_t {
     kGap,
     kIncrease,
     kInvalidLid,
+    kKnown,
     kLeftJob,
     kLinkDown,
     kLinkSpeed,
@@ -85,6 +87,8 @@ enum class CheckId : uint8_t {
 
 // As users type it, and as JSON and the metrics have it.
 std::string_view name_of(CheckId check);
+
+std::optional<CheckId> check_named(std::string_view name);
 
 // In the order of the ids.
 std::vector<std::string_view> check_names();

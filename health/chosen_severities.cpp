@@ -12,14 +12,12 @@ namespace {
 CheckId parse_finding_name(std::string_view typed) {
     std::string name = lower_case(trim(typed, "[]"));
     std::ranges::replace(name, '_', '-');
-    const std::vector<std::string_view> names = check_names();
     if (name == name_of(CheckId::kError))
         throw Error("'error' means that nothing was judged, and stays unknown");
-    if (const auto found = std::ranges::find(names, name); found != names.end())
-        return static_cast<CheckId>(found - names.begin());
+    if (const std::optional<CheckId> check = check_named(name)) return *check;
     if (!look_up(typed).empty())
         throw Error(cat(quote(typed), " is a counter; write 'increase ", typed, "=0:critical', or :warning"));
-    const std::optional<std::string_view> meant = nearest(name, names);
+    const std::optional<std::string_view> meant = nearest(name, check_names());
     throw Error(cat("no finding is called ", quote(typed), "; ",
                     meant ? cat("did you mean ", *meant, '?') : "each ends with its name in brackets"));
 }
@@ -28,7 +26,7 @@ CheckId parse_finding_name(std::string_view typed) {
 bool is_always_a_note(CheckId check) {
     constexpr CheckId kNotes[] = {CheckId::kCableChanged, CheckId::kCableUnread, CheckId::kNotRun,
                                   CheckId::kOtherNetns,   CheckId::kPastErrors,  CheckId::kPastFlaps,
-                                  CheckId::kRetries,      CheckId::kSlowRail};
+                                  CheckId::kRetries,      CheckId::kSlowRail,    CheckId::kKnown};
     return std::ranges::count(kNotes, check) > 0;
 }
 

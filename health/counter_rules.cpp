@@ -210,6 +210,7 @@ void CounterRules::judge_increases(const Difference& difference, const Place& pl
                                   change.amount.delta, " in ", duration_text(difference.seconds),
                                   limit != nullptr ? ", above the limit of " + text_of(allowed) : ""),
                               advice_for(change), change.name, change.amount.delta, allowed}));
+        findings.back().seconds = change.own_seconds.value_or(difference.seconds);
     }
     merge_parts(
         *this, increases, difference.changes, [](const Change& change) { return change.amount.delta; },

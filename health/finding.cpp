@@ -30,9 +30,13 @@ std::string CableSerials::text() const {
     return either() ? "; cable serial " + *either() : "";
 }
 
+std::string Known::text() const {
+    return cat("known", until.empty() ? "" : " until ", until, remark.empty() ? "" : ": ", remark);
+}
+
 std::string Finding::sentence() const {
     const std::string spot = where();
-    return cat(spot, spot.empty() ? "" : ": ", what());
+    return cat(spot, spot.empty() ? "" : ": ", what(), known ? cat(" (", known->text(), ')') : "");
 }
 
 void sort_worst_first(Findings& findings) {

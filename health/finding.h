@@ -32,6 +32,17 @@ using Quantity = std::variant<uint64_t, double>;
 struct Cause {
     std::string text;
     std::string advice;
+    std::vector<Place> places = {};  // That are gone, down or slow, if those alone explain it.
+};
+
+// What the operator's list of known faults says of a finding, which is then a note.
+struct Known {
+    Severity severity;  // That it would have.
+    std::string until;
+    std::string remark;
+
+    // "known until 2027-01-07: RMA-1234".
+    std::string text() const;
 };
 
 // What a finding shows, where that tells which fault it may follow from.
@@ -44,6 +55,7 @@ enum class Reason : uint8_t {
     kUnconfigured,  // A port has no LID, or its link is up and not active.
     kLinkBounced,   // No more than a reboot at either end makes a link count.
     kCountersReset,
+    kSlowLink,  // Its value is the link's Gb/s.
 };
 
 // An optical link has a module with its own serial at each end, and a copper one the same at both.
@@ -72,6 +84,8 @@ struct Finding {
     bool is_summary = false;             // It stands for several, and its message is the whole sentence.
     bool has_severity_of_limit = false;  // The operator chose it for this counter, so nothing changes it.
     bool is_instruction = false;         // Its message says what to do, and not what is wrong.
+    std::optional<double> seconds = std::nullopt;  // In which the counter rose by the value.
+    std::shared_ptr<const Known> known = nullptr;
 
     std::string where() const { return is_summary ? "" : place.text(); }
     std::string what() const { return is_summary ? message : message + serials.text(); }

@@ -16,11 +16,6 @@ void Verdict::add(Findings more) {
     sort_worst_first(findings_);
 }
 
-void Verdict::regrade(const ChosenSeverities& chosen) {
-    apply_severities(chosen, findings_);
-    sort_worst_first(findings_);
-}
-
 void Verdict::set_host(const std::string& host) {
     host_ = host;
     for (Finding& finding : findings_) finding.place.host = host;

@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 
-#include "health/chosen_severities.h"
 #include "health/finding.h"
 
 namespace rdmastat {
@@ -15,8 +14,12 @@ public:
 
     void add(Findings more);
 
-    // Once, after the last finding has been added.
-    void regrade(const ChosenSeverities& chosen);
+    // The function may change the findings, and add to them.
+    template <class Change>
+    void revise(Change change) {
+        change(findings_);
+        sort_worst_first(findings_);
+    }
 
     // The host that all of it is about.
     void set_host(const std::string& host);

@@ -39,6 +39,7 @@ Json finding_json(const Finding& finding) {
         json.set("name", name).set_or_null("peer_name", member_of(place.peer, &FabricPort::name));
     json.set("cause", finding.cause ? finding.cause->text : finding.sentence());
     json.set("cable_serial", finding.serials.either());
+    add_known(json, finding);
     return json;
 }
 
@@ -50,6 +51,11 @@ std::string painted(std::string_view text, Severity severity, bool in_colour) {
 
 std::string sentence_of(const Finding& finding) { return printable(finding.sentence()); }
 
+size_t known_among(const Findings& findings) {
+    return static_cast<size_t>(
+        std::ranges::count_if(findings, [](const Finding& finding) { return finding.known != nullptr; }));
+}
+
 std::string counts_text(const Findings& findings) {
     std::vector<std::string> counts;
     for (const Severity severity : {Severity::kCritical, Severity::kUnknown, Severity::kWarning}) {
@@ -58,9 +64,11 @@ std::string counts_text(const Findings& findings) {
             counts.push_back(severity == Severity::kWarning ? plural(count, "warning")
                                                             : cat(count, ' ', name_of(severity)));
     }
-    if (counts.empty()) counts.emplace_back("no findings");
-    if (const auto notes =
-            static_cast<size_t>(std::ranges::count(findings, Severity::kNote, &Finding::severity));
+    const size_t known = known_among(findings);
+    if (counts.empty()) counts.emplace_back(known > 0 ? "nothing new" : "no findings");
+    if (known > 0) counts.push_back(cat(known, " known"));
+    if (const size_t notes =
+            static_cast<size_t>(std::ranges::count(findings, Severity::kNote, &Finding::severity)) - known;
         notes > 0)
         counts.push_back(plural(notes, "note"));
     return join(counts, ", ");
@@ -89,8 +97,14 @@ Findings with_merged_notes(const Findings& findings) {
     const std::span<const Finding> notes = std::span(findings).subspan(faults.size());
     Findings merged(faults.begin(), faults.end());
     std::map<std::string, std::vector<std::string>> places;
-    for (const Finding& note : notes) places[note.what()].push_back(note.where());
     for (const Finding& note : notes) {
+        if (!note.known) places[note.what()].push_back(note.where());
+    }
+    for (const Finding& note : notes) {
+        if (note.known) {
+            merged.push_back(note);
+            continue;
+        }
         const auto entry = places.extract(note.what());
         if (!entry) continue;
         Finding& line = merged.emplace_back(note);
@@ -106,6 +120,18 @@ Findings with_merged_notes(const Findings& findings) {
 void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity) {
     json.set_or_null(key, std::optional<bool>());
     if (quantity) std::visit([&](auto number) { json.set(key, number); }, *quantity);
+}
+
+void add_known(Json& json, const Finding& finding) {
+    if (!finding.known) return;
+    const auto or_null = [](const std::string& text) {
+        return text.empty() ? std::nullopt : std::optional(text);
+    };
+    Json known = Json::object();
+    known.set("severity", name_of(finding.known->severity))
+        .set_or_null("until", or_null(finding.known->until))
+        .set_or_null("remark", or_null(finding.known->remark));
+    json.set("known", std::move(known));
 }
 
 std::string status_word(Severity status, bool in_colour) {
@@ -141,14 +167,16 @@ std::string findings_text(const Verdict& verdict, const Findings& entries, bool 
     if (findings.size() == 1 && findings.front().advice.empty() && verdict.status() != Severity::kOk)
         return cat(status_word(verdict.status(), in_colour), sentence_of(findings.front()), '\n');
     return cat(verdict_text(verdict, in_colour), details_text(entries, in_colour, false),
-               entries.size() < findings.size() ? "-d lists every finding.\n" : "");
+               entries.size() + known_among(findings) < findings.size() ? "-d lists every finding.\n" : "");
 }
 
 std::string findings_line(const Verdict& verdict, const Findings& entries) {
     constexpr size_t kUsualLength = 160;
     const std::span<const Finding> faults = faults_among(entries);
     std::string line = status_word(verdict.status(), false);
-    if (faults.empty()) return cat(line, "no findings; ", verdict.scope, '\n');
+    if (const size_t known = known_among(verdict.findings()); faults.empty())
+        return cat(line, known > 0 ? cat("nothing new, ", known, " known") : "no findings", "; ",
+                   verdict.scope, '\n');
     line += sentence_of(faults.front());
     size_t shown = 1;
     for (; shown < faults.size() && line.size() + sentence_of(faults[shown]).size() < kUsualLength; ++shown)

@@ -20,6 +20,9 @@ std::string severity_column(Severity severity, bool in_colour);
 // Null if it is absent.
 void set_quantity(Json& json, std::string_view key, const std::optional<Quantity>& quantity);
 
+// The key `known`, if it is.
+void add_known(Json& json, const Finding& finding);
+
 // One line that ends with its scope.
 std::string verdict_text(const Verdict& verdict, bool in_colour);
 

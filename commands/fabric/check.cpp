@@ -10,6 +10,7 @@
 #include "fabric/checks/checks.h"
 #include "fabric/checks/focus.h"
 #include "fabric/checks/offline.h"
+#include "fabric/checks/sites.h"
 #include "fabric/compare/planned_ports.h"
 #include "fabric/hardware/cables.h"
 #include "files/fabric/fabric_file.h"
@@ -213,6 +214,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     evidence.rules = counter_rules_of(context, arguments);
     evidence.rules.require_known({});
     evidence.ber_limits = ber_limits_of(arguments);
+    const Grading grading(context, arguments);
     CheckSet checks = checks_of(arguments, context.options());
     if (arguments.has(kFrom) && arguments.has(kPause) && !has_one_sample(arguments))
         throw Error("one file has no interval; add 'since OLDER'");
@@ -264,7 +266,11 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     verdict.is_of_fabric = true;
     if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
     if (compares && bare_file) verdict.add(Findings{fabric::finding_of_uncompared(*bare_file)});
-    verdict.regrade(arguments.joined(kSeverity));
+    const auto sites =
+        grading.needs_sites() ? sites_of(evidence, checks, focus ? &*focus : nullptr) : nullptr;
+    // Any file tells which links there are.
+    if (sites && dropped.contains(CheckId::kLinkState)) sites->checks.insert(CheckId::kLinkState);
+    verdict.revise([&](Findings& all) { grading.apply(sites.get(), evidence.rules, all); });
     use(evidence, checks, verdict);
     const auto print = [&] {
         context.format().csv ? print_work_list(context, session, evidence, verdict)

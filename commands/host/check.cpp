@@ -75,7 +75,27 @@ void add_siblings_and_host(const std::vector<PortPair>& pairs, const Snapshot& a
     verdict.set_host(after.origin.host);
 }
 
-Verdict judge_this_host(Context& context, const Arguments& arguments) {
+void grade(const Grading& grading, const Arguments& arguments, const HealthRules& rules,
+           const std::vector<PortPair>& pairs, Verdict& verdict) {
+    known::HostSites sites(verdict.host());
+    for (const PortPair& pair : pairs) {
+        const PortFacts& info = pair.latest().info;
+        sites.add_port(
+            Place::of(pair.latest().link),
+            info.state ? std::optional(pair.after != nullptr && info.state != "DOWN") : std::nullopt,
+            info.rate_gbps);
+        if (const std::optional<PortChange> change = change_of(pair, 0))
+            sites.seconds = std::max(sites.seconds, change->difference.seconds);
+    }
+    std::erase_if(sites.checks, [&](CheckId check) {
+        const bool is_of_cables = name_of(check).starts_with("cable-") || check == CheckId::kTemperature;
+        return (is_of_cables && !arguments.has(kWithCables) && !arguments.has(kMaxBer)) ||
+               (check == CheckId::kExpectPorts && !rules.active_ports) || known::needs_many_hosts(check);
+    });
+    verdict.revise([&](Findings& findings) { grading.apply(&sites, rules.counters, findings); });
+}
+
+Verdict judge_this_host(Context& context, const Arguments& arguments, const Grading& grading) {
     const HealthRules rules = health_rules_of(context, arguments);
     const Nanoseconds pause = arguments.get(kPause).value_or(kDefaultInterval);
     const std::optional<std::string> file = arguments.get(kSince);
@@ -113,10 +133,11 @@ Verdict judge_this_host(Context& context, const Arguments& arguments) {
             file || (compares && arguments.has(kPause)) ? BerPeriod::kBetweenSamples : BerPeriod::kLongest;
         verdict.add(judge_host_cables(pairs, period, ber_limits_of(arguments)));
     }
+    grade(grading, arguments, rules, pairs, verdict);
     return verdict;
 }
 
-Verdict judge_snapshots(Context& context, const Arguments& arguments) {
+Verdict judge_snapshots(Context& context, const Arguments& arguments, const Grading& grading) {
     const std::optional<std::string> first = arguments.get(kSince);
     const std::string second = *arguments.get(kUntil);
     if (!first) throw Error(cat(second, " needs an earlier snapshot, as in: check since OLD NEW"));
@@ -138,18 +159,19 @@ Verdict judge_snapshots(Context& context, const Arguments& arguments) {
                   cat("not judged, since the snapshot does not hold them: ",
                       has_setup ? "" : "GIDs, MTU, QoS, ", "the slaves of bonds and uverbs devices"),
                   "'rdmastat check' on that host judges them."}});
-    if (!arguments.has(kWithCables) && !arguments.has(kMaxBer)) return verdict;
-    if (std::ranges::all_of(after.ports, [](const PortSample& port) { return port.cables.empty(); }))
-        throw Error(cat(second, " holds no cables; 'snapshot FILE cables' saves them"));
-    verdict.add(judge_host_cables(pairs, BerPeriod::kBetweenSamples, ber_limits_of(arguments)));
+    if (arguments.has(kWithCables) || arguments.has(kMaxBer)) {
+        if (std::ranges::all_of(after.ports, [](const PortSample& port) { return port.cables.empty(); }))
+            throw Error(cat(second, " holds no cables; 'snapshot FILE cables' saves them"));
+        verdict.add(judge_host_cables(pairs, BerPeriod::kBetweenSamples, ber_limits_of(arguments)));
+    }
+    grade(grading, arguments, rules, pairs, verdict);
     return verdict;
 }
 
 void check_host(Context& context, const Arguments& arguments) {
-    Verdict verdict =
-        arguments.has(kUntil) ? judge_snapshots(context, arguments) : judge_this_host(context, arguments);
-    verdict.regrade(arguments.joined(kSeverity));
-    deliver(context, verdict);
+    const Grading grading(context, arguments);
+    deliver(context,
+            (arguments.has(kUntil) ? judge_snapshots : judge_this_host)(context, arguments, grading));
 }
 
 constexpr auto kCheckSlots = with_judging_slots(

@@ -11,6 +11,7 @@
 #include "commands/host/health.h"
 #include "commands/host/replay.h"
 #include "files/recording/summaries.h"
+#include "health/history/grading.h"
 #include "model/job.h"
 #include "output/host/timeline.h"
 
@@ -104,6 +105,7 @@ std::optional<Period> span_of_lone_label(const std::vector<history::HostSummary>
 
 void report_on_recordings(Context& context, const Arguments& arguments) {
     const HealthRules rules = health_rules_of(context, arguments);
+    const Grading grading(context, arguments);
     const std::optional<std::string> job = arguments.get(kJob);
     const double now = context.machine.clock().calendar_time();
     const size_t workers = context.jobs().workers;
@@ -134,7 +136,11 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     } else if (files::should_be_recording(hosts, newest, now)) {
         expectation.now = now;
     }
-    const history::Report report(std::move(summaries.hosts), summaries.grid, expectation, job);
+    history::Report report(std::move(summaries.hosts), summaries.grid, expectation, job);
+    if (grading.needs_sites())
+        history::grade(report, [&](const known::Sites& sites, Findings& findings) {
+            grading.apply(&sites, rules.counters, findings);
+        });
     context.set_status(exit_status_of(report.status()));
     (arguments.has(kByJobs) ? output::write_report_by_job : output::write_report)(context.out, report,
                                                                                   context.format());
@@ -154,7 +160,9 @@ constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kIgnore, Use::kRepeatable},
                                  {&kThresholdFile, Use::kRepeatable},
                                  {&kExpectPorts},
-                                 {&kExpectRate}};
+                                 {&kExpectRate},
+                                 {&kKnown, Use::kRepeatable},
+                                 {&kWriteKnown}};
 
 constexpr Command kReportCommands[] = {
     {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from the hosts' recordings.",

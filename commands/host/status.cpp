@@ -26,7 +26,7 @@ void status(Context& context, const Arguments& arguments) {
     const HostEvidence evidence{selected_pairs(none, now, rules.selection)};
     Verdict verdict = verdict_on(evidence, rules, sampler.tracker());
     verdict.add(odd_histories(evidence));
-    verdict.regrade(arguments.joined(kSeverity));
+    verdict.revise([&](Findings& findings) { apply_severities(arguments.joined(kSeverity), findings); });
 
     const output::Format& format = context.format();
     if (!format.json && (format.oneline || now.ports.empty())) return deliver(context, verdict);

@@ -133,7 +133,8 @@ private:
 
     SharedCause mark(const Part& part, std::string text, std::string advice,
                      std::map<Key, SharedCause>& causes) const {
-        auto cause = std::make_shared<const Cause>(Cause{std::move(text), std::move(advice)});
+        auto cause = std::make_shared<Cause>(Cause{std::move(text), std::move(advice)});
+        for (const uint32_t node : part.switches) cause->places.push_back(reference_.place_of({node, 0}));
         for (const std::vector<uint32_t>* nodes : {&part.switches, &part.adapters}) {
             for (const uint32_t node : *nodes) causes.emplace(reference_.fabric_port({node, 0}).key(), cause);
         }

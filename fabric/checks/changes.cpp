@@ -93,8 +93,11 @@ Findings judge_changes(const Topology& then, Management management_then, const E
         if (change.aspect == Aspect::kCable)
             add("its cable has moved: it led to " + before,
                 "If that is not meant, put it back. Otherwise take a new snapshot.");
-        if (change.aspect == Aspect::kSpeed && now.gbps_of(*change.now) < then.gbps_of(*change.then))
+        if (change.aspect == Aspect::kSpeed && now.gbps_of(*change.now) < then.gbps_of(*change.then)) {
             add(cat("it runs at ", after, ", and ran at ", before), "Reseat or replace the cable.");
+            findings.back().value = now.gbps_of(*change.now);
+            findings.back().reason = Reason::kSlowLink;
+        }
         if (change.aspect == Aspect::kLid)
             add(cat("its LID has changed from ", before, " to ", after),
                 "Connections to the old LID have broken. Read the subnet manager's log.");

@@ -23,6 +23,8 @@ public:
     // Drops the findings about the rest, and adds those on what of the part was not judged.
     void apply(const CheckSet& checks, Findings& findings) const;
 
+    bool has(Spots::Spot spot) const { return is_named(spot) || far_ends_.contains(spot); }
+
     // "6 of 272 nodes and 40 of 510 links".
     std::string text() const;
 
@@ -30,7 +32,6 @@ private:
     using Spot = Spots::Spot;
 
     bool is_named(Spot spot) const { return named_.contains(spot) || named_.contains(spots_.node_of(spot)); }
-    bool has(Spot spot) const { return is_named(spot) || far_ends_.contains(spot); }
     bool concerns(const Finding& finding) const;
     bool has_twin_of(CheckId check, End end) const;
     void note_unplanned_switches(Findings& findings) const;

@@ -53,10 +53,8 @@ void check_mode(const Evidence& evidence, std::optional<Value> mad::LinkMode::*p
     for (const End end : links) ++counts[kind_of(topology, end)][active(end)];
 
     for (const End end : links) {
-        const auto add = [&](Severity severity, const std::string& message) {
-            report.add(severity, topology.place_of(end), message,
-                       "Reseat or replace the cable, and check what it and both ports allow.");
-        };
+        constexpr std::string_view kReseat =
+            "Reseat or replace the cable, and check what it and both ports allow.";
         if (!planned.empty() && active(end) && planned[end].*part == active(end)) continue;
         const Port& near = topology.port(end);
         const Port& far = topology.port(*near.peer);
@@ -71,13 +69,18 @@ void check_mode(const Evidence& evidence, std::optional<Value> mad::LinkMode::*p
         const bool is_lone = count > 1 && counts[kind_of(topology, end)][active(end)] <=
                                               std::max<size_t>(1, count / kLoneAmong);
         if (!active(end)) {
-            add(Severity::kUnknown, "its port gives a code that rdmastat does not know");
+            report.add(Severity::kUnknown, topology.place_of(end),
+                       "its port gives a code that rdmastat does not know", kReseat);
         } else if (active(end) < enabled) {
-            add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", but both ends have ",
-                                        text_of(*enabled), " enabled"));
+            report.add_slow(topology, end,
+                            cat("it runs at ", text_of(*active(end)), ", but both ends have ",
+                                text_of(*enabled), " enabled"),
+                            kReseat);
         } else if (active(end) < usual && is_lone) {
-            add(Severity::kWarning, cat("it runs at ", text_of(*active(end)), ", against ", text_of(*usual),
-                                        " for ", plural(count, "link"), " between the same models"));
+            report.add_slow(topology, end,
+                            cat("it runs at ", text_of(*active(end)), ", against ", text_of(*usual), " for ",
+                                plural(count, "link"), " between the same models"),
+                            kReseat);
         }
     }
 }

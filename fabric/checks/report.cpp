@@ -9,6 +9,16 @@ void Report::add(Finding finding) {
     if (is_chosen_) findings_.push_back(std::move(finding));
 }
 
+void Report::add_slow(const Topology& topology, End end, std::string message, std::string_view advice) {
+    add({.severity = Severity::kWarning,
+         .check = check_,
+         .place = topology.place_of(end),
+         .message = std::move(message),
+         .advice = std::string(advice),
+         .value = topology.gbps_of(end),
+         .reason = Reason::kSlowLink});
+}
+
 Finding& Report::add_gap(const Topology& topology, const Gap& gap, std::string_view consequence) {
     constexpr std::string_view kLookThere =
         "Check again. If it stays, look at the node and at the links that lead to it.";

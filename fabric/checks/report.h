@@ -39,6 +39,9 @@ public:
     // Under its own name, which is that of no check to choose.
     void add_note(Finding note) { findings_.push_back(std::move(note)); }
 
+    // Of a link that runs at another width or speed than it should.
+    void add_slow(const Topology& topology, End end, std::string message, std::string_view advice);
+
     // Whatever was chosen, since a sweep that has not seen everything must not pass.
     void add_discovery_gaps(const Topology& topology);
     void add_gaps(const Topology& topology, const Gaps& gaps, std::string_view consequence = "");

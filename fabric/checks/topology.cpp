@@ -212,8 +212,8 @@ private:
             const std::string wanted = !is_other_mode ? cat(*gbps, " Gb/s")
                                        : !speed       ? cat(*lanes, 'X')
                                                       : cat(lanes ? cat(*lanes, 'x') : "", name_of(*speed));
-            return add(Severity::kWarning, found_.place_of(found),
-                       cat("it runs at ", mode->text(), ", and the file says ", wanted));
+            return report_.add_slow(
+                found_, found, cat("it runs at ", mode->text(), ", and the file says ", wanted), kAdvice);
         }
     }
 

@@ -57,7 +57,8 @@ void judge_like_states(const LikePorts& ports) {
                 *host, Sign::kNarrow,
                 {Severity::kWarning, CheckId::kSlowPort, port->place,
                  cat("runs at ", compact(rate), " Gb/s, and on most hosts at ", compact(usual_rate)),
-                 "Reseat the cable, and check that it and the switch port allow the full width and speed."}));
+                 "Reseat the cable, and check that it and the switch port allow the full width and speed.",
+                 std::nullopt, rate, usual_rate}));
     }
 }
 

@@ -67,7 +67,7 @@ void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
             Row& row = rows[place->second];
             row.events.push_back(symptom.event);
             // A victim is not to be drained, but a host that was not seen is still not seen.
-            if (symptom.event->sign >= Sign::kSetup)
+            if (symptom.event->sign >= Sign::kSetup && !incident.event.finding.known)
                 row.severity = std::max(row.severity, symptom.event->finding.severity);
         }
     }
@@ -100,6 +100,11 @@ Report::Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectati
     incidents_ = find_incidents(cluster_);
     std::erase_if(incidents_, is_mild_pressure);
     std::ranges::move(unexplained_slowdowns(cluster_, incidents_), std::back_inserter(incidents_));
+    std::ranges::stable_sort(incidents_, {}, rank_of);
+}
+
+void Report::revise(const std::function<void(std::vector<Incident>&)>& change) {
+    change(incidents_);
     std::ranges::stable_sort(incidents_, {}, rank_of);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "health/history/incident.h"
 
 namespace rdmastat::history {
@@ -35,6 +37,9 @@ public:
     Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectation& expectation,
            const std::optional<std::string>& job);
     Report(const Report&) = delete;
+
+    // The function may change the incidents, and add to them.
+    void revise(const std::function<void(std::vector<Incident>&)>& change);
 
     const Cluster& cluster() const { return cluster_; }
     const std::vector<Incident>& incidents() const { return incidents_; }  // The worst first.

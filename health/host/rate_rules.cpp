@@ -94,6 +94,11 @@ void judge_expectations(const Links& links, const HealthRules& rules, Findings& 
              std::nullopt,
              uint64_t{good.size()},
              least});
+        if (good.size() + culprits.size() >= least) {
+            Cause cause{findings.back().message, findings.back().advice};
+            for (const PortSample* port : culprits) cause.places.push_back(Place::of(port->link));
+            findings.back().cause = std::make_shared<const Cause>(std::move(cause));
+        }
     }
     if (!rules.rate_gbps) return;
     for (const PortSample* port : others) {

@@ -19,6 +19,8 @@ using history::Report;
 
 constexpr size_t kHostListWidth = 40;
 
+bool is_known(const Incident& incident) { return incident.event.finding.known != nullptr; }
+
 size_t ports_in(const Report& report) {
     size_t ports = 0;
     for (const history::HostSummary& host : report.cluster().hosts) ports += host.ports.size();
@@ -31,9 +33,13 @@ std::string headline_of(const Report& report, bool in_colour) {
         return static_cast<size_t>(std::ranges::count(report.incidents(), severity, &Incident::severity));
     };
     const size_t causes = count(Severity::kCritical) + count(Severity::kWarning);
-    std::vector<std::string> counts{causes > 0 ? plural(causes, "cause") : "no fault seen"};
+    const auto known = static_cast<size_t>(std::ranges::count_if(report.incidents(), is_known));
+    std::vector<std::string> counts{causes > 0  ? plural(causes, "cause")
+                                    : known > 0 ? "nothing new"
+                                                : "no fault seen"};
     if (count(Severity::kUnknown) > 0) counts.push_back(plural(count(Severity::kUnknown), "blind spot"));
-    if (count(Severity::kNote) > 0) counts.push_back(plural(count(Severity::kNote), "note"));
+    if (known > 0) counts.push_back(cat(known, " known"));
+    if (count(Severity::kNote) > known) counts.push_back(plural(count(Severity::kNote) - known, "note"));
 
     const history::Cluster& cluster = report.cluster();
     const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
@@ -70,6 +76,7 @@ std::string entry_of(const Incident& incident, const Timeline& timeline, bool wi
     for (const std::string& consequence : consequences_of(incident, timeline))
         add_line(std::exchange(label, "and"), consequence);
     add_line("seen", incident.looked_at);
+    if (is_known(incident)) add_line("it is", incident.event.finding.known->text());
     add_line("next", incident.event.finding.advice);
     return text;
 }
@@ -81,6 +88,8 @@ void write_entries(Stream& out, const Report& report, const Timeline& timeline, 
         !incidents.empty() && incidents.front().severity() != incidents.back().severity();
     size_t notes = 0;
     for (const Incident& incident : incidents) {
+        // Who asks about a job wants its cause, known or not.
+        if (is_known(incident) && !with_all && report.asked_job() == nullptr) continue;
         if (incident.severity() > Severity::kNote || ++notes <= kMostNotes || with_all)
             out.write(entry_of(incident, timeline, with_severity, out.takes_colour()));
     }
@@ -183,6 +192,7 @@ Json row_json(const history::Row& row, const Timeline& timeline) {
     if (row.incident == nullptr || row.cause) return json;
     json.set("effects", consequences_of(*row.incident, timeline))
         .set("advice", row.incident->event.finding.advice);
+    add_known(json, row.incident->event.finding);
     if (!row.incident->looked_at.empty()) json.set("looked_at", row.incident->looked_at);
     return json;
 }

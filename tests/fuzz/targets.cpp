@@ -241,6 +241,20 @@ void threshold_files(const std::string& input) {
         cat("-j check interval 0 thresholds ", subject.files.write("input", input), subject.sysfs()));
 }
 
+// Whatever list is taken, the one that is written from it must be taken too.
+void known_files(const std::string& input) {
+    static Subject subject;
+    [[maybe_unused]] static const bool has_device = (subject.add_device("a", {{"symbol_error", 5}}), true);
+    subject.fabric.history.clear();
+    const std::string path = subject.files.write("input", input);
+    for (const std::string& check : {"check" + subject.sysfs(), cat("fabric check")}) {
+        const std::string written = subject.files.write("written", "");
+        subject.try_out(cat(check, " interval 0 threshold all=0 known ", path, " write-known ", written));
+        const Result again = subject.try_out(cat("-j ", check, " interval 0 known ", written));
+        if (column(again.out, "/findings", "check") == "error") throw std::logic_error(again.out);
+    }
+}
+
 void try_offline(Subject& subject, const std::string& path) {
     if (subject.try_out("-j fabric links all from " + path).out.empty()) return;
     for (const char* words : {"check all threshold all", "nodes -d", "port 1", "trace 1 2", "cables -d", "sm",
@@ -338,6 +352,7 @@ constexpr FuzzTarget kTargets[] = {
     {"topology_files", topology_files},   {"ethtool_replies", ethtool_replies},
     {"vendor_replies", vendor_replies},   {"db_csv_files", db_csv_files},
     {"recordings", recordings},           {"cables_files", cables_files},
+    {"known_files", known_files},
 };
 
 }  // namespace

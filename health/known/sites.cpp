@@ -1,0 +1,73 @@
+#include "health/known/sites.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "health/known/faults.h"
+
+namespace rdmastat::known {
+namespace {
+
+std::vector<std::string> spellings_of(const std::string& host) {
+    std::vector<std::string> names{lower_case(host), lower_case(host.substr(0, host.find('.')))};
+    sort_unique(names);
+    return names;
+}
+
+}  // namespace
+
+bool needs_many_hosts(CheckId check) {
+    constexpr CheckId kOfReports[] = {CheckId::kCongestion, CheckId::kGap,       CheckId::kPauseStorm,
+                                      CheckId::kReboot,     CheckId::kRecording, CheckId::kReload,
+                                      CheckId::kSilent,     CheckId::kSlowRail,  CheckId::kSlowReceiver};
+    return std::ranges::count(kOfReports, check) > 0;
+}
+
+HostSites::HostSites(std::optional<std::string> only_host) : only_host_(std::move(only_host)) {
+    for (const std::string_view name : check_names()) checks.insert(*check_named(name));
+    if (only_host_) add_host(*only_host_);
+}
+
+void HostSites::add_host(const std::string& host) {
+    const Site site = at({.host = host});
+    by_key_.emplace(site.key, site);
+    for (const std::string& name : spellings_of(host)) keys_by_name_.emplace(name, site.key);
+}
+
+void HostSites::add_port(const Place& place, std::optional<bool> is_up, std::optional<double> gbps) {
+    Site site = at(place);
+    site.is_up = is_up;
+    site.gbps = gbps;
+    if (!place.link || !by_key_.emplace(site.key, site).second) return;
+    const std::string device = lower_case(place.link->device);
+    const std::vector<std::string> hosts = spellings_of(only_host_.value_or(place.host));
+    for (const std::string& host : hosts) keys_by_name_.emplace(host, site.key);
+    for (const std::string& port : {device, cat(device, '/', place.link->port)}) {
+        if (only_host_) keys_by_name_.emplace(port, site.key);
+        for (const std::string& host : hosts) keys_by_name_.emplace(cat(host, ' ', port), site.key);
+    }
+}
+
+std::vector<Site> HostSites::named(const std::string& text) const {
+    if (text == kWhole) return {at({})};
+    std::vector<Site> sites;
+    for (auto [entry, past] = keys_by_name_.equal_range(lower_case(text)); entry != past; ++entry)
+        sites.push_back(by_key_.at(entry->second));
+    // Hosts in two domains may share a name.
+    const auto is_of_another = [&](const Site& site) { return site.place.host != sites.front().place.host; };
+    return std::ranges::any_of(sites, is_of_another) ? std::vector<Site>{} : sites;
+}
+
+Site HostSites::at(const Place& place) const {
+    Site site{place, only_host_.value_or(place.host), ""};
+    site.place.host = site.name;
+    if (place.link)
+        append(site.name, site.name.empty() ? "" : " ", place.link->device, '/', place.link->port);
+    if (site.name.empty()) site.name = kWhole;
+    // Each network namespace may have a device of that name.
+    site.key = cat(site.name, place.link && place.link->netns ? '\n' + place.link->netns->text() : "");
+    const auto known = by_key_.find(site.key);
+    return known != by_key_.end() ? known->second : site;
+}
+
+}  // namespace rdmastat::known
