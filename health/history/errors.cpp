@@ -62,7 +62,7 @@ void judge_errors(Cluster& cluster) {
                 const bool is_common = spread.ports.size() >= std::max(kFewestHosts, ports / kOneIn) &&
                                        (spread.rails.size() > 1 || rails.size() == 1);
                 if (per_hour(event, host) <= (is_common ? kCommonErrors : kStrayErrors) ||
-                    (event.sign == Sign::kLoss && event.share < least_loss)) {
+                    (event.sign == Sign::kLoss && (event.share < least_loss || event.count <= kLoneLoss))) {
                     take_for_background(event);
                 } else if (event.sign == Sign::kLoss && event.share < kHeavyLoss) {
                     // Until it is seen to have an effect.

@@ -77,7 +77,7 @@ std::optional<double> packets_in(const Difference& difference, Way way) {
 }
 
 uint64_t harmless_losses_in(double packets) {
-    return std::max<uint64_t>(static_cast<uint64_t>(packets * kNotableLoss), 1);
+    return std::max<uint64_t>(static_cast<uint64_t>(packets * kNotableLoss), kLoneLoss);
 }
 
 Share share_of(const Measure& measure, const PortChange& port) {

@@ -73,6 +73,8 @@ enum class Way : uint8_t { kSent, kReceived };
 std::optional<double> packets_in(const Difference& difference, Way way);
 
 // One loss shows no rate, however few the packets.
+inline constexpr uint64_t kLoneLoss = 1;
+
 uint64_t harmless_losses_in(double packets);
 
 // A signal as a share of the packets, or of the time.

@@ -15,6 +15,14 @@ Folder folder_of_port(const std::string& sysfs, const Link& link) {
     return Folder(cat(sysfs, "/class/infiniband/", link.device, "/ports/", link.port));
 }
 
+std::vector<uint32_t> indexes_in(const Folder& table) {
+    std::vector<uint32_t> indexes;
+    for (const std::string& name : table.names()) {
+        if (const std::optional<uint32_t> index = to_number<uint32_t>(name)) indexes.push_back(*index);
+    }
+    return indexes;
+}
+
 }  // namespace
 
 void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
@@ -25,11 +33,11 @@ void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
     const Folder net(sysfs + "/class/net");
     std::vector<GidEntry> entries;
     bool has_foreign = false;
-    uint32_t index = 0;
-    for (uint32_t hole = 0; hole < kWidestHoleInGids || entries.empty(); ++index) {
-        const std::optional<std::string> text = table.text(cat(index));
-        if (!text && !table.has(cat(index))) break;
-        const std::optional<Address> gid = Address::parse(text.value_or(""));
+    const std::vector<uint32_t> indexes = indexes_in(table);
+    uint32_t hole = 0;
+    for (const uint32_t index : indexes) {
+        if (hole >= kWidestHoleInGids && !entries.empty()) break;
+        const std::optional<Address> gid = Address::parse(table.text(cat(index)).value_or(""));
         // An empty entry reads as zeros or fails. InfiniBand leaves the subnet's prefix in it.
         hole = !gid || *gid == (is_ethernet ? Address{} : gid->subnet(64)) ? hole + 1 : 0;
         if (hole > 0) continue;
@@ -43,18 +51,18 @@ void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
         has_foreign = has_foreign || is_foreign;
         if (!is_foreign) entries.push_back(std::move(entry));
     }
-    setup.has_gid_table = index > 0;
+    setup.has_gid_table = !indexes.empty();
     if (!entries.empty() || !has_foreign) setup.gids = std::move(entries);
 }
 
 void read_pkeys(const std::string& sysfs, const Link& link, PortSetup& setup) {
     const Folder table(folder_of_port(sysfs, link), "pkeys");
     std::vector<uint16_t> pkeys;
-    for (uint32_t index = 0; index < pkeys.size() + kWidestHoleInPkeys; ++index) {
+    for (const uint32_t index : indexes_in(table)) {
+        if (index >= pkeys.size() + kWidestHoleInPkeys) break;
         const std::optional<uint16_t> pkey = table.number<uint16_t>(cat(index));
         // Half a table would look like a lost partition.
-        if (!pkey && table.has(cat(index))) return;
-        if (!pkey) break;
+        if (!pkey) return;
         if ((*pkey & ~kFullMemberOfPartition) == 0) continue;
         pkeys.resize(index);
         pkeys.push_back(*pkey);
