@@ -32,6 +32,7 @@ std::span<const Command> fabric_paths_commands();
 std::span<const Command> fabric_reset_commands();
 std::span<const Command> status_commands();
 std::span<const Command> fabric_loads_commands();
+std::span<const Command> fabric_congestion_commands();
 std::span<const Command> cables_commands();
 std::span<const Command> fabric_hardware_commands();
 std::span<const Command> fabric_diff_commands();

@@ -26,6 +26,7 @@ Sweep SavedFabric::read_counters(const std::vector<End>& ports, const Sweeper::P
         }
         port.uptime = saved->uptime;
         port.failure = saved->failure;
+        port.tick = saved->tick;
         for (size_t i = 0; i < saved->fields().size(); ++i) {
             if ((mad::counter_fields()[saved->fields()[i]].group & plan.groups) != 0)
                 port.set(saved->fields()[i], saved->values()[i]);

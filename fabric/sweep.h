@@ -18,6 +18,7 @@ public:
     std::string failure;           // Why some or all are missing.
     bool is_unanswered = false;    // That is silence at its LID.
     bool is_misaddressed = false;  // That is another port's answer at its LID.
+    std::optional<uint8_t> tick;   // As PortSamplesControl gives it. See waiting.h.
 
     explicit PortCounters(End port) : end(port) {}
 

@@ -123,6 +123,7 @@ Findings digest_of(const Findings& findings) {
         rest.message = cat("and ", group.size() - shown, " more like these",
                            places_text(std::span(group).subspan(shown)));
         rest.place = {};
+        rest.take_out.reset();
         rest.is_summary = true;
     }
     sort_worst_first(digest);

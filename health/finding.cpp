@@ -34,6 +34,10 @@ std::string Known::text() const {
     return cat("known", until.empty() ? "" : " until ", until, remark.empty() ? "" : ": ", remark);
 }
 
+std::string Finding::whole_advice() const {
+    return take_out ? cat(advice, ' ', kTakeOutAdvice, ' ', *take_out) : advice;
+}
+
 std::string Finding::sentence() const {
     const std::string spot = where();
     return cat(spot, spot.empty() ? "" : ": ", what(), known ? cat(" (", known->text(), ')') : "");

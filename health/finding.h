@@ -87,10 +87,17 @@ struct Finding {
     std::optional<double> seconds = std::nullopt;  // In which the counter rose by the value.
     std::shared_ptr<const Known> known = nullptr;
 
+    // The command that takes its link out of service, where that cuts nothing off.
+    std::optional<std::string> take_out = std::nullopt;
+
+    std::string whole_advice() const;  // With that command.
+
     std::string where() const { return is_summary ? "" : place.text(); }
     std::string what() const { return is_summary ? message : message + serials.text(); }
     std::string sentence() const;
 };
+
+inline constexpr std::string_view kTakeOutAdvice = "To take it out of service:";
 
 using Findings = std::vector<Finding>;
 

@@ -57,6 +57,8 @@ inline constexpr Attribute kPortInfoExtended{"PortInfoExtended", IB_ATTR_PORT_IN
 inline constexpr Attribute kMlnxExtPortInfo{"MlnxExtPortInfo", IB_ATTR_MLNX_EXT_PORT_INFO, kSubnetAgent};
 
 inline constexpr Attribute kClassPortInfo{"ClassPortInfo", CLASS_PORT_INFO, kPerformanceAgent};
+inline constexpr Attribute kPortSamplesControl{"PortSamplesControl", IB_GSI_PORT_SAMPLES_CONTROL,
+                                               kPerformanceAgent, kSelectsPort};
 inline constexpr Attribute kPortCounters{"PortCounters", IB_GSI_PORT_COUNTERS, kPerformanceAgent,
                                          kSelectsPort | kClearable};
 inline constexpr Attribute kPortCountersExtended{"PortCountersExtended", IB_GSI_PORT_COUNTERS_EXT,

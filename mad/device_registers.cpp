@@ -53,6 +53,11 @@ std::string model_name(uint16_t device) {
     return found != std::end(kModels) ? std::string(found->second) : "device 0x" + hex(device, 4);
 }
 
+bool is_hdr_or_later(uint16_t device) {
+    return (device >= 0x101b && device <= 0x10ff) || (device >= 0xa2d6 && device <= 0xa2ff) ||
+           (device >= 0xd2f0 && device <= 0xd2ff);
+}
+
 // ConnectX-8 and ConnectX-9.
 bool has_planes(uint16_t device) { return device == 0x1023 || device == 0x1025; }
 

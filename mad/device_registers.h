@@ -41,6 +41,9 @@ std::optional<std::string> firmware_text(const std::array<uint64_t, 3>& parts);
 // "Quantum-2", or "device 0x1234".
 std::string model_name(uint16_t device);
 
+// ConnectX-6, BlueField-2, Quantum and what came after them.
+bool is_hdr_or_later(uint16_t device);
+
 // Whether such an adapter's ports, if it has several, are the planes of one.
 bool has_planes(uint16_t device);
 

@@ -142,6 +142,11 @@ unsigned fec_ability_in(const Reply& port_info_extended) {
                                                                                              : kRunsOtherFec;
 }
 
+std::optional<uint8_t> tick_in(const Reply& port_samples_control) {
+    if (!port_samples_control) return std::nullopt;
+    return static_cast<uint8_t>(port_samples_control.field(IB_PSC_TICK_F));
+}
+
 uint64_t CounterField::value_in(const Reply& reply) const {
     // libibmad puts this one on top of VL15Dropped. It is in the two bytes before that.
     return field == IB_PC_QP1_DROP_F ? reply.word(10) : reply.field(field);

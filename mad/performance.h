@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,9 @@ enum Ability : unsigned {
 
 unsigned abilities_in(const Reply& class_port_info);
 unsigned fec_ability_in(const Reply& port_info_extended);
+
+// The unit of port_xmit_wait, less one. Absent if the query was not answered.
+std::optional<uint8_t> tick_in(const Reply& port_samples_control);
 
 // One counter in one attribute. A counter that comes in two widths has two.
 struct CounterField {

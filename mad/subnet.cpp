@@ -84,6 +84,13 @@ std::optional<double> LinkMode::gbps() const {
     return *lanes * kSpeeds.at(static_cast<size_t>(*speed)).lane_gbps;
 }
 
+std::optional<double> LinkMode::data_gbps() const {
+    const std::optional<double> nominal = gbps();
+    if (!nominal) return std::nullopt;
+    if (speed == Speed::kFdr) return *nominal * (14.0625 / 14) * 64 / 66;
+    return speed <= Speed::kQdr ? *nominal * 8 / 10 : *nominal;
+}
+
 std::string LinkMode::text() const {
     return cat(lanes ? cat(*lanes) : "?", 'x', speed ? name_of(*speed) : "?");
 }

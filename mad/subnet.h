@@ -55,6 +55,9 @@ struct LinkMode {
     // Nominal, as the kernel gives it for local ports.
     std::optional<double> gbps() const;
 
+    // What the line code leaves of that, which is less up to FDR.
+    std::optional<double> data_gbps() const;
+
     // "4xHDR".
     std::string text() const;
     static LinkMode parse(std::string_view text);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <span>
 
 #include "base/printable.h"
@@ -34,7 +35,7 @@ Json finding_json(const Finding& finding) {
     json.set_or_null("counter", finding.counter);
     set_quantity(json, "value", finding.value);
     set_quantity(json, "limit", finding.limit);
-    json.set("message", finding.what()).set("advice", finding.advice);
+    json.set("message", finding.what()).set("advice", finding.whole_advice());
     if (const auto name = place.link ? place.link->slave : member_of(place.node, &FabricPort::name))
         json.set("name", name).set_or_null("peer_name", member_of(place.peer, &FabricPort::name));
     json.set("cause", finding.cause ? finding.cause->text : finding.sentence());
@@ -151,11 +152,15 @@ std::string details_text(const Findings& findings, bool in_colour, bool is_wrapp
     const std::string indent(kSeverityWidth, ' ');
     const Findings lines = with_merged_notes(findings);
     std::string text;
+    std::set<std::string> commands;
     for (const std::vector<const Finding*>& group : grouped_by_advice(lines)) {
         for (const Finding* finding : group) {
             const std::string sentence = cat(sentence_of(*finding), " [", name_of(finding->check), ']');
             append(text, severity_column(finding->severity, in_colour),
                    is_wrapped ? paragraph(sentence, indent).substr(kSeverityWidth) : sentence + '\n');
+            // On one line, to be pasted, and once for a link.
+            if (finding->take_out && commands.insert(*finding->take_out).second)
+                append(text, indent, kTakeOutAdvice, ' ', *finding->take_out, '\n');
         }
         if (!group.front()->advice.empty()) text += paragraph(group.front()->advice, indent);
     }

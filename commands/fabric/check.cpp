@@ -13,6 +13,7 @@
 #include "fabric/checks/sites.h"
 #include "fabric/compare/planned_ports.h"
 #include "fabric/hardware/cables.h"
+#include "fabric/out_of_service.h"
 #include "files/fabric/fabric_file.h"
 #include "health/words.h"
 #include "output/fabric/csv.h"
@@ -258,6 +259,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     const fabric::Topology& topology = session.topology();
     Findings findings = run_checks(checks, evidence);
     if (focus) focus->apply(checks, findings);
+    advise_taking_out(topology, findings);
     Verdict verdict{std::move(findings), cat(plural(checks.size(), "check"), " on ",
                                              focus ? focus->text()
                                                    : cat(plural(topology.nodes.size(), "node"), " and ",

@@ -159,12 +159,13 @@ void counters(Context& context, const Arguments& arguments) {
         return ports = session.find_ports(arguments, with_down_ports ? FabricSession::Ports::kCounting
                                                                      : FabricSession::Ports::kLinked);
     };
-    fabric::Sweep sweep = session.source().read_counters(find(), {groups_of(arguments)});
+    const fabric::Sweeper::Plan plan{.groups = groups_of(arguments), .with_ticks = true};
+    fabric::Sweep sweep = session.source().read_counters(find(), plan);
     if (!before && (arguments.has(kInterval) || arguments.has(kBusiest))) {
         before = std::move(sweep);
         context.machine.clock().sleep_until(before->uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));
-        sweep = session.live().sweep_again(*before, {groups_of(arguments)}, {}, find);
+        sweep = session.live().sweep_again(*before, plan, {}, find);
     }
     std::optional<fabric::Baseline> baseline;
     if (before) baseline.emplace(*before, sweep);
@@ -192,7 +193,13 @@ void snapshot_fabric(Context& context, const Arguments& arguments) {
     if (path != "-") require_savable(path);
     FabricSession session(context, arguments);
     const std::vector<End> ports = session.find_ports(arguments, FabricSession::Ports::kCounting);
-    fabric::Sweep sweep = session.source().read_counters(ports, {groups_of(arguments)});
+    // A port that is down is kept for its errors. Its lanes and levels would take seven queries more.
+    const auto groups_at = [&](End end) {
+        const unsigned groups = groups_of(arguments);
+        return session.topology().port(end).is_linked() ? groups : groups & ~(mad::kPerVl | mad::kPerSl);
+    };
+    fabric::Sweep sweep = session.source().read_counters(
+        ports, {.groups = groups_of(arguments), .groups_at = groups_at, .with_ticks = true});
     const bool with_cables = arguments.has(kSaveCables) || arguments.has(kAll);
     sweep.survey = session.source().read_survey(sweep, ends_of_cables(session.topology(), ports),
                                                 with_cables ? fabric::kHardwareTopics | fabric::kCableTopics

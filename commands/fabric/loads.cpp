@@ -31,11 +31,13 @@ constexpr Parameter<std::string> kJobHosts{{.value = "HOSTS", .summary = "A list
 
 // One end knows the traffic of both directions, which spares the other a query.
 fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
-    return {.groups_at = [&session](End end) {
-        const fabric::Port& port = session.topology().port(end);
-        return !port.is_linked() || port.peer.value_or(end) < end ? unsigned{mad::kErrors}
-                                                                  : mad::kBasicGroups;
-    }};
+    return {.groups_at =
+                [&session](End end) {
+                    const fabric::Port& port = session.topology().port(end);
+                    return !port.is_linked() || port.peer.value_or(end) < end ? unsigned{mad::kErrors}
+                                                                              : mad::kBasicGroups;
+                },
+            .with_ticks = true};
 }
 
 // A port for each link whose state, rate or peer has changed, and the same port in the earlier topology.
@@ -210,11 +212,11 @@ void show_paths(Context& context, const Arguments& arguments) {
     if (!context.format().details)
         loads.resize(std::min(
             links, std::max(kMostRows, static_cast<size_t>(std::ranges::count_if(loads, is_faulty)))));
-    context.out.write(cat(
-        output::shared_links_text(*now.topology, loads, shared.routes), plural(shared.all_routes, "route"),
-        " cross ", plural(links, "link"), loads.size() < links ? "; -d lists them all" : "", ".\n",
-        output::details_text(context.format().details ? findings : digest_of(findings), false, false),
-        output::kStaticRoutesOnly));
+    context.out.write(
+        cat(output::shared_links_text(now, loads, shared.routes), plural(shared.all_routes, "route"),
+            " cross ", plural(links, "link"), loads.size() < links ? "; -d lists them all" : "", ".\n",
+            output::details_text(context.format().details ? findings : digest_of(findings), false, false),
+            output::kStaticRoutesOnly));
 }
 
 constexpr Slot kFabricWatchSlots[] = {

@@ -55,6 +55,7 @@ void FabricHistory::turn_to(const std::shared_ptr<const fabric::Topology>& topol
         realign(last_read_, unread, [](const PortCounters&, const PortCounters&) { return true; });
     }
     last_read_.topology = topology;
+    congestion_.reset();
 }
 
 void FabricHistory::forget_losses(const fabric::Managers& managers) {
@@ -84,7 +85,16 @@ void FabricHistory::age(const fabric::Evidence& evidence) {
             [](const PortCounters&, const PortCounters& port) { return !port.failure.empty(); });
 }
 
+// A second client may come a moment after the first, and so short a time shows only bursts.
+void FabricHistory::look_for_congestion(const Sweep& now) {
+    constexpr Nanoseconds kShortestTime = std::chrono::seconds(1);
+    if (!last_read_.has_counters() || (congestion_ && now.uptime - searched_ < kShortestTime)) return;
+    congestion_ = find_congestion(last_read_, now);
+    searched_ = now.uptime;
+}
+
 Findings FabricHistory::judge(fabric::Evidence& evidence) {
+    look_for_congestion(evidence.sweep);
     age(evidence);
     losses_.take_counters(evidence.sweep);
 

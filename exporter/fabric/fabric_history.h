@@ -2,6 +2,7 @@
 
 #include "exporter/fabric/lost_links.h"
 #include "fabric/checks/evidence.h"
+#include "fabric/congestion/congestion.h"
 
 namespace rdmastat::exporter {
 
@@ -14,6 +15,9 @@ public:
     // Takes in the evidence's sweep, and gives what the default checks find.
     Findings judge(fabric::Evidence& evidence);
 
+    // Between the last two sweeps. Absent after the first.
+    const std::optional<fabric::Congestion>& congestion() const { return congestion_; }
+
     const LostLinks& losses() const { return losses_; }
     void expire(Nanoseconds uptime) { losses_.expire(uptime); }
     void forget_losses(const fabric::Managers& managers);
@@ -25,12 +29,15 @@ private:
         fabric::Managers managers;
     };
 
+    void look_for_congestion(const fabric::Sweep& now);
     void age(const fabric::Evidence& evidence);
 
     fabric::Sweep last_read_;
     Generation baseline_;
     Generation successor_;
     LostLinks losses_;
+    std::optional<fabric::Congestion> congestion_;
+    Nanoseconds searched_{};
 };
 
 }  // namespace rdmastat::exporter

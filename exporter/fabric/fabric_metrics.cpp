@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "exporter/metrics/finding_metrics.h"
+#include "fabric/waiting.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -80,17 +81,26 @@ void add_port_counters(const fabric::PortCounters& port, const Labels& place, Me
         metrics.add("rdma_fabric_saturated", kSaturatedHelp, place + Labels{{"counter", name}}, 1);
 }
 
+Labels port_labels(const Topology& topology, End end) {
+    const std::optional<End> peer = topology.port(end).peer;
+    return port_labels(topology.node(end), end.port, peer ? &topology.node(*peer) : nullptr,
+                       peer.value_or(End{}).port);
+}
+
 void add_port(const Topology& topology, const fabric::PortCounters& counters, MetricSet& metrics) {
     const fabric::Port& port = topology.port(counters.end);
-    const Labels place =
-        port_labels(topology.node(counters.end), counters.end.port,
-                    port.peer ? &topology.node(*port.peer) : nullptr, port.peer.value_or(End{}).port);
+    const Labels place = port_labels(topology, counters.end);
     add_port_status({counters.failure.empty(),
                      port.info ? std::optional(static_cast<unsigned>(port.info->state)) : std::nullopt,
                      topology.gbps_of(counters.end)},
                     place, metrics);
     // After a failure the 32-bit counters may stand in for the 64-bit ones, which would look like a reset.
-    if (counters.failure.empty()) add_port_counters(counters, place, metrics);
+    if (!counters.failure.empty()) return;
+    add_port_counters(counters, place, metrics);
+    if (counters.value_of(Role::kTransmitWait).value_or(0) == 0) return;
+    if (const std::optional<double> tick = tick_seconds(topology, counters))
+        metrics.add("rdma_fabric_port_tick_seconds", "The unit of port_xmit_wait, on a port that has waited.",
+                    place, *tick);
 }
 
 void add_lost_ports(const fabric::Sweep& sweep, const LostLinks& losses, MetricSet& metrics) {
@@ -140,6 +150,24 @@ void add_fabric_outcome(bool is_complete, const Findings& findings, MetricSet& m
     metrics.add("rdma_fabric_scrape_success", "Whether the whole fabric was seen and read in time.", {},
                 is_complete ? 1 : 0);
     add_findings("rdma_fabric_check_", findings, finding_labels, metrics);
+}
+
+void add_congestion(const Topology& topology, const fabric::Congestion& congestion, MetricSet& metrics) {
+    metrics.add("rdma_fabric_congestion_roots", "The roots of congestion since the last sweep.", {},
+                static_cast<double>(congestion.roots.size()));
+    metrics.add("rdma_fabric_congestion_unjudged_ports", "The ports whose waiting is not known.", {},
+                static_cast<double>(congestion.gaps.size()));
+    for (const auto* list : {&congestion.roots, &congestion.unexplained}) {
+        for (const fabric::CongestionRoot& root : *list) {
+            const Labels labels =
+                port_labels(topology, root.port) +
+                Labels{{"name", topology.node(root.port).name()}, {"kind", name_of(root.kind)}};
+            metrics.add("rdma_fabric_congestion_senders", "The hosts' ports that wait for this one.", labels,
+                        static_cast<double>(root.senders.size()));
+            metrics.add("rdma_fabric_congestion_lost_bytes_per_second",
+                        "What those could have sent while they waited.", labels, root.lost_gbps * 1e9 / 8);
+        }
+    }
 }
 
 void add_fabric_metrics(const fabric::Evidence& evidence, const LostLinks& losses, Nanoseconds topology_age,

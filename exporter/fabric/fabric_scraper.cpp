@@ -199,8 +199,8 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
         window_->set_deadline(deadline);
         // The topology is minutes old, so every LID is in doubt.
         const auto is_doubtful = [this](const fabric::PortCounters&) { return !settings_.once; };
-        sweep.ports =
-            sweeper_->read(*sweep.topology, sweep.topology->counting_ports(), {.is_doubtful = is_doubtful});
+        sweep.ports = sweeper_->read(*sweep.topology, sweep.topology->counting_ports(),
+                                     {.is_doubtful = is_doubtful, .with_ticks = true});
         if (stopped_) return failed_scrape();
         window_->take_repeated();
         // The sweep may have used up its time, and this is one query.
@@ -218,6 +218,7 @@ FabricScrape FabricScraper::sweep(Nanoseconds deadline) {
             scrape.metrics.add("rdma_fabric_cables_age_seconds", "The time since the cables were read.", {},
                                in_seconds(sweep.uptime - *surveyed_));
         add_fabric_metrics(evidence_, history_.losses(), sweep.uptime - discovered_, scrape.metrics);
+        if (history_.congestion()) add_congestion(*sweep.topology, *history_.congestion(), scrape.metrics);
         sweep.ports.clear();
         return scrape;
     } catch (const std::exception& error) {

@@ -128,6 +128,11 @@ private:
                 step = cat(upper_case(finding->message.substr(0, 1)), finding->message.substr(1), ". ", step);
             if (!step.empty() && std::ranges::count(steps, step) == 0) steps.push_back(std::move(step));
         }
+        for (const Finding* finding : job.findings) {
+            if (!finding->take_out) continue;
+            steps.push_back(cat(kTakeOutAdvice, ' ', *finding->take_out));
+            break;
+        }
         item.problem = join(problems, "; ");
         item.what_to_do = join(steps, " ");
         return item;

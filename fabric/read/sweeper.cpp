@@ -11,6 +11,17 @@ namespace rdmastat::fabric {
 using mad::Reply;
 using mad::Result;
 
+namespace {
+
+mad::Query query_by_lid(const Topology& topology, End end, const mad::Attribute& attribute) {
+    return {.attribute = &attribute,
+            .route = mad::Route(*topology.lid_of(end)),
+            .node = end.node,
+            .port = end.port};
+}
+
+}  // namespace
+
 // Asks each agent what it can do, and then a few of its ports at a time for one attribute after another.
 class Sweeper::Round {
 public:
@@ -66,13 +77,6 @@ private:
                    : "it is down";
     }
 
-    mad::Query query(End end, const mad::Attribute& attribute) const {
-        return {.attribute = &attribute,
-                .route = mad::Route(*topology_.lid_of(end)),
-                .node = end.node,
-                .port = end.port};
-    }
-
     void fail(size_t index, const mad::Attribute& attribute, const Reply& reply) {
         PortCounters& port = ports_[index];
         if (!port.failure.empty()) return;
@@ -82,15 +86,16 @@ private:
 
     void greet(End address, Visit& visit) {
         visit.address = address;
-        visit.agent = &sweeper_.agents_[{topology_.port(address).guid, *topology_.lid_of(address)}];
+        visit.agent = &sweeper_.agent_of(topology_, address);
         if (visit.agent->abilities) return start_more(visit);
-        window_.submit(query(address, mad::kClassPortInfo), [this, &visit](const Reply& reply) {
-            if (reply) {
-                visit.agent->abilities = mad::abilities_in(reply);
-                return start_more(visit);
-            }
-            for (const size_t index : visit.members) fail(index, mad::kClassPortInfo, reply);
-        });
+        window_.submit(query_by_lid(topology_, address, mad::kClassPortInfo),
+                       [this, &visit](const Reply& reply) {
+                           if (reply) {
+                               visit.agent->abilities = mad::abilities_in(reply);
+                               return start_more(visit);
+                           }
+                           for (const size_t index : visit.members) fail(index, mad::kClassPortInfo, reply);
+                       });
     }
 
     // The first port goes alone if it will show what the agent lacks.
@@ -141,7 +146,7 @@ private:
                 if (known->second == Result::kSilent) fail(index, row.attribute, {Result::kSilent});
                 continue;
             }
-            mad::Query next = query(ports_[index].end, row.attribute);
+            mad::Query next = query_by_lid(topology_, ports_[index].end, row.attribute);
             next.is_optional = row.is_optional();
             if (clearing_) mad::make_clearing(next, errand.abilities, *clearing_);
             return window_.submit(std::move(next), [this, index](const Reply& reply) { take(index, reply); });
@@ -190,7 +195,7 @@ private:
             return !ports_[index].empty() && plan_.is_doubtful(ports_[index]);
         };
         if (!plan_.is_doubtful || std::ranges::none_of(visit.members, is_doubtful)) return;
-        mad::Query proof = query(visit.address, mad::kNodeInfo);
+        mad::Query proof = query_by_lid(topology_, visit.address, mad::kNodeInfo);
         proof.is_optional = true;
         window_.submit(std::move(proof), [this, &visit](const Reply& reply) {
             const std::optional<mad::NodeInfo> info = mad::node_info_in(reply);
@@ -217,7 +222,32 @@ std::vector<PortCounters> Sweeper::read(const Topology& topology, const std::vec
                                         const Plan& plan) {
     std::vector<PortCounters> counters = Round(*this, topology, plan, std::nullopt).run(ports);
     if ((plan.groups & mad::kRetransmissions) != 0) add_retransmissions(topology, plan, counters);
+    if (plan.with_ticks) add_ticks(topology, counters);
     return counters;
+}
+
+Sweeper::Agent& Sweeper::agent_of(const Topology& topology, End end) {
+    return agents_[{topology.port(topology.addressed(end)).guid, *topology.lid_of(end)}];
+}
+
+// A port that does not tell is no failure, and is not asked again.
+void Sweeper::add_ticks(const Topology& topology, std::vector<PortCounters>& counters) {
+    std::vector<std::pair<PortCounters*, const std::optional<uint8_t>*>> wanted;
+    for (PortCounters& port : counters) {
+        const std::optional<mad::LinkMode> mode = topology.mode_of(port.end);
+        if (port.value_of(Role::kTransmitWait).value_or(0) == 0 || !port.failure.empty() || !mode ||
+            !topology.port(port.end).is_linked())
+            continue;
+        const auto [entry, is_new] = agent_of(topology, port.end).ticks.try_emplace(mode->text());
+        std::optional<uint8_t>& tick = entry->second;
+        wanted.emplace_back(&port, &tick);
+        if (!is_new) continue;
+        mad::Query query = query_by_lid(topology, port.end, mad::kPortSamplesControl);
+        query.is_optional = true;
+        window_.submit(std::move(query), [&tick](const Reply& reply) { tick = mad::tick_in(reply); });
+    }
+    window_.run();
+    for (const auto& [port, tick] : wanted) port->tick = *tick;
 }
 
 void Sweeper::add_retransmissions(const Topology& topology, const Plan& plan,

@@ -21,6 +21,10 @@ public:
         // LIDs may have changed since the topology was found. If this accepts what a port gave, its node is
         // asked whether the LID is still its own.
         std::function<bool(const PortCounters&)> is_doubtful = nullptr;
+
+        // The ports that have ever waited get their ticks. That takes a query for each kind of link on a
+        // node.
+        bool with_ticks = false;
     };
 
     explicit Sweeper(mad::Window& window) : window_(window) {}
@@ -35,10 +39,13 @@ private:
     struct Agent {
         std::optional<unsigned> abilities;
         std::map<const mad::CounterAttribute*, mad::Result>
-            verdicts;  // On those that no capability bit promises.
+            verdicts;                                         // On those that no capability bit promises.
+        std::map<std::string, std::optional<uint8_t>> ticks;  // By the link's mode.
     };
     class Round;
 
+    Agent& agent_of(const Topology& topology, End end);
+    void add_ticks(const Topology& topology, std::vector<PortCounters>& counters);
     void add_retransmissions(const Topology& topology, const Plan& plan, std::vector<PortCounters>& counters);
 
     mad::Window& window_;

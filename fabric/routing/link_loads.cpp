@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "counters/totals.h"
+#include "fabric/waiting.h"
 
 namespace rdmastat::fabric {
 
@@ -14,12 +15,13 @@ LinkLoad load_of(const Sweep& sweep, const Baseline& baseline, End end) {
     LinkLoad load{end, difference_at(end), difference_at(sweep.topology->port(end).peer)};
     for (const std::optional<Difference>* side : {&load.here, &load.at_peer}) {
         if (!*side) continue;
+        const End at = side == &load.here ? end : sweep.topology->port(end).peer.value_or(end);
         const std::optional<double> share = utilisation(**side, sweep.topology->gbps_of(end));
         if (share && (!load.busier_end || *share > load.utilisation)) {
             load.utilisation = *share;
-            load.busier_end = side == &load.here ? end : sweep.topology->port(end).peer;
+            load.busier_end = at;
         }
-        load.waiting = std::max(load.waiting, rate_of(**side, Role::kTransmitWait).value_or(0));
+        load.waiting = std::max(load.waiting, share_waiting(sweep, at, **side).value_or(0));
         const Amount errors = total_errors(**side).value_or(Amount{});
         load.has_errors = load.has_errors || errors.delta > 0 || errors.movement == Movement::kReset;
     }
@@ -35,7 +37,8 @@ LinkLoad rank_of(const Sweep& sweep, const Baseline& baseline, End end) {
         const double words =
             std::max(baseline.plain_rate(*port, Role::kTxBytes), baseline.plain_rate(*port, Role::kRxBytes));
         load.utilisation = std::max(load.utilisation, in_gbps(words * kBytesPerWord) / *gbps);
-        load.waiting = std::max(load.waiting, baseline.plain_rate(*port, Role::kTransmitWait));
+        load.waiting = std::max(load.waiting, baseline.plain_rate(*port, Role::kTransmitWait) *
+                                                  tick_seconds(*sweep.topology, *port).value_or(0));
     }
     return load;
 }

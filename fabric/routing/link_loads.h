@@ -13,7 +13,7 @@ struct LinkLoad {
     std::optional<Difference> here;
     std::optional<Difference> at_peer;
     double utilisation = 0;   // From 0 to 1. As the next, for ranking only: 0 where it is not known.
-    double waiting = 0;       // Ticks a second, at the end that waits more.
+    double waiting = 0;       // The share of the time, at the end that waits more.
     bool has_errors = false;  // They rose at an end, or were reset there.
     std::optional<End> busier_end = std::nullopt;  // By load_of(), if an end knows the utilisation.
 };

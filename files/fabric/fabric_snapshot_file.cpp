@@ -51,7 +51,8 @@ Json port_json(const fabric::Sweep& sweep, End end, Layouts& layouts) {
     for (const uint64_t value : counters->values()) values.add(Json::exact(value));
     json.set("uptime_ns", exact_uptime(counters->uptime))
         .set("layout", layouts.try_emplace(counters->fields(), layouts.size()).first->second)
-        .set("values", std::move(values));
+        .set("values", std::move(values))
+        .set("tick", counters->tick);
     return json;
 }
 
@@ -201,6 +202,8 @@ private:
         if (number >= layouts_.size() || items.size() != layouts_[number].size())
             values->reject("does not fit its layout");
         counters.uptime = uptime_in(input);
+        if (const std::optional<JsonInput> tick = input.find("tick"))
+            counters.tick = static_cast<uint8_t>(tick->whole(UINT8_MAX));
         for (size_t i = 0; i < items.size(); ++i) {
             if (const std::optional<size_t> field = layouts_[number][i])
                 counters.set(*field, items[i].whole(mad::counter_fields()[*field].maximum()));

@@ -53,6 +53,18 @@ std::map<End, PortCounters> counters_in(const Database& database, Section& rows,
     return ports;
 }
 
+void add_ticks(Database& database, std::map<End, PortCounters>& ports) {
+    Section* rows = database.find("PM_PORT_SAMPLES_CONTROL");
+    if (rows == nullptr) return;
+    const Section::Column guid = rows->require("NodeGUID");
+    const Section::Column number = rows->require("PortNumber");
+    const Section::Column tick = rows->find("Tick");
+    rows->for_each_row([&] {
+        const auto port = ports.find(database.end_in(*rows, guid, number));
+        if (port != ports.end()) port->second.tick = rows->number<uint8_t>(tick);
+    });
+}
+
 // A total below its rise can only be of the first sample, and is brought up to it.
 PortCounters before_rises(PortCounters& totals, const PortCounters& rises) {
     PortCounters before(totals.end);
@@ -77,6 +89,7 @@ void read_counter_sections(Database& database, fabric::Sweep& sweep) {
     Section* rows = database.find("PM_INFO");
     if (rows == nullptr) return;
     std::map<End, PortCounters> ports = counters_in(database, *rows, CounterRows::kTotals);
+    add_ticks(database, ports);
     // The link to an aggregation node is inside a chip, so nothing is amiss if it has no row.
     const fabric::Topology& topology = database.topology;
     for (const End end : topology.linked_ports()) {

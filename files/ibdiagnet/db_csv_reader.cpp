@@ -277,8 +277,8 @@ fabric::SavedFabric parse_db_csv(std::string_view text, const std::string& name)
     Database database{
         sections_in(text, name,
                     {"RUN_INFO", "NODES", "PORTS", "SWITCHES", "PORT_HIERARCHY_INFO", "AR_INFO", "LINKS",
-                     "SM_INFO", "PM_INFO", "PM_DELTA", "NODES_INFO", "VPORTS", "PKEY",
-                     "SYSTEM_GENERAL_INFORMATION", "TEMP_SENSING", "FANS_SPEED", "CABLE_INFO"})};
+                     "SM_INFO", "PM_INFO", "PM_DELTA", "PM_PORT_SAMPLES_CONTROL", "NODES_INFO", "VPORTS",
+                     "PKEY", "SYSTEM_GENERAL_INFORMATION", "TEMP_SENSING", "FANS_SPEED", "CABLE_INFO"})};
     DatabaseTopologyReader(database).read(name);
     if (text.find(kDbCsvOpening) != std::string_view::npos &&
         text.rfind(kDbCsvClosing) == std::string_view::npos)

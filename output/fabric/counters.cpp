@@ -6,6 +6,7 @@
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "fabric/waiting.h"
 #include "output/change.h"
 #include "output/fabric/topology.h"
 #include "output/host/port.h"
@@ -38,6 +39,17 @@ std::string cell_for(const Readings& readings, Role role) {
                                          : value_text(*found);
 }
 
+std::string waited_text(const Topology& topology, const PortCounters& port, const Readings& readings) {
+    const auto found = std::ranges::find(readings, Role::kTransmitWait, &Reading::role);
+    if (found == readings.end()) return std::string(kAbsent);
+    if (found->is_saturated()) return "saturated";
+    if (found->value == 0) return "0";
+    const std::optional<double> tick = tick_seconds(topology, port);
+    if (!tick) return std::string(kAbsent);
+    const double seconds = static_cast<double>(found->value) * *tick;
+    return seconds < 1 ? decimal_text(seconds, 3) + " s" : duration_text(seconds);
+}
+
 std::optional<Difference> peer_difference(const FabricChanges& changes, fabric::End end) {
     const std::optional<fabric::End> peer = changes.sweep.topology->port(end).peer;
     const PortCounters* port = peer && changes.by_link ? changes.sweep.find(*peer) : nullptr;
@@ -46,9 +58,29 @@ std::optional<Difference> peer_difference(const FabricChanges& changes, fabric::
 
 }  // namespace
 
-std::string wait_text(const std::optional<Difference>& difference) {
-    return difference ? rate_text(*difference, total_of(*difference, Role::kTransmitWait))
-                      : std::string(kAbsent);
+std::string wait_text(const fabric::Sweep& sweep, std::optional<fabric::End> end,
+                      const std::optional<Difference>& difference) {
+    if (!end || !difference) return std::string(kAbsent);
+    const std::optional<Amount> ticks = total_of(*difference, Role::kTransmitWait);
+    const std::optional<double> share = share_waiting(sweep, *end, *difference);
+    if (!share) return ticks && !ticks->is_exact() ? cat(name_of(ticks->movement)) : std::string(kAbsent);
+    return cat(decimal_text(*share * 100, 1), ticks->is_exact() ? "" : "+");
+}
+
+void add_load(Json& json, const fabric::Sweep& sweep, fabric::End end, const std::optional<Difference>& here,
+              const std::optional<Difference>& at_peer) {
+    json.set("time", sweep.origin.time);
+    if (here)
+        json.set("seconds", here->seconds)
+            .set("utilisation", utilisation(*here, sweep.topology->gbps_of(end)))
+            .set("waiting", exact_share_waiting(sweep, end, *here));
+    add_difference(json, here.value_or(Difference{}));
+    if (!at_peer) return;
+    Json peer = Json::object();
+    peer.set("seconds", at_peer->seconds)
+        .set("waiting", exact_share_waiting(sweep, sweep.topology->port(end).peer.value_or(end), *at_peer));
+    add_difference(peer, *at_peer);
+    json.set("at_peer", std::move(peer));
 }
 
 std::string errors_text(const std::optional<Difference>& difference) {
@@ -91,16 +123,7 @@ Json fabric_change_json(const FabricChanges& changes, const PortCounters& port) 
     const fabric::Sweep& sweep = changes.sweep;
     const std::optional<Difference> difference = changes.baseline->difference_of(port);
     Json json = end_json(*sweep.topology, port.end);
-    json.set("time", sweep.origin.time);
-    if (difference)
-        json.set("seconds", difference->seconds)
-            .set("utilisation", utilisation(*difference, sweep.topology->gbps_of(port.end)));
-    add_difference(json, difference.value_or(Difference{}));
-    if (const std::optional<Difference> other = peer_difference(changes, port.end)) {
-        Json peer = Json::object();
-        add_difference(peer.set("seconds", other->seconds), *other);
-        json.set("at_peer", std::move(peer));
-    }
+    add_load(json, sweep, port.end, difference, peer_difference(changes, port.end));
     if (!port.failure.empty() || !difference)
         json.set("error", port.failure.empty() ? "it was not read at the start" : port.failure);
     return json;
@@ -121,14 +144,14 @@ void write_fabric_counters(Stream& stream, const Topology& topology, const Fabri
                    {"PEER"},
                    {"SENT", Align::kRight},
                    {"RECEIVED", Align::kRight},
-                   {"WAIT", Align::kRight},
+                   {"WAITED", Align::kRight},
                    {"ERRORS"}});
     for (const PortCounters* port : ports) {
         const Readings readings = port->readings();
         if (!in_full) {
             summary.add({topology.name_of(port->end), peer_text(topology, port->end),
                          cell_for(readings, Role::kTxBytes), cell_for(readings, Role::kRxBytes),
-                         cell_for(readings, Role::kTransmitWait), errors_text(*port)});
+                         waited_text(topology, *port, readings), errors_text(*port)});
             continue;
         }
         Table table({{}, {.title = "", .align = Align::kRight}, {}});
@@ -149,9 +172,9 @@ void write_fabric_changes(Stream& stream, const FabricChanges& changes, const Fa
                                 {"TX Gb/s", Align::kRight},
                                 {"RX Gb/s", Align::kRight},
                                 {"UTIL%", Align::kRight},
-                                {"WAIT/s", Align::kRight},
+                                {"WAIT%", Align::kRight},
                                 {"ERRORS"}};
-    if (changes.by_link) columns.insert(columns.end(), {{"PEER WAIT/s", Align::kRight}, {"PEER ERRORS"}});
+    if (changes.by_link) columns.insert(columns.end(), {{"PEER WAIT%", Align::kRight}, {"PEER ERRORS"}});
     Table summary(std::move(columns));
     for (const PortCounters* port : ports) {
         const std::optional<Difference> compared = changes.baseline->difference_of(*port);
@@ -165,8 +188,10 @@ void write_fabric_changes(Stream& stream, const FabricChanges& changes, const Fa
             continue;
         }
         Row row = load_cells(topology, port->end, difference);
-        row.insert(row.end(), {wait_text(compared), errors_text(compared)});
-        if (changes.by_link) row.insert(row.end(), {wait_text(at_peer), errors_text(at_peer)});
+        row.insert(row.end(), {wait_text(changes.sweep, port->end, compared), errors_text(compared)});
+        if (changes.by_link)
+            row.insert(row.end(), {wait_text(changes.sweep, topology.port(port->end).peer, at_peer),
+                                   errors_text(at_peer)});
         summary.add(std::move(row));
     }
     if (!in_full) stream.write(summary.take_all());

@@ -23,9 +23,16 @@ Json fabric_change_json(const FabricChanges& changes, const fabric::PortCounters
 // "symbol_error=17 link_downed=255+" for those that are not 0, or "none", or why they are not known.
 std::string errors_text(const fabric::PortCounters& port);
 
-// The same for what rose, and the rate of waiting.
+// The same for what rose.
 std::string errors_text(const std::optional<Difference>& difference);
-std::string wait_text(const std::optional<Difference>& difference);
+
+// The percentage of the time in which that port waited.
+std::string wait_text(const fabric::Sweep& sweep, std::optional<fabric::End> end,
+                      const std::optional<Difference>& difference);
+
+// What moved at a port, and as `at_peer` at the other end.
+void add_load(Json& json, const fabric::Sweep& sweep, fabric::End end, const std::optional<Difference>& here,
+              const std::optional<Difference>& at_peer);
 
 // The port, its peer, Gb/s out and in, and the percentage of the line rate.
 Row load_cells(const fabric::Topology& topology, fabric::End end, const Difference& difference);

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "counters/totals.h"
+#include "fabric/waiting.h"
 #include "output/csv_cells.h"
 
 namespace rdmastat::output {
@@ -35,7 +36,8 @@ Row rise_cells(const FabricChanges& changes, const fabric::PortCounters& port, C
             compared ? compact(difference.seconds) : "",
             gbps(Role::kTxBytes),
             gbps(Role::kRxBytes),
-            number_cell(utilisation(difference, changes.sweep.topology->gbps_of(port.end)), 100)};
+            number_cell(utilisation(difference, changes.sweep.topology->gbps_of(port.end)), 100),
+            number_cell(exact_share_waiting(changes.sweep, port.end, difference), 100)};
 }
 
 }  // namespace
@@ -66,7 +68,9 @@ void write_counters_csv(Stream& out, const FabricChanges& changes, const FabricP
     const bool has_rises = changes.baseline != nullptr;
     out.write(csv_line(
         link_titles() + Row{"saturated", "error"} +
-        (has_rises ? Row{"reset", "seconds", "tx_gbps", "rx_gbps", "utilisation_percent"} : Row{}) + names));
+        (has_rises ? Row{"reset", "seconds", "tx_gbps", "rx_gbps", "utilisation_percent", "wait_percent"}
+                   : Row{}) +
+        names));
     for (const fabric::PortCounters* port : ports) {
         const Place place = changes.sweep.topology->place_of(port->end);
         CounterCells counters;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "counters/totals.h"
+#include "fabric/waiting.h"
 #include "output/change.h"
 #include "output/csv_cells.h"
 #include "output/fabric/counters.h"
@@ -22,16 +23,18 @@ std::vector<Column> with_load_columns(Column first, std::initializer_list<Column
                                 {"TX Gb/s", Align::kRight},
                                 {"RX Gb/s", Align::kRight},
                                 {"UTIL%", Align::kRight},
-                                {"WAIT/s", Align::kRight},
-                                {"PEER WAIT/s", Align::kRight}};
+                                {"WAIT%", Align::kRight},
+                                {"PEER WAIT%", Align::kRight}};
     columns.insert(columns.end(), last);
     return columns;
 }
 
-Row row_of(std::string first, const Topology& topology, const LinkLoad& load) {
+Row row_of(std::string first, const fabric::Sweep& sweep, const LinkLoad& load) {
+    const Topology& topology = *sweep.topology;
     Row row = load_cells(topology, load.end, load.here.value_or(Difference{}));
     row.insert(row.begin(), std::move(first));
-    row.insert(row.end(), {wait_text(load.here), wait_text(load.at_peer)});
+    row.insert(row.end(), {wait_text(sweep, load.end, load.here),
+                           wait_text(sweep, topology.port(load.end).peer, load.at_peer)});
     return row;
 }
 
@@ -46,16 +49,7 @@ std::string errors_at_both_ends(const Topology& topology, const LinkLoad& load) 
 
 Json load_json(const fabric::Sweep& sweep, const LinkLoad& load) {
     Json json = link_json(*sweep.topology, load.end);
-    json.set("time", sweep.origin.time);
-    if (load.here)
-        json.set("seconds", load.here->seconds)
-            .set("utilisation", utilisation(*load.here, sweep.topology->gbps_of(load.end)));
-    add_difference(json, load.here.value_or(Difference{}));
-    if (load.at_peer) {
-        Json peer = Json::object();
-        add_difference(peer.set("seconds", load.at_peer->seconds), *load.at_peer);
-        json.set("at_peer", std::move(peer));
-    }
+    add_load(json, sweep, load.end, load.here, load.at_peer);
     return json;
 }
 
@@ -72,12 +66,16 @@ std::string state_text(const Topology& topology, End end, bool with_peer) {
                            : "");
 }
 
-std::string_view who_waits(const LinkLoad& load) {
-    return load.at_peer && rate_of(*load.at_peer, Role::kTransmitWait) == load.waiting ? "peer waits"
-                                                                                       : "waits";
+// With the counter's own rate, which other tools show.
+std::string who_waits(const fabric::Sweep& sweep, const LinkLoad& load) {
+    const bool is_here = load.here && share_waiting(sweep, load.end, *load.here) == load.waiting;
+    const Difference side = (is_here ? load.here : load.at_peer).value_or(Difference{});
+    const std::optional<double> ticks = rate_of(side, Role::kTransmitWait);
+    return cat(is_here ? "waits" : "peer waits", ticks ? cat(" (", scaled(*ticks), " ticks/s)") : "");
 }
 
-std::string what_happened(const Topology& before, const Topology& now, const LinkEvent& event) {
+std::string what_happened(const Topology& before, const fabric::Sweep& sweep, const LinkEvent& event) {
+    const Topology& now = *sweep.topology;
     std::vector<std::string> parts;
     for (const std::string_view reason : event.reasons) {
         if (reason == "state") {
@@ -88,7 +86,7 @@ std::string what_happened(const Topology& before, const Topology& now, const Lin
         } else {
             parts.push_back(reason == "errors" ? errors_at_both_ends(now, event.load)
                             : reason == "full" ? "busiest"
-                                               : cat(who_waits(event.load)));
+                                               : who_waits(sweep, event.load));
         }
     }
     return join(parts, "; ");
@@ -122,7 +120,9 @@ Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent&
             number_cell(rate_of(there, Role::kTransmitWait)),
             errors(here),
             errors(there),
-            load.has_errors ? errors_at_both_ends(topology, load) : ""};
+            load.has_errors ? errors_at_both_ends(topology, load) : "",
+            number_cell(exact_share_waiting(sweep, load.end, here), 100),
+            number_cell(exact_share_waiting(sweep, peer.value_or(load.end), there), 100)};
 }
 
 }  // namespace
@@ -132,7 +132,8 @@ FabricWatchPrinter::FabricWatchPrinter(Stream& stream, const Format& format)
     if (format_.csv)
         stream_.write(
             "time,seconds,name,guid,port,peer_name,peer_port,reasons,state,previous_state,rate_gbps,tx_gbps,"
-            "rx_gbps,utilisation_percent,wait_per_second,peer_wait_per_second,errors,peer_errors,risen\n");
+            "rx_gbps,utilisation_percent,wait_per_second,peer_wait_per_second,errors,peer_errors,risen,"
+            "wait_percent,peer_wait_percent\n");
     stream_.flush();
 }
 
@@ -153,8 +154,8 @@ void FabricWatchPrinter::write(const Topology& before, const fabric::Sweep& now,
         } else if (format_.csv) {
             stream_.write(csv_line(csv_row(before, now, event)));
         } else {
-            Row row = row_of(clock_text(now.origin.time), *now.topology, event.load);
-            row.push_back(what_happened(before, *now.topology, event));
+            Row row = row_of(clock_text(now.origin.time), now, event.load);
+            row.push_back(what_happened(before, now, event));
             table_.add(std::move(row));
         }
     }
@@ -174,11 +175,12 @@ Json shared_link_json(const fabric::Sweep& sweep, const LinkLoad& load, size_t r
     return std::move(load_json(sweep, load).set("routes", routes).set("findings", std::move(sentences)));
 }
 
-std::string shared_links_text(const Topology& topology, const std::vector<LinkLoad>& loads,
+std::string shared_links_text(const fabric::Sweep& sweep, const std::vector<LinkLoad>& loads,
                               const std::map<End, size_t>& routes) {
+    const Topology& topology = *sweep.topology;
     Table table(with_load_columns({"ROUTES", Align::kRight}, {{"LINK"}, {"ERRORS"}}));
     for (const LinkLoad& load : loads) {
-        Row row = row_of(cat(routes.at(load.end)), topology, load);
+        Row row = row_of(cat(routes.at(load.end)), sweep, load);
         const std::string errors = errors_at_both_ends(topology, load);
         row.insert(row.end(), {mode_text(topology, load.end), errors.empty() ? "none" : errors});
         table.add(std::move(row));

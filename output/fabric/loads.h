@@ -36,7 +36,7 @@ private:
 
 Json shared_link_json(const fabric::Sweep& sweep, const fabric::LinkLoad& load, size_t routes,
                       const Findings& findings);
-std::string shared_links_text(const fabric::Topology& topology, const std::vector<fabric::LinkLoad>& loads,
+std::string shared_links_text(const fabric::Sweep& sweep, const std::vector<fabric::LinkLoad>& loads,
                               const std::map<fabric::End, size_t>& routes);
 
 }  // namespace rdmastat::output

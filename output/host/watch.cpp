@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "counters/totals.h"
+#include "health/host/congestion.h"
 #include "output/change.h"
 #include "output/csv_cells.h"
 #include "output/numbers.h"
@@ -27,7 +28,7 @@ Table traffic_table(const WatchPrinter::Style& style) {
                  {"util%", kRight},
                  {"errors", kRight},
                  {is_tight ? "cong" : "congest", kRight, 5},
-                 {"wait/s", kRight}});
+                 {"wait%", kRight}});
     table.close_up();
     return table;
 }
@@ -124,6 +125,12 @@ void WatchPrinter::add_traffic(const PortChange& change) {
         return amount && !amount->is_exact() ? cat(short_name_of(amount->movement))
                                              : rate_text(moved, amount, format);
     };
+    const std::optional<Amount> ticks = total(Role::kTransmitWait);
+    const std::optional<double> waited =
+        ticks ? LinkTime{moved.seconds, change.info.rate_gbps}.share_waiting(*ticks) : std::nullopt;
+    const std::string waiting = ticks && !ticks->is_exact()
+                                    ? cat(short_name_of(ticks->movement))
+                                    : decimal_text(waited ? std::optional(*waited * 100) : std::nullopt, 1);
     constexpr uint64_t kLongestWhole = 99'999;
     row.insert(row.end(), {rate(Role::kTxBytes, gbps_text), rate(Role::kRxBytes, gbps_text),
                            rate(Role::kTxPackets, scaled), rate(Role::kRxPackets, scaled),
@@ -131,8 +138,7 @@ void WatchPrinter::add_traffic(const PortChange& change) {
                                ? *change.info.state
                                : decimal_text(share ? std::optional(*share * 100) : std::nullopt, 1),
                            short_amount_text(change.errors(), kLongestWhole),
-                           short_amount_text(total_congestion_events(moved), kLongestWhole),
-                           rate(Role::kTransmitWait, scaled)});
+                           short_amount_text(total_congestion_events(moved), kLongestWhole), waiting});
     table_.add(std::move(row));
     notes_.push_back(notes_on_link(change) + notes_on(change));
 }

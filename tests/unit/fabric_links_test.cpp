@@ -299,11 +299,11 @@ TEST_F(FabricLinks, ResetClearsBothEndsOnRequest) {
 }
 
 TEST_F(FabricLinks, WaitingStandsUnderTheEndThatWaits) {
-    for (const auto& [port, cells] : {std::pair{"h2/1", " 0 +[0-9.]+M  "}, {"leaf/3", " [0-9.]+M +0  "}}) {
-        const auto wait = [&, waiting = port] { counts[waiting][kWait] += 5'000'000; };
+    for (const auto& [port, cells] : {std::pair{"h2/1", " 0.0 +16.0  "}, {"leaf/3", " 16.0 +0.0  "}}) {
+        const auto wait = [&, waiting = port] { counts[waiting][kWait] += 500'000'000; };
         clock.meanwhile = {wait, wait};
         EXPECT_THAT(run("fabric watch 1 1").out,
-                    ContainsRegex(cat("PEER WAIT/s  WHAT\n[^\n]*leaf/3 +h2/1[^\n]*", cells,
+                    ContainsRegex(cat("PEER WAIT%  WHAT\n[^\n]*leaf/3 +h2/1[^\n]*", cells,
                                       *port == 'h' ? "peer " : "", "waits")));
         EXPECT_THAT(run("fabric paths h1,h2").out, ContainsRegex(cat("leaf/3 +h2/1[^\n]*", cells, "4xHDR")));
     }

@@ -63,6 +63,12 @@ TEST_F(IbdiagnetFolder, WhatRoseDuringTheRunIsJudged) {
                 fails_with("needs two samples", 3));
 }
 
+TEST_F(IbdiagnetFolder, EachPortHasItsOwnTick) {
+    const fabric::SavedFabric file = files::parse_fabric(database(), "db");
+    EXPECT_EQ(file.sweep.ports.at(0).tick, 31);
+    EXPECT_EQ(file.sweep.ports.at(1).tick, std::nullopt);
+}
+
 TEST_F(IbdiagnetFolder, ManagersAreListedAndJudged) {
     EXPECT_THAT(from("fabric sm", database()).out,
                 testing::ContainsRegex("master +12 .*leaf1/0\nstandby +5 .*gpu2"));

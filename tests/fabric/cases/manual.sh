@@ -36,6 +36,18 @@ keep_planting() {
 }
 export -f keep_planting
 
+# h1 and h2 send to h3, which takes a tenth of what its link could bring. h0 must not wait: ibsim would hand the query
+# for its tick to opensm, which then crashes.
+plant_congestion() {
+    local port
+    start_afresh
+    for port in '"h1"[1]' '"h2"[1]' '"leaf0"[3]' '"spine0"[2]' '"leaf1"[2]'; do
+        console "PerformanceSet $port PortCounters.PortXmitWait=2800000000"
+        console "PerformanceSet $port PortCountersExtended.PortXmitData=625000000"
+    done
+    sleep 0.9
+}
+
 set_the_scene() {
     case $example in
     *'skip ber') plant_errors ;;
@@ -50,6 +62,7 @@ set_the_scene() {
     *'errors since'*) sleep 1 ;;
     *'watch '*) example+=' & keep_planting $!' ;;
     *error-details) console 'PerformanceSet "leaf0"[3] PortXmitDiscardDetails.PortSwHOQLifetimeLimitDiscards=412' ;;
+    *'congestion '*) plant_congestion ;;
     *'trace '*) plant_errors ;;
     esac
     example="LD_PRELOAD=$preload $example"
