@@ -10,10 +10,6 @@ namespace {
 
 constexpr uint64_t kVersion = 1;
 
-std::string_view format_of(SnapshotKind kind) {
-    return kind == SnapshotKind::kHost ? "rdmastat-snapshot" : "rdmastat-fabric-snapshot";
-}
-
 void require_format(const JsonInput& document, SnapshotKind kind) {
     const std::optional<std::string> format =
         document.is_object() ? document.text_at("format") : std::nullopt;
@@ -35,6 +31,10 @@ void require_format(const JsonInput& document, SnapshotKind kind) {
 }
 
 }  // namespace
+
+std::string_view format_of(SnapshotKind kind) {
+    return kind == SnapshotKind::kHost ? "rdmastat-snapshot" : "rdmastat-fabric-snapshot";
+}
 
 Json start_snapshot(SnapshotKind kind, const Origin& origin) {
     Json document = Json::object();

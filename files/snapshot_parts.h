@@ -13,6 +13,9 @@ namespace rdmastat::files {
 
 enum class SnapshotKind { kHost, kFabric };
 
+// As its key `format` has it.
+std::string_view format_of(SnapshotKind kind);
+
 // A document with the format, version and origin set.
 Json start_snapshot(SnapshotKind kind, const Origin& origin);
 

@@ -113,7 +113,9 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
         cli::resolve_times(time_after(arguments, kFromTime), time_after(arguments, kToTime), now);
     const bool has_period = times.from || times.to;
     if (job && !times.from) times.from = 0;
-    std::vector<files::HostFiles> hosts = files::hosts_in(folders_of(arguments));
+    files::Recordings found = files::hosts_and_fabrics_in(folders_of(arguments));
+    found.require_hosts(folders_of(arguments));
+    std::vector<files::HostFiles>& hosts = found.hosts;
     if (arguments.has(kHostList)) keep_named(hosts, arguments.joined(kHostList));
     run_in_parallel(hosts.size(), workers, [&](size_t host) { files::list_recordings(hosts[host]); });
 
@@ -130,13 +132,15 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     double newest = 0;
     for (const history::HostSummary& host : summaries.hosts)
         newest = std::max(newest, host.covered.value_or(Period{}).to);
-    history::Expectation expectation{std::nullopt, std::nullopt, job.has_value()};
+    history::Expectation expectation{std::nullopt, std::nullopt, job.has_value(), arguments.has(kHostList)};
     if (times.to) {
         expectation.asked = std::min(*times.to, now);
     } else if (files::should_be_recording(hosts, newest, now)) {
         expectation.now = now;
     }
-    history::Report report(std::move(summaries.hosts), summaries.grid, expectation, job);
+    history::FabricSummary fabric = files::fabric_summary_of(
+        found, summaries, rules, fabric::load_name_map(context.options().access.name_map, context.etc));
+    history::Report report(std::move(summaries.hosts), std::move(fabric), summaries.grid, expectation, job);
     if (grading.needs_sites())
         history::grade(report, [&](const known::Sites& sites, Findings& findings) {
             grading.apply(&sites, rules.counters, findings);

@@ -9,6 +9,9 @@ namespace rdmastat::files {
 // ibdiagnet has written. `name` is for messages.
 fabric::SavedFabric parse_fabric(std::string text, const std::string& name);
 
+// Whether it begins like a snapshot or a dump. A plan tells only what should be, and so is none.
+bool is_fabric_file(const std::string& path);
+
 // These also take a gzipped file, and ibdiagnet's folder.
 // As a fabric that was swept, in which a port that the file leaves out was down. The second demands counters.
 fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names);

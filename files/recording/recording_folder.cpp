@@ -8,8 +8,10 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "files/fabric/fabric_file.h"
 #include "files/host/snapshot_file.h"
 #include "files/limits.h"
+#include "files/snapshot_parts.h"
 
 namespace rdmastat::files {
 namespace {
@@ -86,7 +88,7 @@ public:
             hosts.push_back(std::move(host));
         }
         std::ranges::sort(hosts, is_naturally_before, &HostFiles::name);
-        return {std::move(hosts), std::move(fabrics_)};
+        return {std::move(hosts), std::move(fabrics_), std::move(fabric_files_)};
     }
 
 private:
@@ -131,8 +133,23 @@ private:
         }
         if (has_remains || (depth > 0 && files.empty() && subfolders.empty()))
             host_named(name).problems.push_back(cat(folder, " has no recording"));
+        take_fabric_files(folder, files);
         add_snapshots(files);
         return subfolders;
+    }
+
+    void take_fabric_files(const std::string& folder, std::vector<std::string>& paths) {
+        std::ranges::sort(paths);
+        const auto is_of_ibdiagnet = [](const fs::path& path) {
+            return path.filename().native().starts_with("ibdiagnet2.");
+        };
+        bool has_folder = false;
+        std::erase_if(paths, [&](const std::string& path) {
+            if (!is_fabric_file(path)) return false;
+            if (!is_of_ibdiagnet(path) || !std::exchange(has_folder, true))
+                fabric_files_.push_back(is_of_ibdiagnet(path) ? folder : path);
+            return true;
+        });
     }
 
     // Among snapshots, an empty file is what a failed command has left.
@@ -175,7 +192,9 @@ private:
             InputFile file(path);
             std::string text;
             file.read_more(text);
-            const auto is_snapshot = [&] { return text.find("\"rdmastat-snapshot\"") != std::string::npos; };
+            const auto is_snapshot = [&] {
+                return text.find(cat('"', format_of(SnapshotKind::kHost), '"')) != std::string::npos;
+            };
             is_meant = is_meant || is_snapshot();
             if (!is_meant) return false;
             text += file.read_all(kMostFileBytes);
@@ -193,6 +212,7 @@ private:
 
     std::map<std::string, HostFiles> hosts_;
     std::vector<HostFiles> fabrics_;
+    std::vector<std::string> fabric_files_;
     std::map<fs::path, std::string> seen_;  // Each folder, with the name under which it was found.
 };
 
@@ -234,15 +254,19 @@ std::vector<HostFiles> fabrics_in(const std::vector<std::string>& folders) {
     return hosts_and_fabrics_in(folders).fabrics;
 }
 
-std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
-    auto [hosts, fabrics] = hosts_and_fabrics_in(folders);
+void Recordings::require_hosts(const std::vector<std::string>& folders) const {
     if (hosts.empty() && !fabrics.empty())
         throw Error(cat("no host is recorded in ", join(folders, ", "),
                         ", only the fabric; 'rdmastat fabric check from DIR' reads that"));
     if (hosts.empty())
         throw Error(cat("there are no recordings or snapshots in ", join(folders, ", "),
                         "; 'rdmastat record DIR' makes them"));
-    return std::move(hosts);
+}
+
+std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
+    Recordings found = hosts_and_fabrics_in(folders);
+    found.require_hosts(folders);
+    return std::move(found.hosts);
 }
 
 void list_recordings(HostFiles& host) {

@@ -55,6 +55,10 @@ std::vector<HostFiles> fabrics_in(const std::vector<std::string>& folders);
 struct Recordings {
     std::vector<HostFiles> hosts;
     std::vector<HostFiles> fabrics;
+    std::vector<std::string> fabric_files;  // Snapshots, dumps and ibdiagnet's folders.
+
+    // Throws if there is no host.
+    void require_hosts(const std::vector<std::string>& folders) const;
 };
 Recordings hosts_and_fabrics_in(const std::vector<std::string>& folders);
 

@@ -2,7 +2,9 @@
 
 #include <span>
 
+#include "fabric/names.h"
 #include "files/recording/recording_folder.h"
+#include "health/history/fabric_summary.h"
 #include "health/history/summary_builder.h"
 
 namespace rdmastat::files {
@@ -10,11 +12,16 @@ namespace rdmastat::files {
 struct Summaries {
     history::Grid grid;
     std::vector<history::HostSummary> hosts;
+    size_t bytes = 0;  // Of the budget.
 };
 
 // Plays each host's samples of the period, so many hosts at a time. What cannot be read is an event of its
 // host. Throws if the summaries outgrow their budget.
 Summaries summaries_of(std::span<const HostFiles> hosts, Period period, const std::optional<std::string>& job,
                        const HealthRules& rules, double now, size_t workers);
+
+// The fabrics' recordings in the time of those hosts' samples, and the cables that their files tell of.
+history::FabricSummary fabric_summary_of(const Recordings& found, const Summaries& hosts,
+                                         const HealthRules& rules, const fabric::NameMap& names);
 
 }  // namespace rdmastat::files

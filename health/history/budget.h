@@ -14,6 +14,10 @@ public:
     // It is no Error, which would be taken for the fault of one file.
     struct Exceeded : std::exception {};
 
+    explicit Budget(size_t spent = 0) : bytes_(spent) {}
+
+    size_t spent() const { return bytes_; }
+
     // One host's part of it.
     class Account {
     public:
@@ -37,7 +41,7 @@ public:
     };
 
 private:
-    std::atomic<size_t> bytes_ = 0;
+    std::atomic<size_t> bytes_;
 };
 
 }  // namespace rdmastat::history

@@ -9,7 +9,32 @@
 namespace rdmastat::history {
 namespace {
 
-bool is_loss_of_contact(Sign sign) { return sign == Sign::kHostLost || sign == Sign::kLinkLost; }
+bool is_loss_of_contact(Sign sign) { return sign <= Sign::kLinkLost; }
+
+void add_symptoms_of_fabric(const Cluster& cluster, Symptoms& symptoms) {
+    const FabricSummary& fabric = cluster.fabric;
+    Ways ways(fabric);
+    for (uint32_t index = 0; index < fabric.switches.size(); ++index) {
+        const auto add = [&](const PortSummary* port, const Event& event) {
+            Symptom& symptom =
+                symptoms.emplace_back(Symptom{&fabric.switches[index], port, &event, {}, true});
+            const std::optional<uint32_t> other =
+                port != nullptr ? symptom.cabling()->far_switch : std::nullopt;
+            for (const Job& job : cluster.jobs) {
+                if (event.sign < Sign::kSetup && job.when.widened(0, kReaction).touches(*event.when) &&
+                    (port == nullptr ? ways.could_pass(job, index)
+                                     : other && ways.could_cross(job, index, *other)))
+                    symptom.jobs.push_back(&job);
+            }
+        };
+        for (const Event& event : fabric.switches[index].events) add(nullptr, event);
+        for (const PortSummary& port : fabric.switches[index].ports) {
+            for (const Event& event : port.events) add(&port, event);
+        }
+    }
+    for (const Event& event : fabric.whole.events)
+        symptoms.push_back({&fabric.whole, nullptr, &event, {}, true});
+}
 
 Symptoms symptoms_in(const Cluster& cluster) {
     Work work = work_of_hosts(cluster.jobs);
@@ -31,6 +56,7 @@ Symptoms symptoms_in(const Cluster& cluster) {
             for (const Event& event : port.events) add(&port, event);
         }
     }
+    add_symptoms_of_fabric(cluster, symptoms);
     std::ranges::stable_sort(symptoms, {}, [](const Symptom& symptom) { return symptom.event->sign; });
     return symptoms;
 }
@@ -38,15 +64,18 @@ Symptoms symptoms_in(const Cluster& cluster) {
 // An incident, with what makes it quick to ask whether something follows from it.
 class Suspect {
 public:
-    Suspect(Incident found, const Cluster& cluster) : incident(std::move(found)) {
+    Suspect(Incident found, const Cluster& cluster)
+        : incident(std::move(found)), switches_(cluster.fabric.switches.data()) {
         for (const Symptom& symptom : incident.evidence) learn(symptom);
         describe(incident, cluster);
         const Sign sign = incident.event.sign;
         const bool needs_effect = sign == Sign::kPausing || sign == Sign::kSlowReceiver ||
-                                  sign == Sign::kLoss || sign == Sign::kHeld || sign == Sign::kMarked ||
+                                  sign == Sign::kBottleneck || sign == Sign::kLoss || sign == Sign::kHeld ||
+                                  sign == Sign::kMarked ||
                                   (sign == Sign::kSlowRail && incident.host == nullptr);
         if (needs_effect && has_effect(incident, cluster.grid)) raise_to(Severity::kWarning);
-        if (sign == Sign::kDamage && has_effect(incident, cluster.grid)) raise_to(Severity::kCritical);
+        const bool is_broken = sign == Sign::kDamage || (sign == Sign::kLinkLost && incident.is_in_fabric());
+        if (is_broken && has_effect(incident, cluster.grid)) raise_to(Severity::kCritical);
     }
 
     // The higher, the better it explains the symptom.
@@ -62,6 +91,11 @@ public:
         const bool begins_with_it = std::ranges::any_of(onsets_, [&](double onset) {
             return Period{onset - doubt, onset + kReaction}.contains(event.when->from);
         });
+        if (const Cabling* cabling = own == Sign::kSwitchLost ? symptom.cabling() : nullptr;
+            cabling != nullptr && cabling->far_switch &&
+            places_.contains({switches_ + *cabling->far_switch, nullptr}) &&
+            incident.event.when->widened(kReaction, kBootTime).contains(event.when->from))
+            return Fit::kByRail;
         if (own == Sign::kHostLost && places_.contains({symptom.host, nullptr})) {
             // A shutdown takes the links down, and a boot brings them up.
             const Period away = incident.event.when->widened(kReaction, kBootTime);
@@ -107,7 +141,8 @@ private:
     void learn(const Symptom& symptom) {
         const Event& event = *symptom.event;
         places_.emplace(symptom.host, symptom.port);
-        if (symptom.port != nullptr) rails_.insert(symptom.port->name);
+        // A link between switches may carry any rail.
+        if (symptom.port != nullptr && !symptom.is_in_fabric) rails_.insert(symptom.port->name);
         for (const Job* job : symptom.jobs) {
             if (jobs_.insert(job).second) incident.jobs.push_back(job);
         }
@@ -132,6 +167,7 @@ private:
                seconds_in(theirs);
     }
 
+    const HostSummary* switches_;
     std::set<std::pair<const HostSummary*, const PortSummary*>> places_;
     std::set<std::string_view> rails_;
     std::set<const Job*> jobs_;

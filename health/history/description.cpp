@@ -10,8 +10,6 @@
 namespace rdmastat::history {
 namespace {
 
-constexpr size_t kListWidth = 60;
-
 // Where several hosts have a sign, the next step is not the one for a single port.
 struct Words {
     std::string_view of_counters = {};  // What stands before the counters that rose.
@@ -19,7 +17,7 @@ struct Words {
     std::string_view shared_advice = {};
 };
 
-Words words_for(Sign sign) {
+Words words_for(Sign sign, bool is_of_far_end) {
     constexpr std::string_view kLookAtSwitch =
         "Look at the switch that these ports share, and leave the hosts in service.";
     constexpr std::string_view kLookAtReceiver =
@@ -27,13 +25,17 @@ Words words_for(Sign sign) {
     constexpr std::string_view kLookAtFabric =
         "Look between the switches: 'rdmastat fabric check' and 'fabric uplinks'.";
     switch (sign) {
+        case Sign::kSwitchLost:
+            return {.shared_advice =
+                        "Look at what these switches share: their power, or the switch above them."};
         case Sign::kHostLost:
             return {.shared_advice =
                         "Look at what these hosts share: their rack's power, or the way to the recordings."};
         case Sign::kLinkLost: return {.shared_advice = kLookAtSwitch};
         case Sign::kFailure: return {"reports a fault of its adapter or link"};
         case Sign::kDamage:
-            return {"receives damaged packets", "Reseat its cable and clean both ends.", kLookAtSwitch};
+            return {is_of_far_end ? "sends damaged packets" : "receives damaged packets",
+                    "Reseat its cable and clean both ends.", kLookAtSwitch};
         case Sign::kPausing:
             return {{},
                     kLookAtReceiver,
@@ -69,25 +71,28 @@ std::string counts_text(const Symptoms& symptoms, bool with_ports) {
         std::set<const PortSummary*> ports;
         const Event* last = nullptr;
     };
-    std::map<std::string, Sum> sums;
+    using Key = std::pair<std::string, bool>;
+    std::map<Key, Sum> sums;
     for (const Symptom& symptom : symptoms) {
         if (symptom.event->finding.check != CheckId::kIncrease) continue;
-        Sum& sum = sums[*symptom.event->finding.counter];
+        Sum& sum = sums[{*symptom.event->finding.counter, symptom.event->is_of_far_end && !with_ports}];
         sum.count += symptom.event->count;
         sum.ports.insert(symptom.port);
         sum.last = symptom.event;
     }
-    std::vector<std::pair<std::string, Sum>> sorted(sums.begin(), sums.end());
+    std::vector<std::pair<Key, Sum>> sorted(sums.begin(), sums.end());
     std::ranges::stable_sort(sorted, {}, [](const auto& entry) {
         return std::pair(entry.second.last->sign, -entry.second.count);
     });
     std::vector<std::string> parts;
-    for (const auto& [name, sum] : sorted) {
+    for (const auto& [key, sum] : sorted) {
+        const auto& [name, is_of_far_end] = key;
         constexpr double kMost = 1e19;
         parts.push_back(
             sum.count == sum.last->count
                 ? sum.last->finding.message
                 : cat(name, " +", with_commas(static_cast<uint64_t>(std::min(sum.count, kMost)))));
+        if (is_of_far_end) parts.back() += " at the other end";
         if (with_ports) append(parts.back(), " on ", plural(sum.ports.size(), "port"));
     }
     return some_of(parts);
@@ -139,6 +144,31 @@ size_t blind_ports_beside(const Incident& incident, const Grid& grid) {
     return blind;
 }
 
+bool is_about_link(const Event& event) {
+    return event.sign >= Sign::kLinkLost && event.sign < Sign::kSetup && event.sign != Sign::kLeftFirst &&
+           event.finding.check != CheckId::kPcieLink;
+}
+
+void name_cables(Incident& incident) {
+    constexpr size_t kMostCables = 2;
+    Symptoms cables;
+    std::set<const PortSummary*> ports;
+    for (const Symptom& symptom : incident.evidence) {
+        if (symptom.event->sign == incident.event.sign && is_about_link(*symptom.event) &&
+            ports.insert(symptom.port).second && symptom.cabling() != nullptr)
+            cables.push_back(symptom);
+    }
+    const auto leads_to_first = [&](const Symptom& symptom) {
+        return symptom.cabling()->far_end &&
+               member_of(symptom.cabling()->far_end, &FabricPort::node_key) ==
+                   member_of(cables.front().cabling()->far_end, &FabricPort::node_key);
+    };
+    const bool share_switch =
+        ports.size() > 1 && cables.size() == ports.size() && std::ranges::all_of(cables, leads_to_first);
+    incident.shared_switch = share_switch ? &*cables.front().cabling()->far_end : nullptr;
+    incident.cables = ports.size() <= kMostCables ? std::move(cables) : Symptoms{};
+}
+
 }  // namespace
 
 void describe(Incident& incident, const Cluster& cluster) {
@@ -163,13 +193,14 @@ void describe(Incident& incident, const Cluster& cluster) {
     const bool is_victim = sign == Sign::kHeld || sign == Sign::kMarked;
     const bool blames_host =
         hosts.size() == 1 && sign != Sign::kBackground && (!is_victim || cluster.hosts.size() == 1);
-    incident.host = blames_host ? first.host : nullptr;
+    incident.host = blames_host && !first.is_in_fabric ? first.host : nullptr;
     incident.port = rails.size() == 1 && sign != Sign::kBackground ? first.port : nullptr;
 
-    const Words words = words_for(sign);
+    const Words words = words_for(sign, first.event->is_of_far_end);
     const std::string_view advice =
         hosts.size() > 1 && !words.shared_advice.empty() ? words.shared_advice : words.advice;
     if (!advice.empty()) event.finding.advice = advice;
+    name_cables(incident);
     const std::string host_list = host_list_text(hosts, kListWidth);
     const std::string rail_list = host_list_text(rails, kListWidth);
     const bool is_tie = hosts.size() == 2 && incident.jobs.size() <= 1 &&
@@ -179,6 +210,8 @@ void describe(Incident& incident, const Cluster& cluster) {
         text = "background, too little to slow a job: " + counts_text(incident.evidence, true);
         event.finding.advice.clear();
         event.when.reset();
+    } else if (first.is_in_fabric && !rails.empty()) {
+        text = cat(rails.size() > 1 ? "each of " : "", some_of(rails), predicate_of(incident, first, words));
     } else if (is_tie) {
         text = cat(hosts.front(), " or ", hosts.back(), ' ', rail_list, predicate_of(incident, first, words),
                    "; the counters cannot tell which of the two");

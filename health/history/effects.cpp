@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "base/host_list.h"
 #include "base/text.h"
 #include "health/history/incident.h"
 #include "health/history/limits.h"
@@ -58,20 +59,26 @@ std::vector<Consequence> effects_on(const Job& job, const Incident& incident, co
     }
     const std::optional<double> of_job = share_during(times, job.at_work(job.gbps), grid);
     const Job::Rails rails = job.rails();
-    const auto own = incident.port != nullptr ? rails.find(incident.port->name) : rails.end();
+    const auto traffic_of = [&](const std::vector<PortSummary*>& ports) {
+        std::vector<const Series*> all(ports.size());
+        std::ranges::transform(ports, all.begin(), [](const PortSummary* port) { return &port->gbps; });
+        return job.at_work(mean_of(all, job.gbps.slots()));
+    };
+    const auto share_of = [&](const auto& rail) {
+        return share_during(times, traffic_of(rail.second), grid).value_or(1);
+    };
+    // Which rail a link between switches carries shows only in which one suffers.
+    const auto own = incident.is_in_fabric()    ? std::ranges::min_element(rails, {}, share_of)
+                     : incident.port != nullptr ? rails.find(incident.port->name)
+                                                : rails.end();
     if (own != rails.end() && rails.size() > 1) {
-        const auto traffic_of = [&](const std::vector<PortSummary*>& ports) {
-            std::vector<const Series*> all(ports.size());
-            std::ranges::transform(ports, all.begin(), [](const PortSummary* port) { return &port->gbps; });
-            return job.at_work(mean_of(all, job.gbps.slots()));
-        };
         const Series traffic = traffic_of(own->second);
         const std::string hosts = plural(own->second.size(), "host");
         const std::optional<double> of_rail = share_during(times, traffic, grid);
         // Where the other rails slow with it, that is said of the whole job.
         if (of_rail && *of_rail < kEffect && (of_job >= kEffect || *of_rail < kEffect * of_job.value_or(1)))
             return {{cat("rail ", own->first, " ran at ", percent_text(*of_rail), " on ", hosts)}};
-        if (!of_rail) {
+        if (!of_rail && !incident.is_in_fabric()) {
             // It has no time before, so only the other rails can tell.
             std::vector<double> others;
             const Slots slots = grid.slots_of({times.front().from, times.back().to});
@@ -95,6 +102,7 @@ std::vector<Consequence> effects_on(const Job& job, const Incident& incident, co
 void add_victims(Incident& incident) {
     struct Victims {
         std::set<const PortSummary*> ports;
+        std::vector<std::string> hosts;
         double first = std::numeric_limits<double>::max();
         double most = 0;
         Severity severity = Severity::kNote;
@@ -104,6 +112,7 @@ void add_victims(Incident& incident) {
         if (symptom.event->sign >= Sign::kSetup) continue;
         Victims& victims = kinds[{symptom.event->sign, !symptom.event->is_of_sender}];
         victims.ports.insert(symptom.port);
+        victims.hosts.push_back(symptom.host->host);
         victims.severity = std::max(victims.severity, symptom.event->finding.severity);
         victims.first = std::min(victims.first, symptom.event->when->from);
         victims.most = std::max(victims.most, symptom.event->share);
@@ -113,7 +122,10 @@ void add_victims(Incident& incident) {
     for (const auto& [kind, victims] : kinds) {
         const auto& [sign, is_of_receiver] = kind;
         const size_t count = victims.ports.size();
-        if (sign == Sign::kLoss) {
+        if (sign == Sign::kLinkLost) {
+            parts.push_back(
+                cat(plural(count, "port"), " on ", host_list_text(victims.hosts, kListWidth), " went down"));
+        } else if (sign == Sign::kLoss) {
             parts.push_back(is_of_receiver ? plural(count, "receiver") + " missed packets"
                                            : plural(count, "sender") + " retransmitted");
         } else if (sign == Sign::kHeld) {
@@ -136,7 +148,8 @@ void add_victims(Incident& incident) {
 }
 
 // What the job's hosts and ports could show in that time.
-std::string what_was_seen(const Job& job, Period when, bool has_older_fault, const Grid& grid) {
+std::string what_was_seen(const Job& job, Period when, bool has_older_fault, const Cluster& cluster) {
+    const Grid& grid = cluster.grid;
     const Slots slots = grid.slots_of(when);
     size_t ports = 0;
     size_t unseen = 0;
@@ -154,6 +167,9 @@ std::string what_was_seen(const Job& job, Period when, bool has_older_fault, con
                                                 : "the network was clean then",
                            ": link states, errors, resent packets",
                            blind < ports ? ", pause and waiting" : "", " of ", plural(ports, "port"));
+    if (const std::optional<Period>& recorded = cluster.fabric.whole.covered;
+        recorded && recorded->touches(when))
+        append(text, ", and ", plural(cluster.fabric.links, "link"), " between switches");
     if (blind > 0) append(text, "; ", plural(blind, "port"), " cannot show waiting");
     if (unseen > 0) append(text, "; ", plural(unseen, "port"), " had no samples");
     return text;
@@ -246,7 +262,7 @@ std::vector<Incident> unexplained_slowdowns(const Cluster& cluster, const std::v
         incident.looked_at = what_was_seen(
             job, when,
             std::ranges::any_of(own, [&](const Event* fault) { return fault->when->touches(when); }),
-            cluster.grid);
+            cluster);
         if (events.size() > 1)
             incident.consequences.push_back(
                 {cat("it slowed or stalled ", plural(events.size() - 1, "more time"), ", as at"),

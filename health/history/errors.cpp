@@ -40,7 +40,11 @@ void judge_errors(Cluster& cluster) {
     std::set<std::string_view> rails;
     std::vector<double> losses;
     size_t ports = 0;
-    for (const HostSummary& host : cluster.hosts) {
+    std::vector<HostSummary*> all;
+    for (HostSummary& host : cluster.hosts) all.push_back(&host);
+    for (HostSummary& node : cluster.fabric.switches) all.push_back(&node);
+    for (const HostSummary* node : all) {
+        const HostSummary& host = *node;
         for (const PortSummary& port : host.ports) {
             ++ports;
             rails.insert(port.name);
@@ -54,8 +58,9 @@ void judge_errors(Cluster& cluster) {
     }
     const double least_loss = std::clamp(kTimesUsualLoss * quantile_of(std::move(losses), 0.5), kLeastLoss,
                                          kTimesUsualLoss * kHeavyLoss);
-    for (HostSummary& host : cluster.hosts) {
-        for (PortSummary& port : host.ports) {
+    for (HostSummary* node : all) {
+        const HostSummary& host = *node;
+        for (PortSummary& port : node->ports) {
             for (Event& event : port.events) {
                 if (!may_be_stray(event)) continue;
                 const Spread& spread = spreads[*event.finding.counter];

@@ -4,12 +4,21 @@
 
 namespace rdmastat::history {
 
+// A list of hosts or rails in a sentence is cut after so many characters.
+inline constexpr size_t kListWidth = 60;
+
 // An event with its place.
 struct Symptom {
     const HostSummary* host;
     const PortSummary* port;  // Null for one of the whole host.
     const Event* event;
-    std::vector<const Job*> jobs = {};  // That used the place at the time.
+    std::vector<const Job*> jobs = {};  // That used the place at the time, or may have.
+    bool is_in_fabric = false;          // Its host is a switch.
+
+    // As it was when the event began.
+    const Cabling* cabling() const {
+        return port != nullptr ? cabling_at(port->cablings, event->when.value_or(Period{}).from) : nullptr;
+    }
 };
 
 using Symptoms = std::vector<Symptom>;
@@ -24,7 +33,7 @@ struct Consequence {
 struct Incident {
     Event event;  // Its message is the whole sentence.
 
-    // Where it lies. A rail of several hosts has a port of one of them, and no host.
+    // Where it lies. A rail of several hosts has a port of one of them, and no host. Nor has a switch's port.
     const HostSummary* host = nullptr;
     const PortSummary* port = nullptr;
 
@@ -34,6 +43,12 @@ struct Incident {
     std::vector<const Job*> jobs = {};
     std::vector<Consequence> consequences = {};
     std::string looked_at = {};
+
+    // The one or two ports whose cables are suspect, or else the switch that all of its ports lead to.
+    Symptoms cables = {};
+    const FabricPort* shared_switch = nullptr;
+
+    bool is_in_fabric() const { return !evidence.empty() && evidence.front().is_in_fabric; }
 
     Severity severity() const { return event.finding.severity; }
 };

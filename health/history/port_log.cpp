@@ -1,6 +1,7 @@
 #include "health/history/port_log.h"
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 
 #include "base/text.h"
@@ -28,6 +29,15 @@ Sign sign_of_rise(const CounterKey& key) {
 }
 
 }  // namespace
+
+void Step::divide_among(const Grid& grid) {
+    for (Slot slot = grid.slot_at(period.from), last = grid.slot_at(period.to); slot <= last; ++slot) {
+        const Period own = grid.period_of({slot, slot + 1});
+        const auto seconds =
+            static_cast<float>(std::min(own.to, period.to) - std::max(own.from, period.from));
+        if (seconds > 0) parts.emplace_back(slot, seconds);
+    }
+}
 
 void PortLog::lay_out(const Difference& step) {
     for (std::vector<uint32_t>& positions : by_role_) positions.clear();
@@ -65,11 +75,22 @@ void PortLog::add(Integral& integral, const Step& step, std::optional<double> ra
 
 void PortLog::take(const CounterTracker& counters, const Step& step, std::optional<double> line_gbps,
                    bool was_reloaded) {
-    const Difference& moved = counters.step();
-    if (std::exchange(layout_, counters.layout()) != counters.layout()) lay_out(moved);
+    if (std::exchange(layout_, counters.layout()) != counters.layout()) lay_out(counters.step());
+    add_step(counters.step(), counters.news(), step, line_gbps, was_reloaded);
+}
+
+void PortLog::take(const Difference& moved, const Step& step, std::optional<double> line_gbps) {
+    std::vector<uint32_t> all(moved.changes.size());
+    std::iota(all.begin(), all.end(), 0U);
+    lay_out(moved);
+    add_step(moved, all, step, line_gbps, false);
+}
+
+void PortLog::add_step(const Difference& moved, std::span<const uint32_t> news, const Step& step,
+                       std::optional<double> line_gbps, bool was_reloaded) {
     seconds_ += moved.seconds;
     end_ = step.period.to;
-    for (const uint32_t position : counters.news()) {
+    for (const uint32_t position : news) {
         Tally* tally = tally_at(moved, position);
         if (tally == nullptr) continue;
         const Amount& amount = moved.changes[position].amount;

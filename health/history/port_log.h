@@ -15,6 +15,8 @@ struct Step {
     Period period;
     bool is_long;                               // Across a gap, or between plain snapshots.
     std::vector<std::pair<Slot, float>> parts;  // Its seconds in each slot. None across a gap.
+
+    void divide_among(const Grid& grid);
 };
 
 // What one port has counted in a period, and when.
@@ -25,6 +27,9 @@ public:
 
     void take(const CounterTracker& counters, const Step& step, std::optional<double> line_gbps,
               bool was_reloaded);
+
+    // The same where nothing follows the counters between the times that they rise.
+    void take(const Difference& moved, const Step& step, std::optional<double> line_gbps);
 
     // Whether the rules of counters have anything to judge.
     bool has_news() const { return !tallies_.empty(); }
@@ -58,6 +63,8 @@ private:
     };
 
     void lay_out(const Difference& step);
+    void add_step(const Difference& moved, std::span<const uint32_t> news, const Step& step,
+                  std::optional<double> line_gbps, bool was_reloaded);
     Tally* tally_at(const Difference& step, uint32_t position);
     void add(Integral& integral, const Step& step, std::optional<double> rate);
     Series series_of(const Integral& integral, const Series& covered) const;

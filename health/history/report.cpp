@@ -54,6 +54,16 @@ bool is_mild_pressure(const Incident& incident) {
            std::ranges::all_of(incident.evidence, is_mild) && std::ranges::all_of(incident.effects, is_mild);
 }
 
+void keep_apart_if_elsewhere(Incident& incident) {
+    if (!incident.is_in_fabric() || incident.event.sign >= Sign::kSetup || !incident.jobs.empty() ||
+        !incident.effects.empty())
+        return;
+    Finding& finding = incident.event.finding;
+    finding.severity = Severity::kNote;
+    finding.message = "elsewhere in the fabric: " + finding.message;
+    finding.advice.clear();
+}
+
 void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
     const size_t cause = rows.size();
     rows.push_back({incident.host, incident.port, incident.severity(), {}, &incident});
@@ -62,8 +72,12 @@ void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
     const bool is_folded = incident.event.sign == Sign::kBackground && !all;
     for (const Symptoms* symptoms : {&incident.evidence, &incident.effects}) {
         for (const Symptom& symptom : is_folded ? std::span<const Symptom>() : *symptoms) {
-            const auto [place, is_new] = places.try_emplace({symptom.host, symptom.port}, rows.size());
-            if (is_new) rows.push_back({symptom.host, symptom.port, Severity::kNote, {}, &incident, cause});
+            const HostSummary* host = symptom.is_in_fabric ? nullptr : symptom.host;
+            const bool is_cause = symptom.is_in_fabric && symptoms == &incident.evidence;
+            const auto [place, is_new] =
+                places.try_emplace({symptom.host, symptom.port}, is_cause ? cause : rows.size());
+            if (is_new && !is_cause)
+                rows.push_back({host, symptom.port, Severity::kNote, {}, &incident, cause});
             Row& row = rows[place->second];
             row.events.push_back(symptom.event);
             // A victim is not to be drained, but a host that was not seen is still not seen.
@@ -77,8 +91,8 @@ void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
 
 }  // namespace
 
-Report::Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectation& expectation,
-               const std::optional<std::string>& job)
+Report::Report(std::vector<HostSummary> hosts, FabricSummary fabric, const Grid& grid,
+               const Expectation& expectation, const std::optional<std::string>& job)
     : cluster_{grid, std::move(hosts)} {
     cluster_.jobs = find_jobs(cluster_.hosts, grid);
     asked_ = job ? job_named(cluster_.jobs, *job) : nullptr;
@@ -92,6 +106,8 @@ Report::Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectati
         asked_ = job_named(cluster_.jobs, *job);
     }
     cluster_.covered = covered_by_most(cluster_.hosts);
+    cluster_.fabric = std::move(fabric);
+    join_hosts(cluster_.fabric, cluster_.hosts);
     judge_errors(cluster_);
     judge_coverage(cluster_, expectation);
     judge_peers(cluster_);
@@ -99,6 +115,8 @@ Report::Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectati
     judge_traffic(cluster_);
     incidents_ = find_incidents(cluster_);
     std::erase_if(incidents_, is_mild_pressure);
+    if (expectation.is_of_one_job || expectation.is_of_some_hosts)
+        std::ranges::for_each(incidents_, keep_apart_if_elsewhere);
     std::ranges::move(unexplained_slowdowns(cluster_, incidents_), std::back_inserter(incidents_));
     std::ranges::stable_sort(incidents_, {}, rank_of);
 }
@@ -131,8 +149,9 @@ std::vector<Row> Report::rows(bool all) const {
 std::vector<Repeat> Report::repeats() const {
     std::map<std::pair<const HostSummary*, const PortSummary*>, std::vector<double>> times;
     for (const Incident& incident : incidents_) {
-        if (incident.host != nullptr && incident.event.when && incident.event.sign < Sign::kSetup &&
-            incident.severity() > Severity::kNote)
+        const bool is_of_one_link = incident.is_in_fabric() && incident.port != nullptr;
+        if ((incident.host != nullptr || is_of_one_link) && incident.event.when &&
+            incident.event.sign < Sign::kSetup && incident.severity() > Severity::kNote)
             times[{incident.host, incident.port}].push_back(incident.event.when->from);
     }
     std::vector<Repeat> repeats;

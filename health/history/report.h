@@ -18,7 +18,7 @@ struct Row {
 
 // A place that was the cause more than once.
 struct Repeat {
-    const HostSummary* host;
+    const HostSummary* host;  // Null for a switch's port.
     const PortSummary* port;
     std::vector<double> times;
 };
@@ -34,8 +34,8 @@ struct JobVerdict {
 class Report {
 public:
     // Some host must have a sample. With `job`, only the hosts that ran that job are kept.
-    Report(std::vector<HostSummary> hosts, const Grid& grid, const Expectation& expectation,
-           const std::optional<std::string>& job);
+    Report(std::vector<HostSummary> hosts, FabricSummary fabric, const Grid& grid,
+           const Expectation& expectation, const std::optional<std::string>& job);
     Report(const Report&) = delete;
 
     // The function may change the incidents, and add to them.

@@ -18,6 +18,8 @@ Sign sign_of_state(CheckId check) {
         case CheckId::kVanished:
         case CheckId::kNoGid: return Sign::kLinkLost;
         case CheckId::kPcieLink:
+        case CheckId::kLinkWidth:
+        case CheckId::kLinkSpeed:
         case CheckId::kRateFell:
         case CheckId::kSlowPort:
         case CheckId::kExpectRate:

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "health/history/cabling.h"
 #include "health/history/series.h"
 #include "health/host/siblings.h"
 
@@ -11,6 +12,7 @@ namespace rdmastat::history {
 
 // What an event shows. One may follow from those before it, and never from those after it.
 enum class Sign : uint8_t {
+    kSwitchLost,    // A switch is gone from the fabric.
     kHostLost,      // The host died, hung or rebooted.
     kLinkLost,      // A link or its device went down.
     kFailure,       // The adapter, its slot or its buffers failed.
@@ -18,6 +20,7 @@ enum class Sign : uint8_t {
     kDamage,        // Packets arrive damaged.
     kPausing,       // It pauses its switch.
     kSlowReceiver,  // Its rail waits, and it does not.
+    kBottleneck,    // A link in the fabric is the root of congestion.
     kLeftFirst,     // The job's process ended here before the others'.
 
     // These are what the peers of such a port show.
@@ -46,12 +49,13 @@ struct Event {
     bool was_there = false;                     // At the host's first sample.
     bool goes_on = false;                       // At its last.
 
-    Periods bursts = {};        // The times in between in which it acted. Empty for all of them.
-    double count = 0;           // Of errors.
-    double share = 0;           // Of the time or of the packets.
-    bool has_limit = false;     // The user has set one, which it broke.
-    bool is_of_check = false;   // It has the sentence that `check` has, and not one that follows its place.
-    bool is_of_sender = false;  // A loss that the sender counted, and not the receiver.
+    Periods bursts = {};         // The times in between in which it acted. Empty for all of them.
+    double count = 0;            // Of errors.
+    double share = 0;            // Of the time or of the packets.
+    bool has_limit = false;      // The user has set one, which it broke.
+    bool is_of_check = false;    // It has the sentence that `check` has, and not one that follows its place.
+    bool is_of_sender = false;   // A loss that the sender counted, and not the receiver.
+    bool is_of_far_end = false;  // It was counted at the other end of the port's cable.
 
     Periods times() const { return bursts.empty() && when ? Periods{*when} : bursts; }
 };
@@ -77,6 +81,7 @@ struct PortSummary {
     std::optional<std::string> firmware = std::nullopt;
     PortIdentity identity = {};
     Events events = {};
+    Cablings cablings = {};
 
     Series gbps = {};     // The mean of both directions.
     Series held = {};     // The share of the time in which it waited to send, or was paused.
@@ -92,6 +97,7 @@ struct Run {
     std::vector<size_t> ports = {};
 };
 
+// A switch has one too.
 struct HostSummary {
     std::string host;
     std::optional<Period> covered = std::nullopt;      // From its first sample in the period to its last.

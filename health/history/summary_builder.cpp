@@ -77,14 +77,8 @@ void SummaryBuilder::begin_step(const RecordedSample& sample) {
     step_.parts.clear();
     if (has_gap) return;
     if (covered_.values.empty()) covered_.values.resize(static_cast<size_t>(grid.size));
-    for (Slot slot = grid.slot_at(step_.period.from), last = grid.slot_at(time); slot <= last; ++slot) {
-        const Period own = grid.period_of({slot, slot + 1});
-        const auto seconds =
-            static_cast<float>(std::min(own.to, time) - std::max(own.from, step_.period.from));
-        if (seconds <= 0) continue;
-        step_.parts.emplace_back(slot, seconds);
-        covered_[slot] += seconds;
-    }
+    step_.divide_among(grid);
+    for (const auto& [slot, seconds] : step_.parts) covered_[slot] += seconds;
 }
 
 void SummaryBuilder::note_break(const RecordedSample& sample, Period step) {

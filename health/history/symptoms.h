@@ -1,6 +1,6 @@
 #pragma once
 
-#include "health/history/jobs.h"
+#include "health/history/fabric_summary.h"
 
 // The events that only the hosts together can show, and the weight of those that one has shown.
 // rdmastat-report(8) explains each rule.
@@ -11,6 +11,7 @@ struct Cluster {
     std::vector<HostSummary> hosts;
     Period covered = {};  // By most of them.
     std::vector<Job> jobs = {};
+    FabricSummary fabric = {};
 };
 
 // Until when there should be samples.
@@ -18,6 +19,7 @@ struct Expectation {
     std::optional<double> asked;  // The end of the period, if the user has given one.
     std::optional<double> now;    // Otherwise, if the recorders should be running.
     bool is_of_one_job = false;
+    bool is_of_some_hosts = false;
 };
 
 // Hosts that fell silent, rebooted or were not seen.

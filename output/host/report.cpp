@@ -63,6 +63,23 @@ std::vector<std::string> consequences_of(const Incident& incident, const Timelin
     return texts;
 }
 
+// "to leaf03/24 [1/12/2]; cable serial X".
+std::vector<std::string> links_text(const Incident& incident) {
+    if (incident.cables.empty() && incident.shared_switch != nullptr)
+        return {"all to " + incident.shared_switch->label};
+    std::vector<std::string> texts;
+    for (const history::Symptom& end : incident.cables) {
+        const history::Cabling& cabling = *end.cabling();
+        std::string& text = texts.emplace_back();
+        if (incident.cables.size() > 1)
+            append(text, end.is_in_fabric ? "" : end.host->host + ' ', end.port->name, ' ');
+        append(text, "to ", cabling.far_end ? cabling.far_end->text() : "a port that is not known",
+               cabling.serials.text());
+        if (cabling.as_of) append(text, "; as of ", date_text(*cabling.as_of));
+    }
+    return texts;
+}
+
 std::string entry_of(const Incident& incident, const Timeline& timeline, bool with_severity, bool in_colour) {
     const std::string when = timeline.when(incident.event);
     std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
@@ -72,6 +89,7 @@ std::string entry_of(const Incident& incident, const Timeline& timeline, bool wi
             append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(label, 6),
                    printable(line), '\n');
     };
+    for (const std::string& link : links_text(incident)) add_line("link", link);
     std::string_view label = "so";
     for (const std::string& consequence : consequences_of(incident, timeline))
         add_line(std::exchange(label, "and"), consequence);
@@ -98,9 +116,12 @@ void write_entries(Stream& out, const Report& report, const Timeline& timeline, 
     for (const history::Repeat& repeat : report.repeats()) {
         std::vector<std::string> times;
         for (const double time : repeat.times) times.push_back(timeline.time(time));
-        out.write(printable(cat(repeat.host->host, repeat.port != nullptr ? ' ' + repeat.port->name : "",
-                                " was the cause ", times.size(), " times: ", some_of(times))) +
-                  '\n');
+        std::vector<std::string> place;
+        if (repeat.host != nullptr) place.push_back(repeat.host->host);
+        if (repeat.port != nullptr) place.push_back(repeat.port->name);
+        out.write(
+            printable(cat(join(place, " "), " was the cause ", times.size(), " times: ", some_of(times))) +
+            '\n');
     }
 }
 
@@ -147,17 +168,18 @@ void write_rows(Stream& out, const std::vector<history::Row>& rows, const Timeli
 std::string csv_number(std::optional<double> value) { return value ? fixed(*value, 3) : ""; }
 
 void write_rows_as_csv(Stream& out, const std::vector<history::Row>& rows, const Timeline& timeline) {
-    out.write(csv_line(
-        {"host", "ifname", "port", "severity", "gbps", "of_siblings", "checks", "what_happened", "cause"}));
+    out.write(csv_line({"host", "ifname", "port", "severity", "gbps", "of_siblings", "checks",
+                        "what_happened", "cause", "link"}));
     for (const history::Row& row : rows) {
         const RowView view(row, timeline);
         std::vector<std::string> checks;
         for (const history::Event* event : row.events) checks.emplace_back(name_of(event->finding.check));
         sort_unique(checks);
-        out.write(csv_line({view.host.value_or(""), view.link ? view.link->device : "",
-                            view.link ? cat(view.link->port) : "", cat(name_of(row.severity)),
-                            csv_number(view.gbps), csv_number(view.share), join(checks, " "), view.message,
-                            row.cause ? cat(*row.cause) : ""}));
+        out.write(csv_line(
+            {view.host.value_or(""), view.link ? view.link->device : "",
+             view.link ? cat(view.link->port) : "", cat(name_of(row.severity)), csv_number(view.gbps),
+             csv_number(view.share), join(checks, " "), view.message, row.cause ? cat(*row.cause) : "",
+             row.incident != nullptr && !row.cause ? join(links_text(*row.incident), "; ") : ""}));
     }
 }
 
@@ -173,6 +195,27 @@ Json event_json(const history::Event& event, const Timeline& timeline) {
         .set("message", timeline.sentence(event))
         .set("advice", finding.advice);
     return json;
+}
+
+Json cables_json(const Incident& incident) {
+    Json cables = Json::array();
+    for (const history::Symptom& end : incident.cables) {
+        const history::Cabling& cabling = *end.cabling();
+        const std::optional<FabricPort>& own = end.port->place.node;
+        const std::optional<FabricPort>& peer = cabling.far_end;
+        Json json = Json::object();
+        json.set("node", own ? own->description : cat(end.host->host, ' ', end.port->place.link->device))
+            .set_or_null("port", own ? std::optional<uint32_t>(own->port) : end.port->place.link->port)
+            .set_or_null("port_label", end.port->place.port_label())
+            .set_or_null("peer", member_of(peer, &FabricPort::description))
+            .set_or_null("peer_port", member_of(peer, &FabricPort::port))
+            .set_or_null("peer_port_label", peer ? peer->port_label : std::nullopt)
+            .set_or_null("cable_serial", cabling.serials.either())
+            .set_or_null("peer_cable_serial", cabling.serials.there)
+            .set_or_null("as_of", cabling.as_of);
+        cables.add(std::move(json));
+    }
+    return cables;
 }
 
 Json row_json(const history::Row& row, const Timeline& timeline) {
@@ -191,6 +234,7 @@ Json row_json(const history::Row& row, const Timeline& timeline) {
         .set_or_null("cause", row.cause);
     if (row.incident == nullptr || row.cause) return json;
     json.set("effects", consequences_of(*row.incident, timeline))
+        .set("cables", cables_json(*row.incident))
         .set("advice", row.incident->event.finding.advice);
     add_known(json, row.incident->event.finding);
     if (!row.incident->looked_at.empty()) json.set("looked_at", row.incident->looked_at);

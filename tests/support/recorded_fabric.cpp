@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -164,6 +165,31 @@ void RecordedFabric::unplug(End end) {
         topology.port(side).info.emplace().physical_state = 2;
         set(side, "link_downed", value(side, "link_downed") + 1);
     }
+}
+
+void RecordedFabric::remove(std::string_view node) {
+    const uint32_t dead = end(node, 0).node;
+    std::set<uint32_t> gone{dead};
+    for (const End link : sweep.topology->linked_ports(dead)) {
+        const End peer = *sweep.topology->port(link).peer;
+        if (!sweep.topology->node(peer).is_switch()) gone.insert(peer.node);
+        unplug(link);
+    }
+    const auto renumber = [&](End& end) {
+        end.node -= static_cast<uint32_t>(std::distance(gone.begin(), gone.lower_bound(end.node)));
+    };
+    std::erase_if(sweep.ports,
+                  [&](const fabric::PortCounters& port) { return gone.contains(port.end.node); });
+    for (fabric::PortCounters& port : sweep.ports) renumber(port.end);
+    Topology& topology = new_topology();
+    for (auto last = gone.rbegin(); last != gone.rend(); ++last)
+        topology.nodes.erase(topology.nodes.begin() + *last);
+    for (fabric::Node& kept : topology.nodes) {
+        for (fabric::Port& port : kept.ports) {
+            if (port.peer) renumber(*port.peer);
+        }
+    }
+    tables = {};
 }
 
 void RecordedFabric::survey(uint32_t node) {

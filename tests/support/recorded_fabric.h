@@ -28,6 +28,9 @@ public:
     fabric::Topology& new_topology();
     void unplug(fabric::End end);
 
+    // A switch dies, and its hosts are out of sight with it.
+    void remove(std::string_view node);
+
     // The next sample reads that node's cables. Those of a link have the serial MT and its lower end's
     // number, unless `serials` has another.
     void survey(uint32_t node);
