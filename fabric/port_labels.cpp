@@ -31,7 +31,8 @@ std::string plain_label(std::string_view text) {
 }
 
 std::optional<uint8_t> port_with_label(const Node& node, const std::string& label) {
-    for (uint8_t port = 1; port < node.ports.size(); ++port) {
+    for (size_t number = 1; number < node.ports.size(); ++number) {
+        const auto port = static_cast<uint8_t>(number);
         if (const std::optional<std::string> own = port_label(node, port); own && lower_case(*own) == label)
             return port;
     }
