@@ -12,20 +12,20 @@ namespace rdmastat {
 namespace {
 
 // Groups of the same key, in the order of their first members.
-template <class KeyOf>
-std::vector<std::vector<const Finding*>> grouped(const Findings& findings, KeyOf key_of) {
-    std::vector<std::vector<const Finding*>> groups;
-    std::map<std::invoke_result_t<KeyOf, const Finding&>, size_t> positions;
-    for (const Finding& finding : findings) {
-        const auto [entry, is_new] = positions.try_emplace(key_of(finding), groups.size());
+template <class Item, class KeyOf>
+std::vector<std::vector<const Item*>> grouped(const std::vector<Item>& items, KeyOf key_of) {
+    std::vector<std::vector<const Item*>> groups;
+    std::map<std::invoke_result_t<KeyOf, const Item&>, size_t> positions;
+    for (const Item& item : items) {
+        const auto [entry, is_new] = positions.try_emplace(key_of(item), groups.size());
         if (is_new) groups.emplace_back();
-        groups[entry->second].push_back(&finding);
+        groups[entry->second].push_back(&item);
     }
     return groups;
 }
 
-Findings by_cause(const Findings& findings) {
-    Findings entries;
+std::vector<DigestEntry> by_cause(const Findings& findings) {
+    std::vector<DigestEntry> entries;
     const auto key_of = [](const Finding& finding) {
         return finding.cause ? static_cast<const void*>(finding.cause.get()) : &finding;
     };
@@ -33,13 +33,20 @@ Findings by_cause(const Findings& findings) {
     // That with the most consequences first.
     std::ranges::stable_sort(groups, std::greater{}, &std::vector<const Finding*>::size);
     for (const std::vector<const Finding*>& group : groups) {
-        Finding& entry = entries.emplace_back(**std::ranges::max_element(group, {}, &Finding::severity));
+        entries.push_back({**std::ranges::max_element(group, {}, &Finding::severity), group});
         if (group.size() == 1) continue;
+        Finding& entry = entries.back().finding;
         entry.message = cat(entry.cause->text, " (", plural(group.size(), "finding"), ')');
         entry.advice = entry.cause->advice;
         entry.is_summary = true;
     }
     return entries;
+}
+
+Findings without_members(std::vector<DigestEntry> entries) {
+    Findings findings;
+    for (DigestEntry& entry : entries) findings.push_back(std::move(entry.finding));
+    return findings;
 }
 
 // Absent unless it tells an error rate. The one that says most is that furthest above a limit of its own.
@@ -55,10 +62,10 @@ std::optional<std::tuple<Severity, bool, bool, double>> weight_of_rate(const Fin
 }
 
 // A host stands for its adapters.
-std::string places_text(std::span<const Finding* const> findings) {
+std::string places_text(std::span<const DigestEntry* const> entries) {
     std::vector<std::string> names;
-    for (const Finding* finding : findings) {
-        const Place& place = finding->place;
+    for (const DigestEntry* entry : entries) {
+        const Place& place = entry->finding.place;
         if (!place.node) continue;
         const FabricPort& node = *place.node;
         names.push_back(node.label != node.name ? node.guid_text().value_or(node.name)
@@ -102,32 +109,38 @@ void give_one_cause(const std::vector<Finding*>& of_link) {
 }
 
 Findings one_for_each_cause(const Findings& findings) {
-    Findings entries = by_cause(findings);
+    Findings entries = without_members(by_cause(findings));
     sort_worst_first(entries);
     return entries;
 }
 
-Findings digest_of(const Findings& findings) {
+std::vector<DigestEntry> digest_entries_of(const Findings& findings) {
     constexpr size_t kMostApart = 4;
     constexpr size_t kExamples = 2;
-    const Findings entries = by_cause(findings);
-    Findings digest;
-    const auto kind_of = [](const Finding& entry) {
-        return std::tuple(entry.severity, entry.check, entry.counter, entry.advice);
+    const std::vector<DigestEntry> entries = by_cause(findings);
+    std::vector<DigestEntry> digest;
+    const auto kind_of = [](const DigestEntry& entry) {
+        const Finding& finding = entry.finding;
+        return std::tuple(finding.severity, finding.check, finding.counter, finding.advice);
     };
-    for (const std::vector<const Finding*>& group : grouped(entries, kind_of)) {
+    for (const std::vector<const DigestEntry*>& group : grouped(entries, kind_of)) {
         const size_t shown = group.size() > kMostApart ? kExamples : group.size();
         for (size_t i = 0; i < shown; ++i) digest.push_back(*group[i]);
         if (shown == group.size()) continue;
-        Finding& rest = digest.emplace_back(*group.back());
-        rest.message = cat("and ", group.size() - shown, " more like these",
-                           places_text(std::span(group).subspan(shown)));
-        rest.place = {};
-        rest.take_out.reset();
-        rest.is_summary = true;
+        const std::span<const DigestEntry* const> others = std::span(group).subspan(shown);
+        DigestEntry rest{group.back()->finding, {}};
+        rest.finding.message = cat("and ", others.size(), " more like these", places_text(others));
+        rest.finding.place = {};
+        rest.finding.take_out.reset();
+        rest.finding.is_summary = true;
+        for (const DigestEntry* other : others)
+            rest.members.insert(rest.members.end(), other->members.begin(), other->members.end());
+        digest.push_back(std::move(rest));
     }
-    sort_worst_first(digest);
+    std::ranges::stable_sort(digest, is_more_urgent, &DigestEntry::finding);
     return digest;
 }
+
+Findings digest_of(const Findings& findings) { return without_members(digest_entries_of(findings)); }
 
 }  // namespace rdmastat

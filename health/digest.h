@@ -17,4 +17,13 @@ Findings one_for_each_cause(const Findings& findings);
 // place of many that are alike. The worst first.
 Findings digest_of(const Findings& findings);
 
+// A finding that stands for others.
+struct DigestEntry {
+    Finding finding;
+    std::vector<const Finding*> members;
+};
+
+// The same, each with the findings that it stands for.
+std::vector<DigestEntry> digest_entries_of(const Findings& findings);
+
 }  // namespace rdmastat

@@ -43,11 +43,14 @@ std::string Finding::sentence() const {
     return cat(spot, spot.empty() ? "" : ": ", what(), known ? cat(" (", known->text(), ')') : "");
 }
 
-void sort_worst_first(Findings& findings) {
-    std::ranges::stable_sort(findings, std::greater{}, [](const Finding& finding) {
+bool is_more_urgent(const Finding& a, const Finding& b) {
+    const auto urgency_of = [](const Finding& finding) {
         return std::pair(finding.check == CheckId::kLocalPort && !finding.cause, finding.severity);
-    });
+    };
+    return urgency_of(a) > urgency_of(b);
 }
+
+void sort_worst_first(Findings& findings) { std::ranges::stable_sort(findings, is_more_urgent); }
 
 Severity worst_of(const Findings& findings) {
     Severity worst = Severity::kOk;

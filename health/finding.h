@@ -90,8 +90,11 @@ struct Finding {
     // The command that takes its link out of service, where that cuts nothing off.
     std::optional<std::string> take_out = std::nullopt;
 
-    std::string whole_advice() const;  // With that command.
+    // The other places that its message names, for a map: those that have the same fault, and the rest.
+    std::vector<Place> also_at = {};
+    std::vector<Place> mentions = {};
 
+    std::string whole_advice() const;  // With the command that takes it out.
     std::string where() const { return is_summary ? "" : place.text(); }
     std::string what() const { return is_summary ? message : message + serials.text(); }
     std::string sentence() const;
@@ -105,6 +108,7 @@ using Findings = std::vector<Finding>;
 Severity worst_of(const Findings& findings);
 
 // A fault of the port by which we ask comes before all that was seen through it.
+bool is_more_urgent(const Finding& a, const Finding& b);
 void sort_worst_first(Findings& findings);
 
 }  // namespace rdmastat

@@ -12,7 +12,7 @@ manual_packages=(mandoc)
 lint_packages=(git jq clang-format clang-tidy shellcheck flake8 mypy eslint)
 host_packages=(python3 jq curl)
 fabric_packages=(ibsim-utils libumad2sim0 opensm infiniband-diags ibutils graphviz jq curl)
-browser_packages=(chromium)
+browser_packages=(chromium poppler-utils python3)
 # Slurm's own packages are only unpacked, so their libraries are named here.
 slurm_unpacked_packages=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins)
 slurm_packages=(libhwloc15 liblz4-1 libnuma1 libpam0g libreadline8 libdbus-1-3 busybox-static iproute2)

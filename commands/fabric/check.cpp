@@ -273,7 +273,7 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
     // Any file tells which links there are.
     if (sites && dropped.contains(CheckId::kLinkState)) sites->checks.insert(CheckId::kLinkState);
     verdict.revise([&](Findings& all) { grading.apply(sites.get(), evidence.rules, all); });
-    use(evidence, checks, verdict);
+    use(evidence, checks, dropped, verdict);
     const auto print = [&] {
         context.format().csv ? print_work_list(context, session, evidence, verdict)
                              : deliver(context, verdict);

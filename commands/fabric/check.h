@@ -12,8 +12,9 @@ namespace rdmastat::commands {
 // Without the target, since a link outside it would look as if it had passed.
 std::span<const Slot> fabric_check_slots();
 
-// The checks are those that ran.
-using VerdictUser = std::function<void(const fabric::Evidence&, const CheckSet&, const Verdict&)>;
+// The checks are those that ran, and those that a file has no data for.
+using VerdictUser =
+    std::function<void(const fabric::Evidence&, const CheckSet&, const CheckSet&, const Verdict&)>;
 
 // Gathers, judges, calls `use`, and then prints the verdict.
 void judge_fabric(Context& context, const Arguments& arguments, const VerdictUser& use);

@@ -6,7 +6,6 @@
 #include "commands/fabric/check.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
-#include "health/digest.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -29,11 +28,11 @@ void write_page(Context& context, const Arguments& arguments) {
     require_savable(path);
     bool is_saved = false;
     judge_fabric(context, arguments,
-                 [&](const fabric::Evidence& evidence, const CheckSet& checks, const Verdict& verdict) {
+                 [&](const fabric::Evidence& evidence, const CheckSet& checks, const CheckSet& dropped,
+                     const Verdict& verdict) {
                      try {
-                         save_file(path,
-                                   output::page_text({evidence, checks, verdict,
-                                                      digest_of(verdict.findings()), arguments.get(kFrom)}));
+                         save_file(path, output::page_text(
+                                             {evidence, checks, dropped, verdict, arguments.get(kFrom)}));
                          is_saved = true;
                      } catch (const std::exception& error) {
                          context.report(message_of(error));

@@ -74,9 +74,15 @@ Findings judge_changes(const Topology& then, Management management_then, const E
         };
         const std::string before = change.before.value_or("");
         const std::string after = change.after.value_or("");
-        if (change.aspect == Aspect::kManager)
+        if (change.aspect == Aspect::kManager) {
             add(cat("the master subnet manager is now on ", after, ", and was on ", before),
                 "Find out why the first gave up, and check that the second has the same settings.");
+            for (const auto& [topology, managers] :
+                 {std::pair{&now, management.managers}, {&then, management_then.managers}}) {
+                for (const uint32_t node : masters_in(*topology, managers).value_or(std::vector<uint32_t>{}))
+                    findings.back().mentions.push_back(topology->place_of({node, 0}));
+            }
+        }
         if (change.aspect == Aspect::kStandby && change.then)
             judge_standby(change.now ? now.place_of(*change.now) : then.place_of(*change.then),
                           *management_then.managers, *management.managers, *change.then, after, findings);
@@ -90,9 +96,11 @@ Findings judge_changes(const Topology& then, Management management_then, const E
         if (change.aspect == Aspect::kNode && !now.node(*change.now).is_aggregation_node())
             add("it was replaced: its GUID was " + mad::guid_text(then.node(*change.then).info.guid),
                 "If that is meant, take a new snapshot.");
-        if (change.aspect == Aspect::kCable)
+        if (change.aspect == Aspect::kCable) {
             add("its cable has moved: it led to " + before,
                 "If that is not meant, put it back. Otherwise take a new snapshot.");
+            findings.back().mentions.push_back({.node = then.place_of(*change.then).peer});
+        }
         if (change.aspect == Aspect::kSpeed && now.gbps_of(*change.now) < then.gbps_of(*change.then)) {
             add(cat("it runs at ", after, ", and ran at ", before), "Reseat or replace the cable.");
             findings.back().value = now.gbps_of(*change.now);

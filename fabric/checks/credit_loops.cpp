@@ -235,6 +235,7 @@ void check_credit_loops(const Evidence& evidence, Report& report) {
                        cat(condition,
                            " Route with updn or ftree, or with an engine that breaks cycles with VLs, such "
                            "as nue."));
+            for (size_t i = 1; i < cycle.size(); ++i) report.also_at(topology.place_of(cycle[i].out));
         }
         return !cycles.empty();
     };

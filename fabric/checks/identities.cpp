@@ -41,6 +41,7 @@ void check_guids(const Evidence& evidence, Report& report) {
                        cat("its ", what, " GUID ", mad::guid_text(guid), " is also that of ",
                            located(topology, first)),
                        "The subnet manager cannot tell them apart. Burn a new GUID into one, or unplug it.");
+            report.also_at(topology.place_of(first));
         });
     }
 }
@@ -62,6 +63,7 @@ void check_descriptions(const Evidence& evidence, Report& report) {
                    cat(ends.size(), " nodes have the description ", quote(description), "; another is ",
                        located(topology, ends[1])),
                    "Name them in a node-name-map. On hosts, run rdma-ndd or write node_desc in sysfs.");
+        report.also_at(topology.place_of(ends[1]));
     }
 }
 
@@ -77,6 +79,7 @@ void check_shared_lids(const Evidence& evidence, Report& report) {
                 Severity::kCritical, topology.place_of(owners[i]),
                 cat("its LID ", lid, " is also that of ", located(topology, owners.front())),
                 "Packets reach only one of them. Make the subnet manager sweep, and look for a second one.");
+            report.also_at(topology.place_of(owners.front()));
         }
     }
 }

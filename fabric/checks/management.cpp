@@ -25,6 +25,7 @@ void check_manager_lids(const Topology& topology, End master, Report& report) {
                 "; the master has LID ", own->lid),
             "Its queries for paths do not reach the master, so new connections may fail. Check again. If "
             "it stays, make the master sweep, and read its log.");
+        if (!owners.empty()) report.mention(topology.place_of(owners.front()));
     }
 }
 
@@ -55,6 +56,7 @@ void check_managers(const Evidence& evidence, Report& report) {
             cat(masters.size(), " subnet managers are master: ",
                 join(masters, ", ", [&](End end) { return topology.name_of(end); })),
             "They overwrite each other's LIDs and routes. Stop all but one, or give them the same SM key.");
+        for (size_t i = 1; i < masters.size(); ++i) report.also_at(topology.place_of(masters[i]));
     }
     if (masters.size() == 1) check_manager_lids(topology, masters.front(), report);
     if (!masters.empty() || managers.unseen_master) return;

@@ -69,12 +69,16 @@ public:
                 const bool is_swap = rail_at(host[other]) == rail;
                 if (other == rail || (is_swap && other < rail)) continue;
                 const Leaf& leaf = leaves_.at(leaf_of(host[rail]));
+                const std::optional<uint32_t> home = is_swap ? std::nullopt : home_of(host, rail);
                 report.add(Severity::kWarning, topology_.place_of(host[rail]),
                            cat("that leaf has ", short_name(other), " of ", plural(leaf.count, "host"),
                                is_swap ? "; swap this cable with that at " + topology_.name_of(host[other])
-                                       : way_home(host, rail)),
+                               : home  ? "; move this cable to " + topology_.nodes[*home].label()
+                                       : ""),
                            "Traffic between rails crosses the spines. If the cables are right, the host has "
                            "numbered its adapters in another order.");
+                if (is_swap) report.also_at(topology_.place_of(host[other]));
+                if (home) report.mention(topology_.place_of({*home, 0}));
             }
         }
     }
@@ -104,15 +108,14 @@ private:
         return cat(name);
     }
 
-    // Where the hosts beside it have that port.
-    std::string way_home(const RailPorts& host, size_t rail) const {
+    // The leaf on which the hosts beside it have that port.
+    std::optional<uint32_t> home_of(const RailPorts& host, size_t rail) const {
         for (size_t other = 0; other < host.size(); ++other) {
             const RailPorts* model =
                 rail_at(host[other]) == other ? leaves_.at(leaf_of(host[other])).model : nullptr;
-            if (model != nullptr)
-                return "; move this cable to " + topology_.nodes[leaf_of((*model)[rail])].label();
+            if (model != nullptr) return leaf_of((*model)[rail]);
         }
-        return "";
+        return std::nullopt;
     }
 
     const Topology& topology_;

@@ -19,6 +19,14 @@ void Report::add_slow(const Topology& topology, End end, std::string message, st
          .reason = Reason::kSlowLink});
 }
 
+void Report::also_at(Place place) {
+    if (is_chosen_) findings_.back().also_at.push_back(std::move(place));
+}
+
+void Report::mention(Place place) {
+    if (is_chosen_) findings_.back().mentions.push_back(std::move(place));
+}
+
 Finding& Report::add_gap(const Topology& topology, const Gap& gap, std::string_view consequence) {
     constexpr std::string_view kLookThere =
         "Check again. If it stays, look at the node and at the links that lead to it.";

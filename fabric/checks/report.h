@@ -36,6 +36,10 @@ public:
     }
     void add(Finding finding);
 
+    // What else the finding that was added last names: a place with the same fault, or any other.
+    void also_at(Place place);
+    void mention(Place place);
+
     // Under its own name, which is that of no check to choose.
     void add_note(Finding note) { findings_.push_back(std::move(note)); }
 

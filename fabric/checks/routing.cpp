@@ -30,11 +30,14 @@ public:
             report.add(fault.severity, topology_.place_of(key.first),
                        cat("its forwarding table ", key.second, " for LID ", fault.lid, " of ",
                            topology_.node(fault.destination).label(),
-                           fault.count > 1 ? cat(" and ", fault.count - 1, " more") : "", fault.detail),
+                           fault.count > 1 ? cat(" and ", fault.count - 1, " more") : "",
+                           fault.loop.empty() ? "" : ": " + cycle_text(fault.loop)),
                        fault.severity == Severity::kNote
                            ? "Hosts' traffic does not go there, and up-down routing often leaves no way."
                            : "Make the subnet manager route again, and read its log. 'rdmastat fabric trace' "
                              "shows the way.");
+            report.mention(topology_.place_of(fault.destination));
+            for (const End out : fault.loop) report.mention(topology_.place_of(out));
         }
     }
 
@@ -42,7 +45,7 @@ private:
     struct Fault {
         uint16_t lid;
         End destination;
-        std::string detail;
+        std::vector<End> loop;
         size_t count = 0;
         Severity severity = Severity::kNote;
     };
@@ -69,7 +72,7 @@ private:
 
     Fault& note(End out, std::string_view what, uint16_t lid, End destination, bool from_hosts) {
         const End place{out.node, out.port < topology_.node(out).ports.size() ? out.port : uint8_t{0}};
-        Fault& fault = faults_.try_emplace({place, what}, Fault{lid, destination, ""}).first->second;
+        Fault& fault = faults_.try_emplace({place, what}, Fault{lid, destination, {}}).first->second;
         ++fault.count;
         // Up-down routing leaves no way to some switches and their aggregation nodes, which hosts never
         // address.
@@ -77,7 +80,7 @@ private:
         const Severity severity = from_hosts && to_host ? Severity::kCritical
                                   : out.port == kNoPort ? Severity::kNote
                                                         : Severity::kWarning;
-        if (severity > fault.severity) fault = {lid, destination, fault.detail, fault.count, severity};
+        if (severity > fault.severity) fault = {lid, destination, fault.loop, fault.count, severity};
         return fault;
     }
 
@@ -88,7 +91,7 @@ private:
         for (End out = out_of(node, lid); cycle.empty() || out != cycle.front();
              out = out_of(topology_.port(out).peer->node, lid))
             cycle.push_back(out);
-        fault.detail = ": " + cycle_text(cycle);
+        fault.loop = std::move(cycle);
     }
 
     void walk(uint32_t node, uint16_t lid, End destination, bool from_hosts) {

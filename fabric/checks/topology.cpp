@@ -79,10 +79,11 @@ private:
         const std::optional<uint32_t> found = matching_.found_for(planned);
         if (matching_.is_ambiguous(planned)) {
             if (!in_doubt_.contains(named.front())) in_doubt_.insert(named.begin(), named.end());
-            return add(Severity::kUnknown, expected_.place_of({planned, 0}),
-                       cat("this name fits ", named.size(), " nodes, such as ",
-                           quote(found_.nodes[named.front()].label()), ", so its cables were not compared"),
-                       kFileAdvice);
+            add(Severity::kUnknown, expected_.place_of({planned, 0}),
+                cat("this name fits ", named.size(), " nodes, such as ",
+                    quote(found_.nodes[named.front()].label()), ", so its cables were not compared"),
+                kFileAdvice);
+            return report_.mention(found_.place_of({named.front(), 0}));
         }
         if (!found) return add_missing("node", entry_of(expected_, planned), expected_.linked_ports(planned));
 
@@ -94,9 +95,11 @@ private:
         if (matching_.basis_of(planned) == Matching::Basis::kGuid) {
             // A host may number its adapters anew at each boot.
             if (named.size() == 1 && !fits_name && !is_unnamed(wanted) &&
-                (!node.host_name() || node.host_name() != found_.nodes[named.front()].host_name()))
+                (!node.host_name() || node.host_name() != found_.nodes[named.front()].host_name())) {
                 tell(Severity::kWarning,
                      cat("the file calls it ", quote(wanted.name()), ", which is another node"), kFileAdvice);
+                report_.mention(found_.place_of({named.front(), 0}));
+            }
         } else if (wanted.info.guid != 0) {
             // An aggregation node comes and goes with its switch.
             if (!node.is_aggregation_node())
@@ -169,6 +172,7 @@ private:
                      .advice = std::string(kMoveAdvice),
                      .reason = Reason::kLinkLost,
                      .is_instruction = true});
+        is_swap ? report_.also_at(found_.place_of(to)) : report_.mention(found_.place_of(to));
     }
 
     void compare_link(End end) {
@@ -188,8 +192,9 @@ private:
             // Unless a move takes that cable away.
             if (accounted_.contains(*here) || accounted_.contains(there)) continue;
             accounted_.insert(*here);
-            return add(Severity::kCritical, found_.place_of(*here),
-                       "this port should lead to " + expected_.name_of(far));
+            add(Severity::kCritical, found_.place_of(*here),
+                "this port should lead to " + expected_.name_of(far));
+            return report_.mention({.node = expected_.fabric_port(far)});
         }
         add_missing("link", end, {end, peer});
     }

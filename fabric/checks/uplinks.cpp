@@ -147,6 +147,16 @@ private:
                                                        : chassis_name(chip).value_or(chip.label());
     }
 
+    // Those that name_above() stands for.
+    std::vector<uint32_t> chips_above(uint32_t above, uint32_t node) const {
+        if (chassis_.at(above) == chassis_.at(node)) return {above};
+        std::vector<uint32_t> chips;
+        for (const auto& [chip, chassis] : chassis_) {
+            if (chassis == above && tiers_[chip] <= tiers_[node] + 1) chips.push_back(chip);
+        }
+        return chips;
+    }
+
     void judge(uint32_t node, const Cabling& own, Report& report) const {
         std::set<uint32_t> above;
         for (const auto& [other, count] : own.uplinks) above.insert(other);
@@ -165,6 +175,7 @@ private:
                                                      peers, usual, &Cabling::total)) >= quorum_of(peers);
 
         std::vector<std::string> shortfalls;
+        std::vector<Place> short_of;
         bool lacks_one = false;
         for (const auto& [other, count] : pattern) {
             const size_t cables = own.cables_to(other);
@@ -172,6 +183,8 @@ private:
             lacks_one = lacks_one || cables == 0;
             shortfalls.push_back(
                 cat(cables == 0 ? "none" : cat(cables, " of ", count), " to ", name_above(other, node)));
+            for (const uint32_t chip : chips_above(other, node))
+                short_of.push_back(topology_.place_of({chip, 0}));
         }
         if (!is_norm || (!lacks_one && own.total >= usual) || is_small_by_design(own, pattern, usual, peers))
             return;
@@ -190,7 +203,8 @@ private:
                         "The hosts under it have less bandwidth than the others. 'rdmastat fabric links "
                         "down' shows the ports without a link.",
                     .value = uint64_t{own.total},
-                    .limit = uint64_t{usual}});
+                    .limit = uint64_t{usual},
+                    .mentions = std::move(short_of)});
     }
 
     const Topology& topology_;

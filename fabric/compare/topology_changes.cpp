@@ -12,6 +12,17 @@ auto nodes_without_guid(const Topology& topology) {
     return std::ranges::count(topology.nodes, Guid{0}, [](const Node& node) { return node.info.guid; });
 }
 
+std::optional<std::string> value_at(const Topology& topology, End end, Aspect aspect) {
+    const std::string& description = topology.node(end).description;
+    if (aspect == Aspect::kDescription && !description.empty()) return description;
+    if (aspect == Aspect::kLid && topology.lid_of(end) > 0) return cat(*topology.lid_of(end));
+    if (aspect == Aspect::kSpeed && topology.gbps_of(end)) return topology.mode_of(end)->text();
+    if (aspect == Aspect::kState && topology.state_of(end)) return cat(name_of(*topology.state_of(end)));
+    return std::nullopt;
+}
+
+}  // namespace
+
 std::optional<std::vector<uint32_t>> masters_in(const Topology& topology, const Managers* managers) {
     std::vector<uint32_t> nodes;
     if (managers != nullptr && !managers->unseen_master) {
@@ -23,17 +34,6 @@ std::optional<std::vector<uint32_t>> masters_in(const Topology& topology, const 
     }
     return std::nullopt;
 }
-
-std::optional<std::string> value_at(const Topology& topology, End end, Aspect aspect) {
-    const std::string& description = topology.node(end).description;
-    if (aspect == Aspect::kDescription && !description.empty()) return description;
-    if (aspect == Aspect::kLid && topology.lid_of(end) > 0) return cat(*topology.lid_of(end));
-    if (aspect == Aspect::kSpeed && topology.gbps_of(end)) return topology.mode_of(end)->text();
-    if (aspect == Aspect::kState && topology.state_of(end)) return cat(name_of(*topology.state_of(end)));
-    return std::nullopt;
-}
-
-}  // namespace
 
 std::optional<mad::PortState> state_of_lost_link(const Topology& now,
                                                  std::span<const std::optional<End>> ends) {

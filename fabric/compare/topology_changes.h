@@ -53,6 +53,9 @@ struct Management {
     const PartitionTables* partitions = nullptr;
 };
 
+// The nodes. Without managers, the one that the local port takes for the master, if it was found.
+std::optional<std::vector<uint32_t>> masters_in(const Topology& topology, const Managers* managers);
+
 class TopologyChanges {
 public:
     // Without managers, the master is the node that the local port takes for it.

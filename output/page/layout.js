@@ -1,16 +1,16 @@
 // Where each switch and each adapter's square goes. The map is never wider than the window and its text never
-// shrinks: pods that do not fit side by side go on further lines.
+// shrinks: pods that do not fit side by side go on further lines, and then those with faults come first.
 
 const NARROWEST = 16, WIDEST = 170, PAD = 8, TITLE = 26, GUTTER = 10, MARGIN = 14, ARC = 60;
 const LETTER = 6.65, LONGEST_LABEL = 24;
 
-function shortened(text, letters) {
-  if (text.length <= letters) return text;
-  const head = Math.floor((letters - 1) / 2);
-  return text.slice(0, head) + '\u2026' + text.slice(head + 1 - letters);
-}
+// More rows of cores would push the first pod off the screen.
+const MOST_ROWS_ABOVE_FAULTS = 2;
 
 const joinsSwitches = link => link.ends.length === 2 && link.ends.every(end => isSwitch(end.node));
+
+const healthWithAdapter = link => worstOf([link.health, nodesOf(link).find(node => !isSwitch(node))?.health]);
+const healthAround = node => worstOf([node.health, ...node.links.map(healthWithAdapter)]);
 
 const hasLevelLinks = row => row.some(node => node.links.some(link => link.ends.filter(end => row.includes(end.node)).length === 2));
 
@@ -43,20 +43,30 @@ function inEvenParts(items, longest) {
 // A block is a frame around rows of switches. The first may be the top one, which all others hang from.
 function findBlocks(room) {
   const switches = nodes.filter(isSwitch);
-  const rowsOf = members => [...groupBy(members, node => node.tier).values()].sort((a, b) => b[0].tier - a[0].tier);
+  const tiersOf = members => [...groupBy(members, node => node.tier).values()].sort((a, b) => b[0].tier - a[0].tier);
   const top = switches.filter(node => node.tier > 2);
   const blocks = [];
   for (const pod of findPods(switches)) {
-    if (most(rowsOf(pod), row => row.length) <= room) {
-      blocks.push({rows: rowsOf(pod)});
+    if (most(tiersOf(pod), row => row.length) <= room) {
+      blocks.push({rows: tiersOf(pod)});
     } else {
       top.push(...pod.filter(node => node.tier === 2));
       blocks.push(...inEvenParts(pod.filter(node => node.tier === 1), room).map(part => ({rows: [part]})));
     }
   }
-  if (top.length > 0) blocks.unshift({isTop: true, rows: rowsOf(top).flatMap(row => inEvenParts(row, room))});
+  if (top.length > 0) blocks.unshift({isTop: true, rows: tiersOf(top).flatMap(row => inEvenParts(row, room))});
   for (const block of blocks) block.columns = most(block.rows, row => row.length);
   return blocks;
+}
+
+function worstFirst(blocks) {
+  const urgencyOf = switches => most(switches.map(healthAround).filter(isFault), rankOf);
+  const [top, pods] = [true, false].map(isTop => blocks.filter(block => Boolean(block.isTop) === isTop));
+  const ranked = pods.map(block => ({block, ofLeaves: urgencyOf(block.rows.at(-1)), ofAll: urgencyOf(block.rows.flat())}))
+    .sort((a, b) => b.ofAll - a.ofAll || b.ofLeaves - a.ofLeaves);
+  const order = ranked.map(({block}) => block);
+  order.splice(top[0]?.rows.length > MOST_ROWS_ABOVE_FAULTS ? ranked.filter(({ofAll}) => ofAll > 0).length : 0, 0, ...top);
+  return order;
 }
 
 function packLines(blocks, width) {
@@ -64,7 +74,7 @@ function packLines(blocks, width) {
   let left = 0;
   for (const block of blocks) {
     const needed = block.columns * NARROWEST + 2 * PAD;
-    if (needed > left) {
+    if (needed > left || block.isTop) {
       lines.push([]);
       left = width;
     }
@@ -125,18 +135,19 @@ function styleOfTier(tier, blocks) {
 function layOut(width) {
   const inner = width - MARGIN - 1;
   const blocks = findBlocks(Math.floor((inner - 2 * PAD) / NARROWEST));
-  const lines = packLines(blocks, inner);
   const top = blocks.find(block => block.isTop);
+  const inOrder = packLines(blocks, inner);
+  const lines = inOrder.length > (top ? 2 : 1) ? packLines(worstFirst(blocks), inner) : inOrder;
   const podLines = lines.filter(line => line[0] !== top);
   // Then lines from the top would cross other pods, so a trunk stands for those that have nothing to tell.
   const hasTrunk = Boolean(top) && (podLines.length > 1 || top.rows.length > new Set(top.rows.map(row => row[0].tier)).size);
   const columnsOf = line => line.reduce((sum, block) => sum + block.columns, 0);
   const cell = Math.min(WIDEST, ...podLines.map(line => (inner + GUTTER - line.length * (2 * PAD + GUTTER)) / columnsOf(line)));
-  const widthOf = line => columnsOf(line) * cell + line.length * (2 * PAD + GUTTER) - GUTTER;
-  const used = Math.max(most(podLines, widthOf), top ? Math.min(inner, top.columns * WIDEST + 2 * PAD) : 0);
+  const lengthOf = line => columnsOf(line) * cell + line.length * (2 * PAD + GUTTER) - GUTTER;
+  const used = Math.max(most(podLines, lengthOf), top ? Math.min(inner, top.columns * WIDEST + 2 * PAD) : 0);
   const left = hasTrunk ? MARGIN : (width - used) / 2;
   for (const line of lines) {
-    let x = left + (hasTrunk || line[0] === top ? 0 : (used - widthOf(line)) / 2);
+    let x = left + (hasTrunk || line[0] === top ? 0 : (used - lengthOf(line)) / 2);
     for (const block of line) {
       Object.assign(block, {x, width: block.isTop ? used : block.columns * cell + 2 * PAD});
       x += block.width + GUTTER;
@@ -144,9 +155,9 @@ function layOut(width) {
   }
 
   const styles = Array.from({length: highestTier + 1}, (_, tier) => styleOfTier(tier, blocks));
-  const plan = {width, blocks, hasTrunk, boxes: new Map(), squares: new Map(), captions: []};
+  const plan = {width, blocks, lines, top, hasTrunk, boxes: new Map(), squares: new Map(), captions: []};
   const reach = hasTrunk ? 60 : 110;
-  let y = 1;
+  let y = hasTrunk && lines[0][0] !== top ? 13 : 1;
   for (const line of lines) {
     for (const block of line) {
       let bottom = y + TITLE;

@@ -24,23 +24,23 @@ function loudestOf(bundle, {tones, toneOf}) {
 const bundlesOf = some => [...groupBy(some.filter(joinsSwitches), link => nodesOf(link).map(node => node.index).sort().join()).values()];
 const rectOf = ({x, y, width, height}, grow = 0) => ({x: x - grow, y: y - grow, width: width + 2 * grow, height: height + 2 * grow});
 
-function pathOf(link, plan) {
-  const [upper, lower] = link.ends.map(end => plan.boxes.get(end.node)).sort((a, b) => a.y - b.y);
+function pathOf(pair, plan) {
+  const [upper, lower] = pair.map(node => plan.boxes.get(node)).sort((a, b) => a.y - b.y);
   const [from, to] = [upper, lower].map(box => (box.x + box.width / 2).toFixed(1));
   if (upper.y !== lower.y) return `M${from} ${upper.y + upper.height}L${to} ${lower.y}`;
   const peak = upper.y - Math.min(ARC * 1.3, 24 + Math.abs(to - from) / 12);
   return `M${from} ${upper.y}C${from - 8} ${peak} ${Number(to) + 8} ${peak} ${to} ${upper.y}`;
 }
 
+const wireOf = (link, plan) => pathOf(link.ends.map(end => end.node), plan);
+
 function drawWire(bundle, plan, colouring) {
   const link = loudestOf(bundle, colouring);
   const tone = colouring.toneOf(link);
   return svg('path', {
-    class: `wire ${tone} ${colouring.isLoud(tone) ? 'loud' : ''} ${link.is_down ? 'down' : ''}`, d: pathOf(link, plan), 'data-link': link.index,
+    class: `wire ${tone} ${colouring.isLoud(tone) ? 'loud' : ''} ${link.is_down ? 'down' : ''}`, d: wireOf(link, plan), 'data-link': link.index,
   });
 }
-
-const healthWithAdapter = link => worstOf([link.health, nodesOf(link).find(node => !isSwitch(node))?.health]);
 
 function drawSquare(link, plan, colouring) {
   const tone = colouring === COLOURINGS.Health ? healthWithAdapter(link) : colouring.toneOf(link);
@@ -54,7 +54,7 @@ function drawSquare(link, plan, colouring) {
 function drawSwitch(node, plan, colouring) {
   const box = plan.boxes.get(node);
   const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
-  const worst = worstOf(node.links.map(healthWithAdapter));
+  const worst = healthAround(node);
   const look = colouring !== COLOURINGS.Health ? '' : node.health ? `faulty ${node.health}` : isFault(worst) ? `touched ${worst}` : '';
   return svg('g', {class: `switch ${look}`, 'data-node': node.index},
     svg('rect', {...rectOf(box), rx: 3}),
@@ -76,7 +76,7 @@ function titleOf(block, uplinks) {
 }
 
 function drawScene(plan, colouring) {
-  const top = plan.blocks[0];
+  const {top} = plan;
   const blocksOf = link => link.ends.map(end => plan.boxes.get(end.node).block);
   const podBelowTrunk = link => plan.hasTrunk && blocksOf(link).includes(top) ? blocksOf(link).find(block => block !== top) : undefined;
   const isLoud = link => colouring.isLoud(colouring.toneOf(link));
@@ -102,7 +102,7 @@ function drawScene(plan, colouring) {
   const byTone = groupBy(calm, colouring.toneOf);
   const wires = Object.keys(colouring.tones).filter(tone => byTone.has(tone)).map(tone => svg('path', {
     class: `wire ${tone}`, 'stroke-opacity': faintness(byTone.get(tone).length), 'stroke-width': calm.length > 200 ? 0.6 : 1.2,
-    d: byTone.get(tone).map(link => pathOf(link, plan)).join(''),
+    d: byTone.get(tone).map(link => wireOf(link, plan)).join(''),
   }));
   const squares = [...plan.squares.keys()].sort((a, b) => isLoud(a) - isLoud(b));
 
@@ -116,28 +116,94 @@ function drawScene(plan, colouring) {
     plan.captions.map(({x, y, text}) => svg('text', {class: 'caption', x, y}, text)));
 }
 
-// What is chosen is drawn once more, above the dimmed scene.
-function drawSpotlight(focus, plan, colouring) {
-  const lit = [...new Set([...focus.links, ...focus.nodes.flatMap(node => node.links)])];
-  const switches = [...new Set([...focus.nodes, ...lit.flatMap(nodesOf)])].filter(isSwitch);
+// What is chosen is drawn once more, above the dimmed scene. What was named has a ring, and `neighbours` have none.
+function drawSpotlight({links: named = [], nodes: chosen = [], neighbours = [], gaps = []}, plan, colouring) {
+  const lit = unique([...named, ...neighbours, ...chosen.filter(node => !isSwitch(node)).flatMap(node => node.links)]);
+  const switches = unique([...chosen, ...lit.flatMap(nodesOf)]).filter(isSwitch);
   const ringed = [
-    ...focus.nodes.flatMap(node => isSwitch(node) ? plan.boxes.get(node) : node.links.map(link => plan.squares.get(link))),
-    ...focus.links.flatMap(link => plan.squares.get(link) ?? nodesOf(link).map(node => plan.boxes.get(node))),
+    ...chosen.flatMap(node => isSwitch(node) ? plan.boxes.get(node) : node.links.map(link => plan.squares.get(link))),
+    ...named.flatMap(link => plan.squares.get(link) ?? nodesOf(link).map(node => plan.boxes.get(node))),
   ];
   return [
+    ...gaps.map(({pair, tone}) => svg('path', {class: `wire down gap ${tone}`, d: pathOf(pair, plan)})),
     ...bundlesOf(lit).map(bundle => drawWire(bundle, plan, colouring)),
     ...switches.map(node => drawSwitch(node, plan, colouring)),
     ...lit.filter(link => plan.squares.has(link)).map(link => drawSquare(link, plan, colouring)),
-    ...[...new Set(ringed)].filter(Boolean).map(box => svg('rect', {class: 'ring', ...rectOf(box, 3), rx: 4})),
+    ...unique(ringed).filter(Boolean).map(box => svg('rect', {class: 'ring', ...rectOf(box, 3), rx: 4})),
   ];
 }
 
 function drawLegend(colouring) {
   const byTone = groupBy(links, colouring.toneOf);
+  const countsOf = some => {
+    const down = some.filter(link => link.is_down).length;
+    return [some.length > down && count(some.length - down), down > 0 && `${count(down)} down`].filter(Boolean).join(', and ');
+  };
   const tones = Object.entries(colouring.tones).filter(([tone]) => byTone.has(tone)).reverse();
-  return [
-    html('span', {class: 'absent'}, 'Links:'),
-    ...tones.map(([tone, words]) => html('span', {class: `mark ${tone}`}, `${words} (${count(byTone.get(tone).length)})`)),
-  ];
+  return [html('span', {class: 'absent'}, 'Links:'), tones.map(([tone, words]) => mark(tone, `${words} (${countsOf(byTone.get(tone))})`))];
+}
+
+// The stretches of the map, as [top, bottom], that each fit a sheet of paper. None cuts through a pod.
+function sheetsOf(plan) {
+  const sheets = [];
+  for (const line of plan.lines) {
+    const bottom = line[0].y + most(line, block => block.height) + 1;
+    if (sheets.length > 0 && bottom - sheets.at(-1)[0] <= PAPER_WIDTH) sheets.at(-1)[1] = bottom;
+    else sheets.push([sheets.at(-1)?.[1] ?? 0, bottom]);
+  }
+  return sheets;
+}
+
+function itemAt(event) {
+  const element = event.target.closest('[data-node], [data-link]');
+  return {element, node: nodes[element?.dataset.node], link: links[element?.dataset.link]};
+}
+
+function addMap() {
+  let colouring = COLOURINGS.Health, focus = {}, plan;
+  const map = {
+    element: byId('map'),
+    draw(width) {
+      fill(byId('legend'), drawLegend(colouring));
+      if (highestTier === 0) return fill(map.element, html('p', {class: 'absent'}, 'No switch was seen.'));
+      plan = layOut(width);
+      fill(map.element, (frame.isPrinting ? sheetsOf(plan) : [[0, plan.height]]).map(([top, bottom]) => html('figure', {},
+        frame.isPrinting && html('figcaption', {class: 'legend'}, drawLegend(colouring)),
+        svg('svg', {
+          width, height: bottom - top, viewBox: `0 ${top} ${width} ${bottom - top}`, role: 'img',
+          'aria-label': 'The switches by tier. The table of links has the same facts.',
+        }, drawScene(plan, colouring), svg('g', {class: 'spotlight'})))));
+      map.light(focus);
+    },
+    light(chosen) {
+      focus = chosen;
+      for (const spotlight of map.element.querySelectorAll('.spotlight')) {
+        fill(spotlight, drawSpotlight(focus, plan, colouring));
+        map.element.classList.toggle('focused', spotlight.hasChildNodes());
+      }
+    },
+  };
+  addPicture(map);
+  addShortcut('Map', () => goTo(map.element.closest('section')));
+  drawChoice(byId('colouring'), {Health: 'Health', Load: 'Load'}, 'Health', name => {
+    colouring = COLOURINGS[name];
+    redraw(map);
+  });
+  if (!hasLoad) dress(byId('colouring').lastChild, {disabled: '', title: 'Load needs two samples of the counters.'}, []);
+  map.element.addEventListener('click', event => {
+    const {node, link} = itemAt(event);
+    if (!getSelection().isCollapsed && map.element.contains(getSelection().anchorNode)) return;
+    byId('search').value = '';
+    if (node) chooseNode(node);
+    else if (link) chooseLink(link);
+    else chooseNothing();
+  });
+  // Thousands of tooltips are made only as they are needed.
+  map.element.addEventListener('pointerover', event => {
+    const {element, node, link} = itemAt(event);
+    if (!element || element.querySelector('title')) return;
+    const lines = node ? [node.name, node.hosts] : [linkText(link), modeText(link), HEALTH_WORDS[link.health], loadText(link)];
+    element.append(svg('title', {}, lines.filter(Boolean).join('\n')));
+  });
 }
 

@@ -1,44 +1,6 @@
-// The facts that page.cpp wrote, joined up, and the words for them.
+// The facts of the fabric that page.cpp wrote, joined up, and the words for them.
 
-const byId = id => document.getElementById(id);
-const {about, nodes, links, causes, findings, advice} = JSON.parse(byId('data').textContent);
-
-// Every element is made here, and a string becomes a text node. So no name can ever be markup.
-function dress(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === 'function') element.addEventListener(name, value);
-    else if (value !== undefined) element.setAttribute(name, value);
-  }
-  for (const child of children.flat()) if (child || child === 0) element.append(child);
-  return element;
-}
-const html = (tag, attributes = {}, ...children) => dress(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
-  dress(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
-function fill(element, ...children) {
-  element.replaceChildren();
-  dress(element, {}, children);
-}
-
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
-const most = (items, valueOf) => items.reduce((best, item) => Math.max(best, valueOf(item)), 0);
-const count = number => number.toLocaleString('en');
-const plural = (number, one, many = one + 's') => `${count(number)} ${number === 1 ? one : many}`;
-
-// From the calmest to the most urgent. What was not checked ranks above what was found well.
-const HEALTH = ['ok', 'unchecked', 'note', 'warning', 'unknown', 'critical'];
-const HEALTH_WORDS = {ok: 'no finding', unchecked: 'not fully checked', warning: 'warning', unknown: 'unknown', critical: 'critical'};
-const rankOf = health => HEALTH.indexOf(health);
-const isFault = health => rankOf(health) >= rankOf('warning');
-const worstOf = healths => HEALTH[most(healths, rankOf)];
+const {about, nodes, links, causes, findings, advice} = facts;
 
 const portKey = ([node, port]) => node * 256 + port;
 const linkAt = new Map();
@@ -49,24 +11,29 @@ links.forEach((link, index) => {
   for (const end of ends) linkAt.set(portKey(end), link);
   for (const node of nodesOf(link)) node.links.push(link);
 });
-for (const finding of [...causes, ...findings]) {
-  finding.links = [...new Set(finding.at.map(end => linkAt.get(portKey(end))).filter(Boolean))];
-  finding.nodes = [...new Set(finding.at.map(([node]) => nodes[node]))];
+for (const finding of findings) {
+  finding.links = linksAt(finding.at);
+  finding.nodes = unique(finding.at.map(([node]) => nodes[node]));
+  for (const item of [...finding.links, ...finding.nodes]) item.findings.push(finding);
 }
-for (const finding of findings) for (const item of [...finding.links, ...finding.nodes]) item.findings.push(finding);
 
-function nodesOf(link) { return [...new Set(link.ends.map(end => end.node))]; }
+function linksAt(ends) { return unique(ends.map(end => linkAt.get(portKey(end))).filter(Boolean)); }
+function nodesOf(link) { return unique(link.ends.map(end => end.node)); }
 const isSwitch = node => node.tier > 0;
 const nearEnd = (link, node) => link.ends.find(end => end.node === node);
 const farEnd = (link, node) => link.ends.find(end => end !== nearEnd(link, node));
 const labelText = ({node, port}) => node.labels && node.labels[port] ? ` [${node.labels[port]}]` : '';
 const endText = end => `${end.node.name}/${end.port}${labelText(end)}`;
-const linkText = link => link.ends.map(endText).join(' \u2194 ');
+const formerText = link => link.former && `${link.former} (missing)`;
+const linkText = link => [...link.ends.map(endText), formerText(link)].filter(Boolean).join(' \u2194 ');
 const modeText = link => link.state ? `${link.mode}, ${link.state}` : link.mode;
 const loadText = link => link.percent === undefined ? undefined : `${link.percent.toFixed(1)}%`;
 const errorsText = link => link.errors === undefined ? undefined : count(link.errors) + (link.or_more ? ' or more' : '');
 const sentenceOf = finding => finding.place ? `${finding.place}: ${finding.message}` : finding.message;
 const hasLoad = links.some(link => link.percent !== undefined);
+
+// The verdict counts only those that are up.
+const downLinks = links.filter(link => link.is_down).length;
 
 const highestTier = most(nodes, node => node.tier);
 const tierName = tier => ['adapter', 'leaf', 'spine', 'core'][tier] ?? `tier ${tier}`;
@@ -78,19 +45,14 @@ function uptimeText(seconds) {
   return plural(Math.floor(seconds / size), unit);
 }
 
-// A whole name wins over a part, so that gpu1 does not bring up gpu10 to gpu19.
-function findNodes(query) {
-  const text = query.trim().toLowerCase();
-  const exact = nodes.filter(node => {
-    const name = node.name.toLowerCase();
-    return [name, name.split(' ')[0], name.split(/[ .]/)[0], `lid ${node.lid}`].includes(text);
-  });
-  if (exact.length > 0) return exact;
-  const digits = text.replace(/^0x|:/g, '');
-  const isGuid = /^[0-9a-f]{6,}$/.test(digits);
-  const words = text.split(/\s+/);
-  const hasLid = node => String(node.lid) === text;
-  const fits = node => words.every(word => node.name.toLowerCase().includes(word)) || (isGuid && node.guid?.includes(digits));
-  return [...nodes.filter(hasLid), ...nodes.filter(node => !hasLid(node) && fits(node))];
+// All that these findings name. `gaps` are the pairs of switches that lack cables between them.
+function focusOf(list) {
+  const ends = list.flatMap(finding => [...finding.at, ...finding.mentions ?? []]);
+  return {
+    links: linksAt(ends),
+    nodes: unique(ends.filter(end => !linkAt.has(portKey(end))).map(([node]) => nodes[node])),
+    gaps: list.filter(finding => finding.check === 'uplinks').flatMap(finding =>
+      (finding.mentions ?? []).map(([node]) => ({pair: [finding.nodes[0], nodes[node]], tone: finding.severity}))),
+  };
 }
 

@@ -1,17 +1,21 @@
 #include "output/page/page.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
+#include "fabric/checks/spots.h"
 #include "fabric/port_labels.h"
 #include "fabric/routing/link_loads.h"
 #include "fabric/tiers.h"
+#include "health/digest.h"
 #include "output/fabric/topology.h"
 #include "output/findings.h"
 #include "output/page/sources.h"
@@ -77,15 +81,21 @@ public:
           sweep_(facts.evidence.sweep),
           topology_(*sweep_.topology),
           index_(topology_),
+          spots_(topology_, facts.evidence),
           tiers_(tiers_of(topology_)) {
         if (facts.evidence.before && !sweep_.ports.empty()) baseline_.emplace(*facts.evidence.before, sweep_);
         for (uint32_t node = 0; node < topology_.nodes.size(); ++node)
             by_key_.emplace(topology_.fabric_port({node, 0}).node_key(), node);
         for (const End end : topology_.links()) links_.emplace(end, topology_.port(end).peer);
-        for (const Finding& finding : facts.verdict.findings()) mark(finding);
+        for (const Finding& finding : facts.verdict.findings()) {
+            // A known fault is a note, and its link must still not look healthy.
+            if (finding.severity == Severity::kNote && finding.known == nullptr) continue;
+            mark(finding.place, finding.severity);
+            for (const Place& place : finding.also_at) mark(place, finding.severity);
+        }
     }
 
-    std::string text(const Findings& causes) {
+    std::string text(const std::vector<DigestEntry>& causes) {
         std::vector<uint32_t> nodes(topology_.nodes.size());
         for (uint32_t node = 0; node < nodes.size(); ++node) nodes[node] = node;
         std::string text;
@@ -94,7 +104,7 @@ public:
         json.key("nodes").array(nodes, [&](uint32_t node) { return node_facts(node); });
         json.key("links").array(links_,
                                 [&](const auto& link) { return link_facts(link.first, link.second); });
-        json.key("causes").array(causes, [&](const Finding& cause) { return finding_facts(cause); });
+        json.key("causes").array(causes, [&](const DigestEntry& cause) { return cause_facts(cause); });
         json.key("findings").open_array();
         for (const Finding& finding : facts_.verdict.findings()) {
             if (text.size() + advice_size_ > kMostPageData) break;
@@ -107,37 +117,40 @@ public:
     }
 
 private:
-    // Twins cannot be told apart, and neither may look healthy.
-    std::vector<uint32_t> nodes_of(const FabricPort& port) const {
+    // Where this fabric has that port, which may be from an earlier topology or from a plan.
+    std::vector<End> ends_of(const std::optional<FabricPort>& port) const {
+        if (!port) return {};
+        if (by_key_.count(port->node_key()) < 2) {
+            const std::optional<fabric::Spots::Spot> spot = spots_.of(port);
+            return spot && spot->is_found() ? std::vector{spot->end} : std::vector<End>{};
+        }
+        // Where twins cannot be told apart, neither may look healthy.
         fabric::Node wanted;
-        wanted.info.guid = port.guid;
-        wanted.description = port.description;
-        if (const std::optional<uint32_t> node = index_.find(wanted)) return {*node};
-        std::vector<uint32_t> twins;
-        for (auto [twin, past] = by_key_.equal_range(port.node_key()); twin != past; ++twin)
-            twins.push_back(twin->second);
-        return twins;
-    }
-
-    // The ports of a place that this fabric has. It may be from an earlier topology, or from a plan.
-    std::vector<End> ends_of(const Place& place) const {
+        wanted.info.guid = port->guid;
+        wanted.description = port->description;
+        const std::optional<uint32_t> described = index_.find(wanted);
         std::vector<End> ends;
-        for (const std::optional<FabricPort>* side : {&place.node, &place.peer}) {
-            if (!*side) continue;
-            const uint8_t port = (*side)->port.value_or(0);
-            for (const uint32_t node : nodes_of(**side)) {
-                if (port < topology_.nodes[node].ports.size()) ends.push_back({node, port});
-            }
+        for (auto [twin, past] = by_key_.equal_range(port->node_key()); twin != past; ++twin) {
+            const End end{twin->second, port->port.value_or(0)};
+            if (described.value_or(end.node) == end.node && end.port < topology_.node(end).ports.size())
+                ends.push_back(end);
         }
         return ends;
     }
 
+    std::vector<End> ends_of(const Place& place) const {
+        std::vector<End> ends = ends_of(place.node);
+        std::ranges::copy(ends_of(place.peer), std::back_inserter(ends));
+        return ends;
+    }
+
     // A port without a link gets a row too if something is wrong there, since that is where a cable was.
-    void mark(const Finding& finding) {
-        if (finding.severity == Severity::kNote) return;
-        const std::vector<End> ends = ends_of(finding.place);
+    void mark(const Place& place, Severity severity) {
+        const std::vector<End> ends = ends_of(place);
+        if (ends.size() == 1 && place.node && place.peer)
+            former_peers_.emplace(ends[0], (ends_of(place.node).empty() ? place.node : place.peer)->text());
         const auto is_down = [&](End end) { return end.port != 0 && !topology_.port(end).is_linked(); };
-        for (const End end : ends) worst_[end] = std::max(worst_[end], finding.severity);
+        for (const End end : ends) worst_[end] = std::max(worst_[end], severity);
         if (ends.size() == 2 && is_down(ends[0]) && is_down(ends[1])) {
             const auto [first, second] = std::minmax(ends[0], ends[1]);
             links_.erase(second);
@@ -148,6 +161,10 @@ private:
         for (const End end : ends) {
             if (is_down(end) && !far_ends_.contains(end)) links_.emplace(end, std::nullopt);
         }
+        // The far end may have another cable by now.
+        if (ends.size() == 2 && is_down(ends[0]) != is_down(ends[1]))
+            former_peers_.emplace(ends[is_down(ends[0]) ? 0 : 1],
+                                  topology_.name_of(ends[is_down(ends[0]) ? 1 : 0]));
     }
 
     Severity worst_at(End end) const {
@@ -171,13 +188,17 @@ private:
         std::set<std::string_view> ran;
         std::set<std::string_view> without_data;
         std::set<std::string_view> not_run;
+        std::set<std::string_view> not_asked;
         for (const fabric::Check& check : fabric::all_checks()) {
-            if (check.runs == fabric::Runs::kEvenIfSkipped && !facts_.checks.contains(check.id)) continue;
-            const bool has_data = check.topics == 0 || sweep_.survey.has_any(check.topics);
-            (!facts_.checks.contains(check.id) ? not_run
-             : has_data                        ? ran
-                                               : without_data)
-                .insert(name_of(check.id));
+            const std::string_view name = name_of(check.id);
+            if (facts_.checks.contains(check.id)) {
+                ran.insert(name);
+                if (check.topics != 0 && !sweep_.survey.has_any(check.topics)) without_data.insert(name);
+            } else if (facts_.dropped.contains(check.id)) {
+                not_run.insert(name);
+            } else if (check.runs != fabric::Runs::kEvenIfSkipped) {
+                not_asked.insert(name);
+            }
         }
         Json json = Json::object();
         json.set("status", name_of(facts_.verdict.status()))
@@ -189,6 +210,7 @@ private:
             .set("checks", ran)
             .set("without_data", without_data)
             .set("not_run", not_run)
+            .set("not_asked", not_asked)
             .set("has_counters", are_counters_judged() && !sweep_.ports.empty());
         if (baseline_ && facts_.evidence.before)
             json.set("interval", duration_text(baseline_->seconds_between(facts_.evidence.before->uptime,
@@ -199,12 +221,11 @@ private:
     Json node_facts(uint32_t index) const {
         const fabric::Node& node = topology_.nodes[index];
         const fabric::Hardware* hardware = sweep_.survey.hardware_of(index);
-        const std::vector<End> addressed = topology_.addressed_ports(index);
         Json json = Json::object();
         json.set("name", printable(node.label()))
             .set("guid", mad::known_guid_text(node.info.guid))
-            .set("lid", addressed.empty() ? std::nullopt : topology_.lid_of(addressed.front()))
             .set("tier", tiers_[index]);
+        add_addresses(json, index);
         if (hardware != nullptr || node.info.device != 0) json.set("model", model_of(node, hardware));
         if (const Severity worst = worst_at({index, 0}); worst != Severity::kOk)
             json.set("health", name_of(worst));
@@ -227,6 +248,21 @@ private:
         return json;
     }
 
+    // What else a person may search for.
+    void add_addresses(Json& json, uint32_t index) const {
+        const fabric::Node& node = topology_.nodes[index];
+        std::vector<unsigned> lids;
+        std::vector<std::string> guids;
+        for (const End end : topology_.addressed_ports(index)) {
+            if (const std::optional<uint16_t> lid = topology_.lid_of(end)) lids.push_back(*lid);
+            const fabric::Guid guid = topology_.port(end).guid;
+            if (guid != 0 && guid != node.info.guid) guids.push_back(mad::guid_text(guid));
+        }
+        if (!lids.empty()) json.set("lids", lids);
+        if (!guids.empty()) json.set("port_guids", guids);
+        if (node.description != node.label()) json.set("description", printable(node.description));
+    }
+
     Json link_facts(End end, std::optional<End> peer) const {
         const Severity worst = std::max(worst_at(end), worst_at(peer.value_or(end)));
         const std::optional<mad::PortState> state = topology_.state_of(end);
@@ -240,7 +276,10 @@ private:
         if (peer) json.set("b", pair_json(*peer));
         json.set("health", worst != Severity::kOk || is_vouched_for ? name_of(worst) : "unchecked")
             .set("mode", mode_text(topology_, end));
+        if (const auto former = former_peers_.find(end); !peer && former != former_peers_.end())
+            json.set("former", printable(former->second));
         if (!topology_.port(end).is_linked()) return std::move(json.set("is_down", true));
+        json.set("gbps", topology_.gbps_of(end));
         if (state && state != mad::PortState::kActive) json.set("state", name_of(*state));
         if (moved) add_movement(json, *moved);
         return json;
@@ -261,58 +300,80 @@ private:
         if (!is_exact && errors > 0) json.set("or_more", true);
     }
 
-    Json finding_facts(const Finding& finding) {
-        const auto [advice, is_new] = advice_.try_emplace(finding.advice, advice_.size());
-        if (is_new) advice_size_ += finding.advice.size();
-        Json ends = Json::array();
-        for (const End end : ends_of(finding.place)) ends.add(pair_json(end));
+    Json words_of(const Finding& finding) {
+        const auto [advice, is_new] = advice_.try_emplace(finding.whole_advice(), advice_.size());
+        if (is_new) advice_size_ += advice->first.size();
         Json json = Json::object();
         json.set("severity", name_of(finding.severity))
             .set("check", name_of(finding.check))
             .set("place", printable(finding.where()))
-            .set("message", printable(finding.what()))
-            .set("advice", advice->second)
-            .set("at", std::move(ends))
-            .set("serial", printable_if_any(finding.serials.either()));
-        if (finding.cause)
-            json.set("cause", causes_.try_emplace(finding.cause.get(), causes_.size()).first->second);
+            .set("message",
+                 printable(finding.what() + (finding.known ? cat(" (", finding.known->text(), ')') : "")))
+            .set("advice", advice->second);
         return json;
+    }
+
+    Json ends_json(const std::vector<Place>& places) const {
+        Json ends = Json::array();
+        for (const Place& place : places) {
+            for (const End end : ends_of(place)) ends.add(pair_json(end));
+        }
+        return ends;
+    }
+
+    Json finding_facts(const Finding& finding) {
+        std::vector<Place> places = finding.also_at;
+        places.insert(places.begin(), finding.place);
+        Json json = words_of(finding);
+        json.set("at", ends_json(places));
+        if (!finding.mentions.empty()) json.set("mentions", ends_json(finding.mentions));
+        return json;
+    }
+
+    Json cause_facts(const DigestEntry& cause) {
+        std::vector<size_t> positions;
+        for (const Finding* member : cause.members)
+            positions.push_back(static_cast<size_t>(member - facts_.verdict.findings().data()));
+        return std::move(words_of(cause.finding).set("findings", positions));
     }
 
     const PageFacts& facts_;
     const fabric::Sweep& sweep_;
     const fabric::Topology& topology_;
     fabric::NodeIndex index_;
+    fabric::Spots spots_;
     std::multimap<FabricPort::NodeKey, uint32_t> by_key_;
     std::vector<unsigned> tiers_;
     std::optional<fabric::Baseline> baseline_;
     std::map<End, std::optional<End>> links_;
-    std::set<End> far_ends_;  // Of the links that are gone.
+    std::set<End> far_ends_;                   // Of the links that are gone.
+    std::map<End, std::string> former_peers_;  // Where only one end of such a link is left.
     std::map<End, Severity> worst_;
     std::map<std::string, size_t> advice_;
     size_t advice_size_ = 0;
-    std::map<const Cause*, size_t> causes_;
 };
 
 // As the text of `fabric check` has them.
-Findings leading_causes(Findings causes) {
-    if (causes.size() > kMostPageCauses) {
-        Finding rest{causes[kMostPageCauses].severity,
-                     causes[kMostPageCauses].check,
-                     {},
-                     "and more, which the table of findings lists"};
-        causes.erase(causes.begin() + kMostPageCauses, causes.end());
-        causes.push_back(std::move(rest));
-    }
+std::vector<DigestEntry> leading_causes(const Findings& findings) {
+    std::vector<DigestEntry> causes = digest_entries_of(findings);
+    if (causes.size() <= kMostPageCauses) return causes;
+    const Finding& first = causes[kMostPageCauses].finding;
+    DigestEntry rest{{first.severity, first.check, {}, {}}, {}};
+    for (const DigestEntry& cause : std::span(causes).subspan(kMostPageCauses))
+        rest.members.insert(rest.members.end(), cause.members.begin(), cause.members.end());
+    rest.finding.message = cat("and ", plural(rest.members.size(), "more finding"));
+    causes.erase(causes.begin() + kMostPageCauses, causes.end());
+    causes.push_back(std::move(rest));
     return causes;
 }
 
 }  // namespace
 
 std::string page_text(const PageFacts& facts) {
-    const Findings causes = leading_causes(facts.digest);
-    const std::string plain =
-        html_text(verdict_text(facts.verdict, false) + details_text(causes, false, true));
+    const std::vector<DigestEntry> causes = leading_causes(facts.verdict.findings());
+    Findings told;
+    for (const DigestEntry& cause : causes) told.push_back(cause.finding);
+    const std::string plain = html_text(verdict_text(facts.verdict, false) + details_text(told, false, true));
     const std::string data = PageData(facts).text(causes);
     return filled(kPageHtml,
                   {{"style", kPageStyle}, {"plain", plain}, {"data", data}, {"script", kPageScript}});

@@ -10,9 +10,9 @@ namespace rdmastat::output {
 
 struct PageFacts {
     const fabric::Evidence& evidence;
-    const CheckSet& checks;  // Those that ran.
+    const CheckSet& checks;   // Those that ran.
+    const CheckSet& dropped;  // Those that were asked for, and that the file has no data for.
     const Verdict& verdict;
-    Findings digest;
     std::optional<std::string> file;  // That was judged, in place of a live fabric.
 };
 

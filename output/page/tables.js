@@ -1,111 +1,108 @@
-// The sortable tables. Each shows a few hundred rows at a time, but sorts and filters all.
+// Sortable tables. Each shows a few hundred rows at a time, but sorts, filters, prints and saves all.
+//
+// A table has `rows`, `columns`, the text for `empty`, and perhaps a `label` and something `above` it.
+// A column has a `title` and `text`, which is undefined where nothing is known. `order` is a number that sorts the
+// largest first, `cell` an element in place of the text, and `unit` says that the number is what is saved.
 
 const ROWS_AT_ONCE = 200;
 const collator = new Intl.Collator('en', {numeric: true});
+let shownTable;
 
-const mark = (health, words = HEALTH_WORDS[health] ?? health) => html('span', {class: `mark ${health}`}, words);
-const jump = (text, action) => html('button', {class: 'jump', click: action}, text);
-const endCell = end => end && jump(endText(end), () => chooseNode(end.node));
-
-// A column has `text`, which is undefined where nothing is known. `order` is a number that sorts the largest first.
-const TABLES = {
-  Findings: {
-    rows: findings,
-    empty: 'No findings.',
-    columns: [
-      {title: 'Severity', text: row => row.severity, order: row => rankOf(row.severity), cell: row => mark(row.severity)},
-      {title: 'Check', text: row => row.check, class: 'whole'},
-      {title: 'Where', text: row => row.place || 'the fabric', class: 'place',
-        cell: row => jump(row.place || 'the fabric', () => chooseFindings([row]))},
-      {title: 'What', text: row => row.message + (row.serial ? ` (cable ${row.serial})` : '')},
-    ],
-    above: () => about.findings > findings.length && html('p', {class: 'finding warning'},
-      `The mildest ${count(about.findings - findings.length)} of ${count(about.findings)} findings are not listed, to keep ` +
-      "this page small. The map has their colours, and 'rdmastat -j fabric check' prints them all."),
-  },
-  Links: {
-    rows: links,
-    empty: 'No links.',
-    columns: [
-      {title: 'Health', text: row => HEALTH_WORDS[row.health], order: row => rankOf(row.health), cell: row => mark(row.health)},
-      {title: 'Port', text: row => endText(row.ends[0]), cell: row => jump(endText(row.ends[0]), () => chooseLink(row))},
-      {title: 'Peer', text: row => row.ends[1] && endText(row.ends[1]), cell: row => endCell(row.ends[1]), absent: 'none seen'},
-      {title: 'Link', text: modeText, class: 'whole'},
-      {title: 'Load', text: loadText, order: row => row.percent, class: 'number whole', absent: 'not measured'},
-      {title: 'New errors', text: errorsText, order: row => row.errors, class: 'number whole', absent: 'not measured'},
-    ],
-  },
-  Firmware: {
-    rows: nodes.filter(node => !node.is_engine),
-    empty: 'No nodes.',
-    columns: [
-      {title: 'Node', text: row => row.name, cell: row => jump(row.name, () => chooseNode(row))},
-      {title: 'Role', text: roleOf},
-      {title: 'Model', text: row => row.model, class: 'whole'},
-      {title: 'PSID', text: row => row.psid, class: 'whole'},
-      {title: 'Firmware', text: row => row.firmware, class: 'whole', cell: row => markedBy('firmware', row, row.firmware)},
-      {title: 'Uptime', text: row => uptimeText(row.uptime), order: row => row.uptime, class: 'number whole'},
-      {title: '\u00b0C', text: row => row.celsius?.toFixed(0), order: row => row.celsius, class: 'number whole',
-        cell: row => markedBy('temperature', row, row.celsius.toFixed(0))},
-    ],
-    above: drawVersions,
-  },
-};
-
-function markedBy(check, node, text) {
-  const finding = node.findings.find(candidate => candidate.check === check);
-  return finding ? mark(finding.severity, text) : text;
-}
-
-function drawVersions(rows) {
-  const groups = [...groupBy(rows, node => JSON.stringify([node.model, node.psid, node.firmware]))]
-    .sort(([a], [b]) => collator.compare(a, b)).map(([, group]) => group);
-  const columns = [
-    {title: 'Nodes', text: group => count(group.length), class: 'number'},
-    ...TABLES.Firmware.columns.slice(2, 5).map(({title, text, cell}) =>
-      ({title, text: group => text(group[0]), cell: cell && (group => cell(group[0]))})),
-  ];
-  return html('table', {id: 'versions'},
-    html('thead', {}, html('tr', {}, columns.map(column => html('th', {class: column.class}, column.title)))),
-    drawRows(groups, columns));
-}
+const absenceIn = column => column.absent ?? 'not read';
 
 function drawRows(rows, columns) {
   const cellOf = (row, column) => {
     const text = column.text(row);
-    return text === undefined ? html('span', {class: 'absent'}, column.absent ?? 'not read') : column.cell?.(row) ?? text;
+    return text === undefined ? html('span', {class: 'absent'}, absenceIn(column)) : column.cell?.(row) ?? text;
   };
-  return html('tbody', {}, rows.map(row => html('tr', {}, columns.map(column => html('td', {class: column.class}, cellOf(row, column))))));
+  return html('tbody', {}, rows.map(row =>
+    html('tr', {}, columns.map(column => html('td', {class: column.class, 'data-title': column.title}, cellOf(row, column))))));
 }
 
-// What is not known goes last, whichever way the rest runs.
-function sorted(rows, column, isReversed) {
-  const compare = column.order ? (a, b) => b - a : collator.compare;
-  return rows.map(row => [(column.order ?? column.text)(row), row])
+// Filtered and sorted. What is not known goes last, whichever way the rest runs.
+function rowsOf({rows, columns, filter, sortedBy, isReversed}) {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const fits = row => {
+    const text = columns.map(column => column.text(row) ?? absenceIn(column)).join(' ').toLowerCase();
+    return words.every(word => text.includes(word));
+  };
+  const compare = sortedBy.order ? (a, b) => b - a : collator.compare;
+  return (words.length > 0 ? rows.filter(fits) : rows).map(row => [(sortedBy.order ?? sortedBy.text)(row), row])
     .sort(([a], [b]) => a === undefined || b === undefined ? (a === undefined) - (b === undefined) : compare(a, b) * (isReversed ? -1 : 1))
     .map(([, row]) => row);
 }
 
-function drawTable(table, filter, limit = ROWS_AT_ONCE) {
-  const {columns, sortedBy = columns[0], isReversed = false} = table;
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-  const fits = row => {
-    const text = columns.map(column => column.text(row) ?? column.absent ?? 'not read').join(' ').toLowerCase();
-    return words.every(word => text.includes(word));
-  };
-  const rows = sorted(words.length > 0 ? table.rows.filter(fits) : table.rows, sortedBy, isReversed);
-  const headOf = (column, position) => html('th', {
-    class: column.class, 'aria-sort': column !== sortedBy ? undefined : Boolean(column.order) === isReversed ? 'ascending' : 'descending',
-  }, html('button', {click: () => {
-    Object.assign(table, {sortedBy: column, isReversed: column === sortedBy && !isReversed});
-    drawTable(table, filter);
-    document.querySelectorAll('#rows th button')[position].focus();
-  }}, column.title));
+function drawHeading(table, column, position) {
+  const isSorted = column === table.sortedBy;
+  return html('th', {
+    class: column.class, 'aria-sort': !isSorted ? undefined : Boolean(column.order) === table.isReversed ? 'ascending' : 'descending',
+  }, control('span', {}, () => {
+    Object.assign(table, {sortedBy: column, isReversed: isSorted && !table.isReversed});
+    showTable();
+    document.querySelectorAll('#rows th span')[position].focus();
+  }, column.title));
+}
 
-  if (rows.length === 0) return fill(byId('table'), html('p', {class: 'hint'}, words.length > 0 ? 'No row has all of these words.' : table.empty));
-  fill(byId('table'), table.above?.(rows),
-    html('table', {id: 'rows'}, html('thead', {}, html('tr', {}, columns.map(headOf))), drawRows(rows.slice(0, limit), columns)),
-    rows.length > limit && html('p', {class: 'hint'}, `${count(limit)} of ${count(rows.length)} rows. `,
-      jump('Show more', () => drawTable(table, filter, limit * 4))));
+function showMoreRows() {
+  const shown = shownTable.limit;
+  shownTable.limit *= 4;
+  showTable();
+  dress(byId('rows').tBodies[0].rows[shown], {tabindex: -1}, []).focus();
+}
+
+function showTable() {
+  const table = shownTable;
+  const rows = rowsOf(table);
+  const limit = frame.isPrinting ? Infinity : table.limit;
+  const filter = table.filter.trim();
+  byId('save').disabled = rows.length === 0;
+  fill(byId('table'), filter && hint(`${count(rows.length)} of ${plural(table.rows.length, 'row')} with \u201c${filter}\u201d.`),
+    rows.length === 0 ? !filter && hint(table.empty) : [
+      table.above?.(rows),
+      html('table', {id: 'rows'}, html('thead', {}, html('tr', {}, table.columns.map((column, n) => drawHeading(table, column, n)))),
+        drawRows(rows.slice(0, limit), table.columns)),
+      rows.length > limit && hint(`${count(limit)} of ${count(rows.length)} rows. `, jump('Show more', showMoreRows)),
+    ]);
+}
+
+// As output/table.cpp writes one, so that no name is taken for a formula.
+function csvCell(value = '') {
+  if (typeof value === 'number') return value;
+  const cell = /^\s*[=+\-@]/.test(value) ? `'${value}` : value;
+  return /[,;"]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+}
+
+function saveTable() {
+  const {columns, name} = shownTable;
+  const lines = [
+    columns.map(column => column.unit ? `${column.title} (${column.unit})` : column.title),
+    ...rowsOf(shownTable).map(row => columns.map(column => (column.unit === undefined ? column.text : column.order)(row))),
+  ];
+  // Without the mark, Excel does not take it for UTF-8.
+  const file = new Blob(['\ufeff', ...lines.map(cells => cells.map(csvCell).join(',') + '\n')], {type: 'text/csv'});
+  html('a', {href: URL.createObjectURL(file), download: `${name.toLowerCase()}.csv`}).click();
+}
+
+// Each keeps its own filter and order.
+function addTables(tables, first) {
+  for (const [name, table] of Object.entries(tables)) {
+    Object.assign(table, {name, filter: '', sortedBy: table.columns[0], isReversed: false, limit: ROWS_AT_ONCE});
+    addShortcut(name, () => {
+      press(name);
+      goTo(byId('tables'));
+    });
+  }
+  shownTable = tables[first];
+  const labels = Object.fromEntries(Object.values(tables).map(({name, label}) => [name, label ? `${name} (${label})` : name]));
+  const press = drawChoice(byId('tabs'), labels, first, name => {
+    shownTable = tables[name];
+    byId('filter').value = shownTable.filter;
+    showTable();
+  });
+  byId('filter').addEventListener('input', () => {
+    Object.assign(shownTable, {filter: byId('filter').value, limit: ROWS_AT_ONCE});
+    showTable();
+  });
+  byId('save').addEventListener('click', saveTable);
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/text.h"
 #include "fabric/tiers.h"
-#include "health/digest.h"
 #include "output/page/page.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_mellanox.h"
@@ -124,7 +123,7 @@ TEST_F(FabricPage, OnlyALinkWhoseCountersWereJudgedIsHealthy) {
     EXPECT_EQ(healths("skip counter"), "unchecked unchecked unchecked");
     EXPECT_EQ(healths("interval 0"), "unchecked unchecked unchecked");
     EXPECT_EQ(healths("interval 0 threshold all"), "ok ok ok");
-    EXPECT_THAT(pick(facts("skip counter"), "/about/not_run"), HasSubstr("\"counter\""));
+    EXPECT_THAT(pick(facts("skip counter"), "/about/not_asked"), HasSubstr("\"counter\""));
 
     fabric.tamper = [&](Exchange& exchange) {
         exchange.is_lost = exchange.is_performance && fabric.nodes[exchange.node].description == "h1";
@@ -163,6 +162,21 @@ TEST_F(FabricPage, FirmwareIsThereOnlyIfItWasRead) {
     EXPECT_EQ(pick(json, "/nodes/1/health"), "absent");
 }
 
+TEST_F(FabricPage, AFindingMarksAllThatItNames) {
+    fabric.node("h1").description = fabric.node("h2").description = "twin";
+    EXPECT_EQ(healths(), "ok warning warning");
+    EXPECT_EQ(pick(facts(), "/findings/0/at"), "[[2,1],[0,2],[3,1],[0,3]]");
+    EXPECT_EQ(pick(facts(), "/causes/0/findings"), "[0]");
+}
+
+TEST_F(FabricPage, AKnownFaultDoesNotLookHealthy) {
+    fabric.node("h1").description = fabric.node("h2").description = "twin";
+    const std::string known = files.path("known");
+    run("fabric check write-known " + known);
+    EXPECT_EQ(healths("known " + known), "ok note note");
+    EXPECT_THAT(pick(facts("known " + known), "/findings/0/message"), HasSubstr(" (known"));
+}
+
 TEST_F(FabricPage, NamesCannotEndTheirElement) {
     fabric.node("h1").description = fabric.node("h2").description = "</script></pre><!--{{data}}\x1b";
     EXPECT_THAT(pick(facts(), "/findings/0"), HasSubstr("</script></pre><!--{{data}}\\\\x1b"));
@@ -192,8 +206,7 @@ TEST_F(FabricPage, TheMildestFindingsGiveWayToTheLimitOfSize) {
     evidence.sweep.topology = std::make_shared<fabric::Topology>();
     Findings findings(300, {Severity::kWarning, CheckId::kCounter, {}, std::string(20'000, 'x')});
     findings.push_back({Severity::kCritical, CheckId::kTopology, {}, "the worst"});
-    const std::string page =
-        output::page_text({evidence, {}, {findings, ""}, digest_of(findings), std::nullopt});
+    const std::string page = output::page_text({evidence, {}, {}, {findings, ""}, std::nullopt});
     EXPECT_LT(page.size(), 5'000'000);
     const std::string json = facts_in(page);
     EXPECT_EQ(pick(json, "/about/findings"), "301");
