@@ -8,6 +8,7 @@
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
 #include "files/recording/recorder.h"
+#include "host/cables/cables.h"
 #include "host/jobs/owners.h"
 
 namespace rdmastat::commands {
@@ -86,6 +87,46 @@ private:
     int64_t rests_ = 0;
 };
 
+// The serials of the Ethernet ports' modules. A module is slow to read, and cannot change while its link is
+// up.
+class ModuleWatch {
+public:
+    void add_to(Snapshot& snapshot, const host::LinkTracker& tracker) {
+        std::vector<PortSample> unread;
+        for (const PortSample& port : snapshot.ports) {
+            if (port.info.link_layer != "Ethernet" || !port.failure.empty()) continue;
+            std::string mark = cat(port.link.device_index, port.info.state.value_or(""));
+            for (const Reading& reading : port.readings) {
+                if (reading.role() == Role::kFlaps) append(mark, ' ', reading.value);
+            }
+            if (std::exchange(known_[port.link.name()].mark, mark) != mark) unread.push_back(port);
+        }
+        host::read_cables(tracker.machine(), tracker.sources(), tracker.limits(), {}, unread);
+        for (const PortSample& port : unread) {
+            std::vector<CableSample>& kept = known_[port.link.name()].cables = {};
+            for (const CableSample& cable : port.cables) {
+                if (!cable.signal.module || !cable.signal.module->serial) continue;
+                kept.emplace_back().slave = cable.slave;
+                kept.back().signal.module.emplace().serial = cable.signal.module->serial;
+            }
+        }
+        std::map<std::string, Known> present;
+        for (PortSample& port : snapshot.ports) {
+            if (auto entry = known_.extract(port.link.name()))
+                port.cables = present.insert(std::move(entry)).position->second.cables;
+        }
+        known_ = std::move(present);
+    }
+
+private:
+    struct Known {
+        std::string mark;  // It differs once the link has been down.
+        std::vector<CableSample> cables;
+    };
+
+    std::map<std::string, Known> known_;
+};
+
 void record(Context& context, const Arguments& arguments) {
     const Nanoseconds interval = arguments.get(kInterval).value_or(10s);
     Clock& clock = context.machine.clock();
@@ -98,6 +139,7 @@ void record(Context& context, const Arguments& arguments) {
                              {in_seconds(interval), arguments.get(kKeep)});
     HeldSignals signals;
     JobWatch jobs;
+    ModuleWatch modules;
     Ticker ticker(clock, interval);
     std::string trouble;
     for (std::optional<uint32_t> left = arguments.get(kCount);;) {
@@ -107,6 +149,7 @@ void record(Context& context, const Arguments& arguments) {
             const Nanoseconds uptime = clock.uptime();
             Snapshot snapshot = sampler.next();
             snapshot.origin.time = clock.calendar_time() - in_seconds(clock.uptime() - uptime);
+            modules.add_to(snapshot, sampler.tracker());
             recorder.append(snapshot, jobs.jobs_of(snapshot, sampler.tracker()), uptime);
             if (snapshot.ports.empty()) failure = "there are no RDMA ports to record yet";
         } catch (const Error& error) {

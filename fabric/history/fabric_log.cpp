@@ -4,7 +4,9 @@
 
 #include "base/text.h"
 #include "fabric/checks/checks.h"
+#include "fabric/congestion/congestion.h"
 #include "fabric/hardware/cables.h"
+#include "fabric/out_of_service.h"
 #include "health/history/limits.h"
 
 namespace rdmastat::fabric {
@@ -115,6 +117,7 @@ FabricLog::Link& FabricLog::link_at(const Sweep& sweep, End end) {
                                  topology.node(own).is_host() ? std::nullopt : std::optional(switch_of(port)),
                                  {cabling_of(sweep, own)},
                                  history::StateLog(account_)});
+    link.end = end;
     history::Cabling& cabling = link.cablings.front();
     if (const auto here = serials_.find(port.key()); here != serials_.end())
         cabling.serials.here = here->second;
@@ -154,6 +157,45 @@ void FabricLog::count_errors(const Sweep& before, const Sweep& now) {
                 .first->second;
         counts.log.take(*moved, step, now.topology->gbps_of(port.end));
         counts.seconds += moved->seconds;
+    }
+}
+
+void FabricLog::note_roots(const Sweep& before, const Sweep& now) {
+    Congestion congestion = find_congestion(before, now);
+    congestion.unexplained.clear();
+    Findings findings = findings_of(congestion, now);
+    const Period step{before.origin.time, now.origin.time};
+    for (size_t i = 0; i < findings.size(); ++i) {
+        const CongestionRoot& root = congestion.roots[i];
+        if (!now.topology->port(root.port).peer) continue;
+        Link& link = link_at(now, root.port);
+        // It is a fault once it has held senders back for some sweeps, and before that only by its effect.
+        Event event{{Severity::kNote,
+                     findings[i].check,
+                     {.node = link.own},
+                     "is the root of congestion: " + findings[i].message,
+                     std::move(findings[i].advice)},
+                    root.kind == RootKind::kSlowReceiver ? Sign::kSlowReceiver : Sign::kBottleneck,
+                    step};
+        event.bursts = {step};
+        event.count = root.lost_gbps;
+        event.is_of_far_end = !link.own_switch;
+        if (link.events.empty() || link.events.back().sign != event.sign ||
+            step.from - link.events.back().when->to > history::kSameFault) {
+            account_.spend(4 * sizeof(Event));
+            link.events.push_back(std::move(event));
+            continue;
+        }
+        // Its worst sweep speaks for it.
+        Event& known = link.events.back();
+        if (event.count > known.count)
+            known.finding.message = std::move(event.finding.message), known.count = event.count;
+        known.when->to = step.to;
+        known.bursts.push_back(step);
+        known.bursts = history::merged(std::move(known.bursts));
+        if (root.kind == RootKind::kSlowReceiver && !root.senders.empty() &&
+            history::seconds_in(known.bursts) >= history::kShortestSlowdown)
+            known.finding.severity = Severity::kWarning;
     }
 }
 
@@ -202,7 +244,7 @@ void FabricLog::note_losses(const Sweep& before, const Sweep& now) {
 
 void FabricLog::judge_states(const Sweep* before, const Sweep& now) {
     const Topology& topology = *now.topology;
-    for (Link& link : links_) link.findings.clear();
+    for (Link& link : links_) link.findings.clear(), link.end.reset();
     Evidence evidence;
     evidence.sweep.topology = now.topology;
     std::map<FabricPort::Key, Findings> poor;
@@ -216,7 +258,8 @@ void FabricLog::judge_states(const Sweep* before, const Sweep& now) {
         const FabricPort::Key key = topology.fabric_port(end).key();
         if (const auto found = poor.find(key); found != poor.end())
             link_at(now, end).findings = std::move(found->second);
-        if (const auto link = by_end_.find(key); link != by_end_.end()) link->second->is_down = false;
+        if (const auto link = by_end_.find(key); link != by_end_.end())
+            link->second->is_down = false, link->second->end = end;
     }
     for (const uint32_t node : topology.switches()) {
         const auto back = lost_.extract(switch_of(topology.fabric_port({node, 0})));
@@ -238,7 +281,8 @@ void FabricLog::judge_states(const Sweep* before, const Sweep& now) {
 void FabricLog::take(const Sweep* before, const Sweep& now, const std::vector<uint32_t>& surveyed) {
     const Topology& topology = *now.topology;
     const bool has_changed = before == nullptr || before->topology != now.topology;
-    if (before != nullptr) count_errors(*before, now);
+    latest_ = now.topology;
+    if (before != nullptr) count_errors(*before, now), note_roots(*before, now);
     if (before != nullptr && has_changed) note_losses(*before, now);
     if (has_changed) judge_states(before, now);
     if (has_changed) most_links_ = std::max(most_links_, take_switches(topology));
@@ -295,11 +339,32 @@ history::Events FabricLog::events_of(Link& link) const {
     return std::move(port.events);
 }
 
+// The worst come first, since each that is taken out leaves fewer ways.
+void FabricLog::advise_taking_out() {
+    std::vector<std::pair<const Link*, Event*>> bad;
+    for (Link& link : links_) {
+        for (Event& event : link.events) {
+            const bool is_bad = event.sign == Sign::kLinkLost ||
+                                (event.sign == Sign::kNarrow && event.goes_on) ||
+                                (event.sign == Sign::kDamage && event.count > history::kStrayErrors);
+            if (is_bad && link.end && link.own_switch &&
+                cabling_at(link.cablings, event.when->from) == &link.cablings.back())
+                bad.emplace_back(&link, &event);
+        }
+    }
+    if (bad.empty()) return;
+    std::ranges::stable_sort(bad, std::greater{}, [](const auto& entry) { return entry.second->count; });
+    OutOfService out_of_service(*latest_);
+    for (const auto& [link, event] : bad) event->finding.take_out = out_of_service.command_for(*link->end);
+}
+
 void FabricLog::end_recording() {
     if (!covered_) return;
+    for (Link& link : links_) link.events = events_of(link);
+    advise_taking_out();
     for (const auto& [node, event] : lost_) summary_.switches[node].events[event].when->to = covered_->to;
     for (Link& link : links_) {
-        history::Events events = events_of(link);
+        history::Events& events = link.events;
         if (events.empty()) continue;
         if (link.own_switch) {
             history::PortSummary& port = summary_.switches[*link.own_switch].ports.emplace_back();

@@ -41,6 +41,7 @@ private:
         std::map<bool, Counts> counts = {};  // By whether it is of the far end.
         Findings findings = {};              // Of its present state.
         history::Events events = {};
+        std::optional<End> end = std::nullopt;  // In the latest topology, if it is up.
         bool is_down = false;
     };
 
@@ -50,10 +51,12 @@ private:
     history::Cabling cabling_of(const Sweep& sweep, End end);
     Link& link_at(const Sweep& sweep, End end);
     void count_errors(const Sweep& before, const Sweep& now);
+    void note_roots(const Sweep& before, const Sweep& now);
     void note_losses(const Sweep& before, const Sweep& now);
     void judge_states(const Sweep* before, const Sweep& now);
     bool follows_lost_switch(const Link& link, const history::Event& event) const;
     history::Events events_of(Link& link) const;
+    void advise_taking_out();
 
     const history::Question& question_;
     history::Budget::Account account_;
@@ -63,6 +66,7 @@ private:
 
     // These are of the present recording.
     std::optional<Period> covered_;
+    std::shared_ptr<const Topology> latest_;
     size_t most_links_ = 0;
     std::map<FabricPort::Key, std::string> serials_;  // A link that is lost has taken its own along.
     std::deque<Link> links_;

@@ -201,6 +201,7 @@ void describe(Incident& incident, const Cluster& cluster) {
         hosts.size() > 1 && !words.shared_advice.empty() ? words.shared_advice : words.advice;
     if (!advice.empty()) event.finding.advice = advice;
     name_cables(incident);
+    if (incident.cables.size() != 1) event.finding.take_out.reset();
     const std::string host_list = host_list_text(hosts, kListWidth);
     const std::string rail_list = host_list_text(rails, kListWidth);
     const bool is_tie = hosts.size() == 2 && incident.jobs.size() <= 1 &&

@@ -130,6 +130,13 @@ void find_slow_receivers(const std::map<std::string, RailPorts>& rails, const Ra
     constexpr size_t kMostSuspects = 2;
     constexpr double kFull = 0.9;
     constexpr double kPlainWaiting = 0.1;
+    const auto is_told_by_fabric = [&](const Event& event) {
+        return event.is_of_far_end && event.sign == Sign::kSlowReceiver && event.when->touches(*spell.when);
+    };
+    if (std::ranges::any_of(ports, [&](const PortSummary* port) {
+            return std::ranges::any_of(port->events, is_told_by_fabric);
+        }))
+        return;
     RailPorts calm;
     size_t held = 0;
     for (PortSummary* port : ports) {

@@ -46,7 +46,7 @@ auto rank_of(const Incident& incident) {
 bool is_mild_pressure(const Incident& incident) {
     const auto is_mild = [](const Symptom& symptom) {
         const Sign sign = symptom.event->sign;
-        return sign == Sign::kBackground ||
+        return sign == Sign::kBackground || sign == Sign::kBottleneck ||
                ((sign == Sign::kHeld || sign == Sign::kPausing || sign == Sign::kMarked) &&
                 symptom.event->share < kMuchPressure);
     };
@@ -62,6 +62,7 @@ void keep_apart_if_elsewhere(Incident& incident) {
     finding.severity = Severity::kNote;
     finding.message = "elsewhere in the fabric: " + finding.message;
     finding.advice.clear();
+    finding.take_out.reset();
 }
 
 void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {

@@ -18,6 +18,25 @@ void remember_identity(const PortFacts& info, PortIdentity& identity) {
     if (info.setup && (info.is_active() || !identity.setup)) identity.setup = info.setup;
 }
 
+// What a host knows by itself: its module, and its neighbour from LLDP. A bond has several of both.
+std::optional<Cabling> cabling_of(const PortSample& port, double time) {
+    Cabling cabling{time, std::nullopt};
+    std::vector<std::string> serials;
+    for (const CableSample& cable : port.cables) {
+        if (cable.signal.module && cable.signal.module->serial)
+            serials.push_back(*cable.signal.module->serial);
+    }
+    if (!serials.empty()) cabling.serials.here = join(serials, " or ");
+    if (port.info.setup && port.info.setup->switch_ports.size() == 1) {
+        const SwitchPort& far = port.info.setup->switch_ports.front();
+        cabling.far_end = {0, far.name, far.name, far.name, std::nullopt, far.port};
+    } else if (port.info.setup && !port.info.setup->switch_ports.empty()) {
+        const std::string all = join(port.info.setup->switch_ports, " or ", &SwitchPort::text);
+        cabling.far_end = {0, all, all, all};
+    }
+    return cabling.far_end || cabling.serials.here ? std::optional(std::move(cabling)) : std::nullopt;
+}
+
 }  // namespace
 
 SummaryBuilder::SummaryBuilder(std::string host, const Question& question, Budget& budget)
@@ -50,7 +69,7 @@ void SummaryBuilder::advance(const RecordedSample& sample) {
     }
 }
 
-void SummaryBuilder::see_ports() {
+void SummaryBuilder::see_ports(double time) {
     for (auto& [number, port] : ports_) port.is_there = false;
     for (const PortTracker::Step& step : steps_) {
         present_.push_back(nullptr);
@@ -63,6 +82,11 @@ void SummaryBuilder::see_ports() {
         port.is_there = true;
         if (step.port->info.state) port.info = step.port->info;
         remember_identity(port.info, port.identity);
+        if (std::optional<Cabling> cabling = cabling_of(*step.port, time)) {
+            const size_t known = port.cablings.size();
+            add_cabling(port.cablings, std::move(*cabling));
+            account_.spend((port.cablings.size() - known) * 2 * sizeof(Cabling));
+        }
     }
 }
 
@@ -181,7 +205,7 @@ void SummaryBuilder::take(const RecordedSample& sample) {
 
     if (is_inside) {
         const bool has_new_states = sample.is_whole || !was_inside;
-        if (present_.empty()) see_ports();
+        if (present_.empty()) see_ports(time);
         const bool follows =
             former_ && ((was_inside && had_job) ||
                         (time >= former_->time && time - former_->time <= 2 * former_->interval));
@@ -245,6 +269,7 @@ HostSummary SummaryBuilder::finish() && {
         summary.is_active = port.is_there && port.info.is_active();
         summary.firmware = port.info.firmware;
         summary.identity = std::move(port.identity);
+        summary.cablings = std::move(port.cablings);
         summary.events = std::move(port.reloads);
         port.log.sum_up(covered, summary);
         const auto own = std::stable_partition(

@@ -32,6 +32,7 @@ private:
         Link link = {};
         PortFacts info = {};
         PortIdentity identity = {};
+        Cablings cablings = {};
         Events reloads = {};
         bool is_there = false;
         size_t place = 0;  // In the summary.
@@ -53,7 +54,7 @@ private:
     bool has_job(const RecordedSample& sample) const;
     void advance(const RecordedSample& sample);
     void begin_step(const RecordedSample& sample);
-    void see_ports();
+    void see_ports(double time);
     void note_break(const RecordedSample& sample, Period step);
     void note_jobs(const RecordedSample& sample);
     Findings judge(bool with_counts) const;

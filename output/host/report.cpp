@@ -96,6 +96,8 @@ std::string entry_of(const Incident& incident, const Timeline& timeline, bool wi
     add_line("seen", incident.looked_at);
     if (is_known(incident)) add_line("it is", incident.event.finding.known->text());
     add_line("next", incident.event.finding.advice);
+    if (const std::optional<std::string>& command = incident.event.finding.take_out)
+        add_line("", cat(kTakeOutAdvice, ' ', *command));
     return text;
 }
 
@@ -235,7 +237,7 @@ Json row_json(const history::Row& row, const Timeline& timeline) {
     if (row.incident == nullptr || row.cause) return json;
     json.set("effects", consequences_of(*row.incident, timeline))
         .set("cables", cables_json(*row.incident))
-        .set("advice", row.incident->event.finding.advice);
+        .set("advice", row.incident->event.finding.whole_advice());
     add_known(json, row.incident->event.finding);
     if (!row.incident->looked_at.empty()) json.set("looked_at", row.incident->looked_at);
     return json;

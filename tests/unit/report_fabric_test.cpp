@@ -153,6 +153,42 @@ TEST_F(OneAnswer, ADeadLeafIsOneCause) {
               "  next  Check its power and its own log. Leave its hosts' cables alone.\n");
 }
 
+TEST_F(OneAnswer, ASlowReceiverIsFoundFromTheSwitches) {
+    record_fabric([&](size_t) {
+        // At 400 Gb/s a tick is 8 bytes.
+        constexpr auto kHalfTheTime = static_cast<uint64_t>(30 * 50e9 / 8);
+        for (const auto& [node, port] :
+             {std::pair<const char*, uint8_t>{"leaf1", 2}, {"gpu4", 1}, {"gpu6", 1}})
+            add(node, port, "port_xmit_wait", kHalfTheTime);
+    });
+    record_hosts([](RecordedHost& node, int number, bool is_bad) {
+        if (is_bad) node.gbps[0] = 150;
+        if (is_bad && (number == 4 || number == 6)) node.counter(0, "port_xmit_wait") += 30'000'000'000;
+    });
+    EXPECT_EQ(
+        entries(),
+        "02:20:00 to 02:30:00  gpu5 mlx5_0 is the root of congestion: a slow receiver, 75% used; it holds "
+        "back 2 senders and 400 Gb/s\n"
+        "  link  to leaf1/2; cable serial MT1002\n"
+        "  so    job 4242 ran at 50% on 8 hosts\n"
+        "  and   2 ports had to wait up to 48% of the time\n"
+        "  next  Check its PCIe link and its host's memory bandwidth. Its peers are only waiting for it.\n");
+}
+
+TEST_F(History, OnEthernetTheHostKnowsItsNeighbourAndItsModule) {
+    RecordedHost node = host("a");
+    const auto setup = std::make_shared<PortSetup>();
+    setup->switch_ports = {{"eth3", "leaf03", "swp7"}};
+    node.info(3).setup = setup;
+    node.snapshot.ports[3].cables.emplace_back().signal.module.emplace().serial = "OLD";
+    node.run(30, [&](size_t sample) {
+        if (sample == 10) node.counter(3, "port_rcv_errors") += 4000;
+        if (sample == 20) node.snapshot.ports[3].cables[0].signal.module->serial = "NEW";
+    });
+    now_is(30);
+    EXPECT_THAT(report().out, HasSubstr("\n  link  to leaf03/swp7; cable serial OLD\n"));
+}
+
 TEST_F(OneAnswer, OneSnapshotIsEnoughForTheFarEnds) {
     std::filesystem::remove_all(folder);
     fabric::Sweep saved = network.sweep;

@@ -104,6 +104,14 @@ for n in 0 1; do
     equal "the module of lab$n" "$(theirs eth$((n + 1)))" "$(ours)"
 done
 
+lab module_reads 0
+succeeds rdmastat record once count 1 interval 0.01
+reads=$(lab module_reads)
+lab module_reads 0
+succeeds rdmastat record often count 5 interval 0.01
+equal 'the recorder reads a module once' "$reads" "$(lab module_reads)"
+contains 'and keeps its serial' MT2314FT05678 "$(gzip -dc often/*/*.gz)"
+
 # lab0 counts as mlx5 does on a new kernel. lab1 has only the standard FEC statistics.
 plant lab0 listed 5
 plant lab0 rx_bits_phy $((10 ** 15))
