@@ -163,7 +163,7 @@ void add_congestion(const Topology& topology, const fabric::Congestion& congesti
                 port_labels(topology, root.port) +
                 Labels{{"name", topology.node(root.port).name()}, {"kind", name_of(root.kind)}};
             metrics.add("rdma_fabric_congestion_senders", "The hosts' ports that wait for this one.", labels,
-                        static_cast<double>(root.senders.size()));
+                        static_cast<double>(root.sender_count));
             metrics.add("rdma_fabric_congestion_lost_bytes_per_second",
                         "What those could have sent while they waited.", labels, root.lost_gbps * 1e9 / 8);
         }

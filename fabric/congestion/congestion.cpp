@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "counters/totals.h"
 #include "fabric/checks/checks.h"
@@ -43,6 +45,44 @@ struct Blame {
     Ends suspects = {};
 };
 
+// A bit for each sender, by its position.
+class SenderSet {
+public:
+    void add(size_t sender) {
+        words_.resize(std::max(words_.size(), sender / kBits + 1));
+        words_[sender / kBits] |= uint64_t{1} << sender % kBits;
+    }
+
+    // Whether any was new.
+    bool add(const SenderSet& others) {
+        words_.resize(std::max(words_.size(), others.words_.size()));
+        uint64_t fresh = 0;
+        for (size_t i = 0; i < others.words_.size(); ++i) {
+            fresh |= others.words_[i] & ~words_[i];
+            words_[i] |= others.words_[i];
+        }
+        return fresh != 0;
+    }
+
+    std::vector<size_t> members() const {
+        std::vector<size_t> senders;
+        for (size_t i = 0; i < words_.size() * kBits; ++i) {
+            if ((words_[i / kBits] >> i % kBits & 1) != 0) senders.push_back(i);
+        }
+        return senders;
+    }
+
+private:
+    static constexpr size_t kBits = 64;
+
+    std::vector<uint64_t> words_;
+};
+
+struct WaitingTree {
+    CongestionRoot root;
+    SenderSet senders;
+};
+
 class RootSearch {
 public:
     RootSearch(const Sweep& before, const Sweep& after) : sweep_(after), topology_(*after.topology) {
@@ -59,15 +99,18 @@ public:
         find_defects();
         for (const End end : held) follow(end);
 
-        for (const End end : roots_) add(found_.roots, kind_of_root(end), {end});
+        spread_senders(held);
+
+        std::vector<WaitingTree> trees;
+        for (const End end : roots_) trees.push_back(tree_of(kind_of_root(end), {end}));
+        found_.roots = costliest_first(std::exchange(trees, {}));
         for (const auto& [where, ends] : dead_ends_)
-            add(found_.unexplained, where.second, ends).suspects = suspects_[where];
+            trees.emplace_back(tree_of(where.second, ends)).root.suspects = suspects_[where];
         // What is left leads to neither.
         for (const End end : held) {
-            if (!explained_.contains(end)) add(found_.unexplained, RootKind::kCircle, {on_circle_from(end)});
+            if (!explained_.contains(end)) trees.push_back(tree_of(RootKind::kCircle, {on_circle_from(end)}));
         }
-        for (std::vector<CongestionRoot>* list : {&found_.roots, &found_.unexplained})
-            std::ranges::stable_sort(*list, std::greater{}, &CongestionRoot::lost_gbps);
+        found_.unexplained = costliest_first(std::move(trees));
         return std::move(found_);
     }
 
@@ -237,24 +280,53 @@ private:
         return leads_to_host(end) ? RootKind::kIncast : RootKind::kFullLink;
     }
 
-    // With the tree behind these ports, of which that which waits most stands for all.
-    CongestionRoot& add(std::vector<CongestionRoot>& list, RootKind kind, const Ends& ends) {
+    // All at once, since the trees of many roots overlap.
+    void spread_senders(const Ends& held) {
+        std::ranges::copy_if(held, std::back_inserter(senders_),
+                             [&](End end) { return !topology_.node(end).is_switch(); });
+        for (size_t i = 0; i < senders_.size(); ++i) {
+            senders_at_[senders_[i]].add(i);
+            lost_gbps_.push_back(loads_.at(senders_[i]).waiting.value_or(0) * gbps_of(senders_[i]));
+        }
+        for (std::set<End> changed(senders_.begin(), senders_.end()); !changed.empty();) {
+            for (const End end : std::exchange(changed, {})) {
+                const SenderSet& here = senders_at_[end];
+                for (const End out : onward_.at(end)) {
+                    if (senders_at_[out].add(here)) changed.insert(out);
+                }
+            }
+        }
+    }
+
+    // Of several ports, that which waits most stands for all.
+    WaitingTree tree_of(RootKind kind, const Ends& ends) {
         const End port = *std::ranges::max_element(ends, {}, [&](End end) { return loads_.at(end).waiting; });
-        CongestionRoot root{kind, port, loads_.at(port).used, loads_.at(port).waiting.value_or(0)};
-        if (kind == RootKind::kDegradedLink) root.defect = defects_.at(topology_.fabric_port(port).key());
-        std::set<End> tree;
+        WaitingTree tree{{kind, port, loads_.at(port).used, loads_.at(port).waiting.value_or(0)}, {}};
+        if (kind == RootKind::kDegradedLink)
+            tree.root.defect = defects_.at(topology_.fabric_port(port).key());
+        for (const End end : ends) tree.senders.add(senders_at_[end]);
+        for (const size_t sender : tree.senders.members()) {
+            ++tree.root.sender_count;
+            tree.root.lost_gbps += lost_gbps_[sender];
+        }
         for (Ends left = ends; !left.empty();) {
             const End end = left.back();
             left.pop_back();
-            if (tree.insert(end).second) std::ranges::copy(behind_[end], std::back_inserter(left));
+            if (explained_.insert(end).second) std::ranges::copy(behind_[end], std::back_inserter(left));
         }
-        for (const End end : tree) {
-            if (topology_.node(end).is_switch()) continue;
-            root.senders.push_back(end);
-            root.lost_gbps += loads_.at(end).waiting.value_or(0) * gbps_of(end);
+        return tree;
+    }
+
+    std::vector<CongestionRoot> costliest_first(std::vector<WaitingTree> trees) const {
+        std::ranges::stable_sort(trees, std::greater{},
+                                 [](const WaitingTree& tree) { return tree.root.lost_gbps; });
+        std::vector<CongestionRoot> roots;
+        for (WaitingTree& tree : trees) {
+            CongestionRoot& root = roots.emplace_back(std::move(tree.root));
+            if (roots.size() > kMostRootsWithSenders) continue;
+            for (const size_t sender : tree.senders.members()) root.senders.push_back(senders_[sender]);
         }
-        explained_.merge(tree);
-        return list.emplace_back(std::move(root));
+        return roots;
     }
 
     using DeadEnd = std::pair<End, RootKind>;  // At a switch, or at a port that leads out of sight.
@@ -271,6 +343,9 @@ private:
     std::map<DeadEnd, Ends> dead_ends_;
     std::map<DeadEnd, Ends> suspects_;
     std::set<End> explained_;
+    Ends senders_;                   // The hosts' ports that are held back,
+    std::vector<double> lost_gbps_;  // and what each has lost.
+    std::map<End, SenderSet> senders_at_;
 };
 
 }  // namespace

@@ -14,6 +14,9 @@ namespace rdmastat::fabric {
 // Bursts that meet make a sound port wait for some per cent of the time. No limit has been published.
 inline constexpr double kHeldBack = 1.0 / 8;
 
+// Where every host is a slow receiver, each holds back all the others, and those lists would fill the memory.
+inline constexpr size_t kMostRootsWithSenders = 64;
+
 enum class RootKind : uint8_t {
     kSlowReceiver,  // A port toward a host waits, so the host takes less than its link brings.
     kIncast,        // A link to a host is full.
@@ -37,7 +40,8 @@ struct CongestionRoot {
 
     // The hosts' ports that are held back on a way to it, and what they could have sent while they waited. A
     // sender that may be behind two roots counts for both.
-    std::vector<End> senders = {};
+    size_t sender_count = 0;
+    std::vector<End> senders = {};  // Empty past the first kMostRootsWithSenders of a list.
     double lost_gbps = 0;
 
     std::vector<End> suspects = {};  // Where no root was found: the ways on that it may be.

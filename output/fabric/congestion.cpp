@@ -1,5 +1,7 @@
 #include "output/fabric/congestion.h"
 
+#include <algorithm>
+
 #include "base/printable.h"
 #include "base/text.h"
 #include "fabric/names.h"
@@ -29,10 +31,11 @@ Json root_json(const Topology& topology, const CongestionRoot& root, const Findi
     json.set("kind", name_of(root.kind))
         .set_or_null("utilisation", root.used)
         .set("waiting", root.waiting)
-        .set("senders", ports_json(topology, root.senders))
+        .set("sender_count", root.sender_count)
         .set("lost_gbps", root.lost_gbps)
         .set("message", finding.what())
         .set("advice", finding.whole_advice());
+    if (root.senders.size() == root.sender_count) json.set("senders", ports_json(topology, root.senders));
     if (!root.suspects.empty()) json.set("suspects", ports_json(topology, root.suspects));
     return json;
 }
@@ -83,12 +86,16 @@ std::string roots_text(const fabric::Congestion& congestion, const fabric::Sweep
         return cat("No congestion on ", congestion.gaps.empty() ? "" : cat(judged, " of "),
                    plural(judged + congestion.gaps.size(), "port"), " in ", duration_text(seconds), ".\n");
     }
-    auto finding = findings.begin();
+    constexpr size_t kMostShown = 10;
+    const size_t shown = details ? findings.size() : std::min(findings.size(), kMostShown);
     std::string text;
-    for (const std::vector<CongestionRoot>* list : {&congestion.roots, &congestion.unexplained}) {
-        for (const CongestionRoot& root : *list)
-            text += root_text(*sweep.topology, root, *finding++, details);
+    for (size_t i = 0; i < shown; ++i) {
+        const size_t roots = congestion.roots.size();
+        text +=
+            root_text(*sweep.topology, i < roots ? congestion.roots[i] : congestion.unexplained[i - roots],
+                      findings[i], details);
     }
+    if (shown < findings.size()) append(text, "And ", findings.size() - shown, " more; -d lists them all.\n");
     return text;
 }
 

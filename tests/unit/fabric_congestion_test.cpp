@@ -178,6 +178,19 @@ TEST_F(FabricCongestion, TwoRootsMayShareASwitch) {
     EXPECT_EQ(roots(), "leaf2/3 slow-receiver");
 }
 
+TEST_F(FabricCongestion, AFabricOfSlowReceiversIsShownInPart) {
+    for (int host = 6; host < 76; ++host) {
+        fabric.cable(cat('h', host), "leaf2");
+        fabric.node(cat('h', host)).agent_capabilities_2 = 2;
+        loads[cat('h', host, "/1")] = loads[cat("leaf2/", host)] = {0.5, 0.5};
+    }
+    EXPECT_THAT(run("fabric congestion").out, testing::EndsWith("\nAnd 60 more; -d lists them all.\n"));
+    roots();
+    EXPECT_EQ(pick(last.out, "/roots/69/sender_count"), "69");
+    EXPECT_EQ(pick(last.out, "/roots/69/senders"), "absent");
+    EXPECT_NE(pick(last.out, "/roots/63/senders/68"), "absent");
+}
+
 TEST_F(FabricCongestion, WhatCameDownDoesNotWaitForAnUplink) {
     hold_back({0.3, 0.7}, 0.3);
     loads["leaf2/2"] = {1, 0};

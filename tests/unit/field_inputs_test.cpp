@@ -86,7 +86,7 @@ TEST_F(FieldInputs, EachWidthSaturates) {
     EXPECT_EQ(port("/saturated"), all);
     EXPECT_EQ(pick(watched(), "/0/saturated"), all);
     EXPECT_EQ(pick(watched(), "/0/rate/link_downed"), "absent");
-    EXPECT_THAT(view("watch count 1").out, HasSubstr("sat       -    sat\n  saturated: excessive_buffer"));
+    EXPECT_THAT(view("watch count 1").out, HasSubstr("sat       -   sat\n  saturated: excessive_buffer"));
 }
 
 TEST_F(FieldInputs, AnExcludedAdapterIsNeverOpened) {
