@@ -69,7 +69,7 @@ public:
                 const bool is_swap = rail_at(host[other]) == rail;
                 if (other == rail || (is_swap && other < rail)) continue;
                 const Leaf& leaf = leaves_.at(leaf_of(host[rail]));
-                const std::optional<uint32_t> home = is_swap ? std::nullopt : home_of(host, rail);
+                const std::optional<uint32_t> home = home_of(host, rail);
                 report.add(Severity::kWarning, topology_.place_of(host[rail]),
                            cat("that leaf has ", short_name(other), " of ", plural(leaf.count, "host"),
                                is_swap ? "; swap this cable with that at " + topology_.name_of(host[other])
@@ -78,7 +78,7 @@ public:
                            "Traffic between rails crosses the spines. If the cables are right, the host has "
                            "numbered its adapters in another order.");
                 if (is_swap) report.also_at(topology_.place_of(host[other]));
-                if (home) report.mention(topology_.place_of({*home, 0}));
+                if (home && !is_swap) report.mention(topology_.place_of({*home, 0}));
             }
         }
     }

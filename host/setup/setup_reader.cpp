@@ -41,14 +41,18 @@ std::optional<Priorities> read_ecn(const Folder& interface) {
 
 // A bond has what all of its slaves have.
 void read_interfaces(const std::string& sysfs, const Link& link, bool is_ethernet, PortSetup& setup) {
-    std::optional<Priorities> ecn = Priorities().set();
+    Priorities ecn = Priorities().set();
+    bool knows_ecn = is_ethernet && !link.port_class.interfaces.empty();
     for (const std::string& name : link.port_class.interfaces) {
         const Folder interface(cat(sysfs, "/class/net/", name));
         if (const std::optional<uint32_t> mtu = interface.number("mtu"))
             setup.netdev_mtu = std::min(*mtu, setup.netdev_mtu.value_or(*mtu));
-        const std::optional<Priorities> own = is_ethernet && ecn ? read_ecn(interface) : std::nullopt;
-        setup.ecn = ecn = own ? std::optional(*ecn & *own) : std::nullopt;
+        if (!knows_ecn) continue;
+        const std::optional<Priorities> own = read_ecn(interface);
+        knows_ecn = own.has_value();
+        ecn &= own.value_or(0);
     }
+    if (knows_ecn) setup.ecn = ecn;
     if (is_ethernet && setup.netdev_mtu)
         setup.mtu = roce_mtu_in(*setup.netdev_mtu, Folder(cat(sysfs, "/class/infiniband/", link.device)));
 }
