@@ -37,7 +37,8 @@ struct Syntax {
     std::string_view foreign_option = {};  // Another tool's, as "--counter". It is never abbreviated.
     bool value_is_optional = false;
     bool value_may_start_with_dash = false;
-    bool list_may_span_words = false;  // As in "a=1, b=2" without quotes.
+    bool list_may_span_words = false;     // As in "a=1, b=2" without quotes.
+    bool time_of_day_may_follow = false;  // As in "2026-12-25 02:10" without quotes.
     std::string_view summary = {};
     Company company = {};
 };
@@ -73,6 +74,9 @@ struct Slot {
     bool (*is_bare_value)(std::string_view) = nullptr;
 
     Company company = {};  // In this command, besides the word's own.
+
+    // It is a word only once that one was given. Until then it may be an abbreviation of another.
+    const Word* follows = nullptr;
 };
 
 // The words that followed a command's name, or the options.
@@ -87,6 +91,11 @@ public:
 
     void add(const Word& word, std::optional<std::string_view> value = std::nullopt) {
         given_.push_back({&word, std::optional<std::string>(value)});
+    }
+
+    // Gives the last value, with that word added.
+    const std::string& extend_last(std::string_view word) {
+        return given_.back().value->append(" ").append(word);
     }
 
     void remove(const Word& word) {

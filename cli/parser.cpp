@@ -8,6 +8,7 @@
 #include "cli/abbreviations.h"
 #include "cli/company.h"
 #include "cli/options.h"
+#include "cli/times.h"
 
 namespace rdmastat::cli {
 namespace {
@@ -123,6 +124,8 @@ void Parser::require_value_given() const {
 
 void Parser::take(std::string_view word) {
     if (rest_ != nullptr) return invocation_.arguments.add(*rest_, word);
+    if (const Word* date = std::exchange(open_date_, nullptr); date != nullptr && is_time_of_day(word))
+        return validate_as(date->keyword, *date, invocation_.arguments.extend_last(word));
     if (const Word* option = std::exchange(pending_option_, nullptr)) return take_option(*option, word);
     if (!early_keywords_.empty() && std::exchange(early_keywords_.back().awaits_value, false)) {
         early_keywords_.back().value = word;
@@ -188,7 +191,10 @@ void Parser::take_option(const Word& option, std::optional<std::string_view> val
 void Parser::take_dashed_keyword(std::string_view name, std::optional<std::string_view> value) {
     const Word* word = word_written_as(name, *invocation_.command);
     if (word == nullptr) throw Error(cat(command_name(), " does not take ", name));
-    if (open_word(word->keyword) == nullptr) throw Error(cat(quote(word->keyword), " is given twice"));
+    // A keyword may have a second slot, with another meaning.
+    const std::string_view keyword = word->keyword;
+    word = open_word(keyword);
+    if (word == nullptr) throw Error(cat(quote(keyword), " is given twice"));
     if (value && word->value.empty()) throw Error(cat(name, " takes no value"));
     begin(*word);
     if (value) take_value(*value);
@@ -255,6 +261,7 @@ void Parser::take_value(std::string_view word) {
     const Word& parameter = *std::exchange(pending_word_, nullptr);
     validate_as(parameter.keyword, parameter, word);
     invocation_.arguments.add(parameter, word);
+    if (parameter.time_of_day_may_follow) open_date_ = &parameter;
     list_is_open_ = parameter.list_may_span_words && word.ends_with(',');
     if (list_is_open_) pending_word_ = &parameter;
 }
@@ -337,6 +344,7 @@ std::vector<const Slot*> Parser::open_slots() const {
     std::vector<const Slot*> slots;
     if (invocation_.command == nullptr) return slots;
     for (const Slot& slot : invocation_.command->slots) {
+        if (slot.follows != nullptr && !invocation_.arguments.has(*slot.follows)) continue;
         if (slot.use == Use::kRepeatable || !invocation_.arguments.has(*slot.word)) slots.push_back(&slot);
     }
     return slots;

@@ -87,6 +87,7 @@ private:
     std::vector<EarlyKeyword> early_keywords_;
     const Word* rest_ = nullptr;
     bool list_is_open_ = false;
+    const Word* open_date_ = nullptr;
     bool at_start_ = true;
     bool options_ended_ = false;
     std::optional<std::string> mistake_;

@@ -34,6 +34,7 @@ std::vector<const cli::Command*> all_commands() {
         fabric_counters_commands(),
         fabric_loads_commands(),
         fabric_congestion_commands(),
+        fabric_record_commands(),
         fabric_hardware_commands(),
         fabric_topology_commands(),
         fabric_paths_commands(),

@@ -29,6 +29,7 @@ std::span<const Command> fabric_counters_commands();
 std::span<const Command> fabric_check_commands();
 std::span<const Command> fabric_topology_commands();
 std::span<const Command> fabric_paths_commands();
+std::span<const Command> fabric_record_commands();
 std::span<const Command> fabric_reset_commands();
 std::span<const Command> status_commands();
 std::span<const Command> fabric_loads_commands();

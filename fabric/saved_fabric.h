@@ -16,7 +16,9 @@ struct SavedFabric final : Source {
     std::string name;
     Sweep sweep;
     Tables tables;
-    std::optional<Sweep> earlier;  // Where the file has two samples of one topology.
+    std::optional<Sweep>
+        earlier;  // Where the file has two samples. Only a recording's may have two topologies.
+    Tables earlier_tables;
     std::optional<AliasGuids> aliases;
 
     void set_topology(Topology of_both) {

@@ -99,6 +99,13 @@ const PortCounters* Sweep::find(End end) const {
 
 bool Sweep::has_counters() const { return !std::ranges::all_of(ports, &PortCounters::empty); }
 
+bool Sweep::has_traffic_at_peer(const PortCounters& port) const {
+    const std::optional<End> peer = topology->port(port.end).peer;
+    const PortCounters* other = peer ? find(*peer) : nullptr;
+    return !port.empty() && port.failure.empty() && !port.value_of(Role::kTxBytes) && other != nullptr &&
+           other->value_of(Role::kTxBytes);
+}
+
 std::vector<const mad::CounterField*> Sweep::given_fields() const {
     const std::span<const mad::CounterField> all = mad::counter_fields();
     std::vector<const mad::CounterField*> given(all.size());

@@ -57,6 +57,9 @@ struct Sweep {
 
     bool has_counters() const;
 
+    // Whether only the other end of its link was asked for the traffic, as in a recording.
+    bool has_traffic_at_peer(const PortCounters& port) const;
+
     // Those that any port has.
     std::vector<const mad::CounterField*> given_fields() const;
 };

@@ -237,6 +237,13 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
 
     FabricSession session(context, arguments, std::move(names));
     const std::optional<fabric::SavedFabric>& dump = session.file();
+    // What a recording lacks becomes a finding.
+    context.take_problems();
+    if (session.is_period()) {
+        evidence.before = dump->earlier;
+        evidence.tables_before = dump->earlier_tables;
+        evidence.is_since_baseline = true;
+    }
     CheckSet named = named_checks(checks, arguments);
     // It comes with the word `cables`, which asks for no older file.
     if (!evidence.before && checks.contains(CheckId::kCableLight)) named.erase(CheckId::kCableChanged);
@@ -267,6 +274,9 @@ void judge_fabric(Context& context, const Arguments& arguments, const VerdictUse
                                              dropped.empty() ? "" : cat(", ", dropped.size(), " not run"))};
     verdict.is_of_fabric = true;
     if (dump) verdict.add(findings_of_not_run(dropped, named, *dump));
+    for (const std::string& text : session.unrecorded())
+        verdict.add(Findings{
+            {Severity::kUnknown, CheckId::kRecording, {}, text, "Read the log of rdmastat-fabric-record."}});
     if (compares && bare_file) verdict.add(Findings{fabric::finding_of_uncompared(*bare_file)});
     const auto sites =
         grading.needs_sites() ? sites_of(evidence, checks, focus ? &*focus : nullptr) : nullptr;
@@ -309,6 +319,10 @@ constexpr auto kFabricCheckSlots = with_judging_slots(
     {{&kMaxBer, Use::kRepeatable},
      {&kReportFolder},
      {&kFrom},
+     {&kAt},
+     {&kPeriodStart},
+     // The first release took `to` for `topology`.
+     {.word = &kPeriodEnd, .summary = "After 'from TIME': the end of that period.", .follows = &kPeriodStart},
      {&kVia},
      {&kPart, Use::kOptional, {}, is_bare_name}});
 

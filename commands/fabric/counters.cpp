@@ -150,8 +150,10 @@ void counters(Context& context, const Arguments& arguments) {
 
     FabricSession session(context, arguments, std::move(names));
     if (const auto& file = session.file()) file->require(file->sweep.has_counters(), "counters");
-    if (session.file() && !before && (arguments.has(kInterval) || arguments.has(kBusiest)))
-        throw Error("one file shows no rates; add 'since OLDER'");
+    if (session.is_period() || (session.file() && !before && arguments.has(kBusiest)))
+        before = session.file()->earlier;
+    if (session.file() && (arguments.has(kInterval) || (!before && arguments.has(kBusiest))))
+        throw Error("one file shows no rates; add 'since OLDER', or for a recording 'from TIME'");
     // A port that is down keeps the errors that took its link down.
     const bool with_down_ports = arguments.has(kOnlyErrors);
     std::vector<End> ports;
@@ -230,6 +232,9 @@ constexpr Slot kCounterSlots[] = {
     {&kPerLane},
     {&kAll},
     {&kFrom},
+    {&kAt},
+    {&kPeriodStart},
+    {&kPeriodEnd},
     {&kVia}};
 constexpr Slot kFabricSnapshotSlots[] = {
     {&kFile, Use::kRequired},
@@ -243,6 +248,7 @@ constexpr Slot kFabricSnapshotSlots[] = {
     {&kExtendedSpeeds},
     {&kPerLane},
     {&kFrom},
+    {&kAt},
     {&kVia}};
 
 constexpr Command kFabricCountersCommands[] = {

@@ -31,6 +31,7 @@ void fabric_cables(Context& context, const Arguments& arguments) {
 
     FabricSession session(context, arguments, std::move(names));
     if (const auto& file = session.file()) file->require(!file->sweep.survey.ports.empty(), "cables");
+    if (session.is_period()) before = session.file()->earlier;
     std::vector<End> ends;
     bool in_full = false;
     // Each sample finds its ports anew, since a LID may have gone to another node.
@@ -91,8 +92,11 @@ constexpr Slot kFabricCablesSlots[] = {
     {&kSince, Use::kOptional, "Show the rates since this snapshot."},
     {&kMaxBer, Use::kRepeatable},
     {&kFrom},
+    {&kAt},
+    {&kPeriodStart},
+    {&kPeriodEnd},
     {&kVia}};
-constexpr Slot kInventorySlots[] = {{&kTarget}, {&kFrom}, {&kVia}};
+constexpr Slot kInventorySlots[] = {{&kTarget}, {&kFrom}, {&kAt}, {&kVia}};
 
 constexpr Command kFabricHardwareCommands[] = {
     {{"fabric cables", kFabricCablesSlots, &kFabric,

@@ -1,9 +1,12 @@
 #include "output/fabric/loads.h"
 
 #include <algorithm>
+#include <array>
+#include <iterator>
 #include <set>
 
 #include "base/text.h"
+#include "commands/fabric/loads.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
@@ -68,7 +71,8 @@ std::map<End, End> changed_ports(const fabric::Topology& then, const fabric::Top
     return ports;
 }
 
-std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric::Sweep& now, size_t top) {
+std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric::Sweep& now, size_t top,
+                                      const std::function<bool(End)>& is_wanted) {
     const fabric::Baseline baseline(before, now);
     std::map<End, LinkEvent> events;
     const auto note = [&](const LinkLoad& load, std::string_view reason) {
@@ -76,12 +80,14 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
             .first->second.reasons.push_back(reason);
     };
     for (const auto& [end, former] : changed_ports(*before.topology, *now.topology)) {
+        if (!is_wanted(end)) continue;
         note(load_of(now, baseline, end), "state");
         events.at(end).former = former;
     }
     std::vector<fabric::RankedLink> fullest;
     std::vector<fabric::RankedLink> slowest;
     for (const End end : now.topology->links()) {
+        if (!is_wanted(end)) continue;
         const LinkLoad load = rank_of(now, baseline, end);
         if (load.has_errors) note(load, "errors");
         if (load.utilisation > 0) fullest.push_back({end, load.utilisation});
@@ -89,7 +95,8 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
     }
     // A link may be down whenever it is read.
     for (const fabric::PortCounters& port : now.ports) {
-        if (now.topology->port(port.end).is_linked() || !baseline.was_in_use(port)) continue;
+        if (now.topology->port(port.end).is_linked() || !baseline.was_in_use(port) || !is_wanted(port.end))
+            continue;
         if (const LinkLoad load = load_of(now, baseline, port.end); load.has_errors) note(load, "errors");
     }
     for (const End end : highest_of(std::move(fullest), top)) note(load_of(now, baseline, end), "full");
@@ -103,40 +110,99 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
     return sorted;
 }
 
+// Prints each round, and each problem when it is new.
+class Rounds {
+public:
+    Rounds(Context& context, const Arguments& arguments, const fabric::Sweep& first)
+        : context_(context),
+          top_(arguments.get(kTop).value_or(kDefaultTop)),
+          is_live_(!arguments.has(kFrom)),
+          printer_(context.out, context.format()) {
+        const std::optional<std::string> text = arguments.get(kPart);
+        if (!text) return;
+        const fabric::Topology& topology = *first.topology;
+        const auto find_serial = [&](std::string_view serial) {
+            return targets_with_serial(first.survey, serial);
+        };
+        for (const auto& [node, port] : find_targets(topology, *text, find_serial)) {
+            if (port > topology.nodes[node].info.ports)
+                throw Error(cat(topology.nodes[node].label(), " has no port ", *port));
+            // Both ends, since only the switch's is left when a host's link is down.
+            for (const End end : port ? std::vector{End{node, *port}} : topology.counting_ports(node))
+                std::ranges::copy(keys_of_link(topology, end), std::inserter(wanted_, wanted_.end()));
+        }
+    }
+
+    void print(const fabric::Sweep& before, const fabric::Sweep& now) {
+        const fabric::Topology& topology = *now.topology;
+        const std::vector<LinkEvent> events = events_between(before, now, top_, [&](End end) {
+            return wanted_.empty() ||
+                   std::ranges::any_of(keys_of_link(topology, end),
+                                       [&](const FabricPort::Key& key) { return wanted_.contains(key); });
+        });
+        if (is_live_ || !events.empty()) printer_.write(*before.topology, now, events);
+    }
+
+    void say_new_problems() {
+        const std::vector<std::string> problems = context_.take_problems();
+        for (const std::string& problem : problems) {
+            if (!known_problems_.contains(problem)) context_.notify(problem);
+            context_.set_status(1);
+        }
+        known_problems_ = {problems.begin(), problems.end()};
+    }
+
+private:
+    static constexpr uint32_t kDefaultTop = 5;
+
+    static std::array<FabricPort::Key, 2> keys_of_link(const fabric::Topology& topology, End end) {
+        return {topology.fabric_port(end).key(),
+                topology.fabric_port(topology.port(end).peer.value_or(end)).key()};
+    }
+
+    Context& context_;
+    size_t top_;
+    bool is_live_;  // Or else nobody waits for a sign of life.
+    output::FabricWatchPrinter printer_;
+    std::set<FabricPort::Key> wanted_;
+    std::set<std::string> known_problems_;
+};
+
+void watch_recording(Context& context, const Arguments& arguments) {
+    FabricReplay replay(context, arguments, recording_at(*arguments.get(kFrom)), name_map_of(context), true);
+    Rounds rounds(context, arguments, replay.first().fabric.sweep);
+    for (std::optional<uint32_t> left = arguments.get(kCount); !left || (*left)-- > 0;) {
+        const files::FabricSample* sample = replay.next();
+        if (sample == nullptr) break;
+        const fabric::Sweep& now = sample->fabric.sweep;
+        rounds.print(*sample->before, now);
+        for (const fabric::Gaps& gaps : {now.topology->gaps, gaps_in(*now.topology, now.ports)}) {
+            for (const fabric::Gap& gap : gaps) context.report(now.topology->text_of(gap));
+        }
+        rounds.say_new_problems();
+    }
+    rounds.say_new_problems();
+}
+
 void watch_fabric(Context& context, const Arguments& arguments) {
-    constexpr uint32_t kDefaultTop = 5;
     constexpr std::chrono::seconds kDefaultPause(10);
+    if (arguments.has(kFrom)) return watch_recording(context, arguments);
     FabricSession session(context, arguments);
-    const auto find_all = [&] { return session.discover().counting_ports(); };
     Ticker ticker(context.machine.clock(), arguments.get(kInterval).value_or(kDefaultPause));
-    fabric::Sweep before = session.source().read_counters(find_all(), plan_for_links(session));
-    output::FabricWatchPrinter printer(context.out, context.format());
-    std::set<std::string> known_problems;
+    fabric::Sweep before = sweep_links(session, nullptr);
+    Rounds rounds(context, arguments, before);
     const auto say_new_problems = [&](const fabric::Sweep& sweep) {
         if (sweep.topology->links().empty()) context.report("the local port has no link");
         session.report(sweep.topology->gaps);
         session.report(gaps_in(*sweep.topology, sweep.ports));
-        const std::vector<std::string> problems = context.take_problems();
-        for (const std::string& problem : problems) {
-            if (!known_problems.contains(problem)) context.notify(problem);
-            context.set_status(1);
-        }
-        known_problems = {problems.begin(), problems.end()};
+        rounds.say_new_problems();
     };
     say_new_problems(before);
     for (std::optional<uint32_t> left = arguments.get(kCount);
          (!left || (*left)-- > 0) && context.machine.clock().sleep_until(ticker.next());) {
-        // One end of each link, and the ports where one may come up.
-        const fabric::Topology& topology = session.topology();
-        std::vector<End> polled = topology.counting_ports();
-        std::erase_if(polled, [&](End end) { return topology.port(end).peer.value_or(end) < end; });
-        if (polled.empty() && topology.local) polled.push_back(*topology.local);
-        session.live().window().reconsider_local_port();
-        fabric::Sweep now = session.live().sweep_again(before, plan_for_links(session), polled, find_all);
-        printer.write(*before.topology, now,
-                      events_between(before, now, arguments.get(kTop).value_or(kDefaultTop)));
+        fabric::Sweep now = sweep_links(session, &before);
+        rounds.print(before, now);
         say_new_problems(now);
-        session.live().window().take_repeated();
         before = std::move(now);
     }
 }
@@ -174,8 +240,10 @@ void show_paths(Context& context, const Arguments& arguments) {
     if (const auto& file = session.file(); file && older)
         file->require(file->sweep.has_counters(), "counters");
     fabric::Sweep now = session.source().read_counters(
-        find(), is_live || older ? plan_for_links(session) : fabric::Sweeper::Plan{0});
-    const fabric::Sweep before = older ? files::load_counters(*older, name_map_of(context)) : now;
+        find(), is_live || older || session.is_period() ? plan_for_links(session) : fabric::Sweeper::Plan{0});
+    const fabric::Sweep before = older                 ? files::load_counters(*older, name_map_of(context))
+                                 : session.is_period() ? *session.file()->earlier
+                                                       : now;
     if (is_live && !older) {
         context.machine.clock().sleep_until(before.uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));
@@ -219,16 +287,26 @@ void show_paths(Context& context, const Arguments& arguments) {
             output::kStaticRoutesOnly));
 }
 
-constexpr Slot kFabricWatchSlots[] = {
-    {&kInterval, Use::kOptional, "The time between sweeps (10 s).", cli::starts_like_a_number},
-    kBareCountSlot,
-    {&kTop},
-    {&kVia}};
+constexpr Slot kFabricWatchSlots[] = {{&kInterval,
+                                       Use::kOptional,
+                                       "The time between sweeps (10 s).",
+                                       cli::starts_like_a_number,
+                                       {.excludes = "from"}},
+                                      kBareCountSlot,
+                                      {&kTop},
+                                      {&kPart},
+                                      {&kFrom, Use::kOptional, "Replay a recording of 'fabric record'."},
+                                      {&kPeriodStart},
+                                      {&kPeriodEnd},
+                                      {&kVia}};
 constexpr Slot kPathSlots[] = {
     {&kJobHosts, Use::kRequired},
     {.word = &kInterval, .summary = "Measure the load for so long (1 s).", .company = {.excludes = "from"}},
     {&kSince, Use::kOptional, "Give the load and the errors since this snapshot."},
     {&kFrom},
+    {&kAt},
+    {&kPeriodStart},
+    {&kPeriodEnd},
     {&kVia}};
 
 constexpr Command kFabricLoadsCommands[] = {
@@ -243,6 +321,19 @@ constexpr Command kFabricLoadsCommands[] = {
 };
 
 }  // namespace
+
+fabric::Sweep sweep_links(FabricSession& session, const fabric::Sweep* before) {
+    const auto find_all = [&] { return session.discover().counting_ports(); };
+    session.live().window().take_repeated();
+    if (before == nullptr) return session.source().read_counters(find_all(), plan_for_links(session));
+    // One end of each link, and the ports where one may come up.
+    const fabric::Topology& topology = session.topology();
+    std::vector<End> polled = topology.counting_ports();
+    std::erase_if(polled, [&](End end) { return topology.port(end).peer.value_or(end) < end; });
+    if (polled.empty() && topology.local) polled.push_back(*topology.local);
+    session.live().window().reconsider_local_port();
+    return session.live().sweep_again(*before, plan_for_links(session), polled, find_all);
+}
 
 std::span<const Command> fabric_loads_commands() { return kFabricLoadsCommands; }
 

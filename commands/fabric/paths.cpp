@@ -183,9 +183,9 @@ void ping(Context& context, const Arguments& arguments) {
         context.report(cat(topology.node(end).label(), " did not answer ", lost, " of ", trips.size()));
 }
 
-constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kFrom}, {&kVia}};
+constexpr Slot kRouteSlots[] = {{&kSwitch, Use::kRequired}, {&kFrom}, {&kAt}, {&kVia}};
 constexpr Slot kTraceSlots[] = {
-    {&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kFrom}, {&kVia}};
+    {&kSource, Use::kRequired}, {&kDestination, Use::kRequired}, {&kFrom}, {&kAt}, {&kVia}};
 constexpr Slot kPingSlots[] = {{&kTarget, Use::kRequired},
                                {&kCount, Use::kOptional, "Send N queries (3)."},
                                {&kInterval, Use::kOptional, "The time between them (1 s)."},

@@ -41,8 +41,13 @@ fabric::NameMap name_map_of(const Context& context) {
 }
 
 FabricSession::FabricSession(Context& context, const Arguments& arguments, fabric::NameMap names)
-    : context_(context) {
-    if (const std::optional<std::string> file = arguments.get(kFrom)) {
+    : context_(context), is_period_(has_period(arguments)) {
+    const std::optional<std::string> file = arguments.get(kFrom);
+    if (std::optional<FabricReplay> replay =
+            file ? replay_of(context, arguments, *file, names) : std::nullopt) {
+        source_ = &file_.emplace(is_period_ ? replay->whole_period() : replay->last());
+        unrecorded_ = replay->unrecorded();
+    } else if (file) {
         source_ = &file_.emplace(files::load_fabric(*file, names));
     } else {
         source_ = &live_.emplace(context, arguments.joined(kVia), std::move(names));

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "commands/fabric/live_fabric.h"
+#include "commands/fabric/recorded.h"
 #include "commands/parameters.h"
 #include "fabric/saved_fabric.h"
 #include "fabric/targets.h"
@@ -19,11 +20,12 @@ inline constexpr Parameter<LinkPatterns> kVia{{.keyword = "via",
                                                .summary = "The local port to enter the fabric by.",
                                                .company = {.excludes = "from"}},
                                               parse_link_patterns};
-inline constexpr Parameter<std::string> kFrom{{.keyword = "from",
-                                               .value = "FILE",
-                                               .offer = cli::kOfferFiles,
-                                               .summary = "Read a snapshot, dump or ibdiagnet's folder."},
-                                              cli::parse_file_name};
+inline constexpr Parameter<std::string> kFrom{
+    {.keyword = "from",
+     .value = "FILE",
+     .offer = cli::kOfferFiles,
+     .summary = "Read a recording, snapshot, dump or ibdiagnet's folder."},
+    cli::parse_file_name};
 inline constexpr Parameter<std::string> kTarget{
     {.value = "TARGET", .summary = "A LID, GUID, name or serial, a host, or a list such as gpu[01-16]."},
     parse_target};
@@ -52,6 +54,13 @@ public:
 
     fabric::Source& source() { return *source_; }
     const std::optional<fabric::SavedFabric>& file() const { return file_; }
+
+    // The file is the end of a recording's period, and its `earlier` the start.
+    bool is_period() const { return is_period_; }
+
+    // What a recording lacks of the time that was asked for.
+    const std::vector<std::string>& unrecorded() const { return unrecorded_; }
+
     LiveFabric& live() { return live_.value(); }
 
     const fabric::Topology& topology() const { return source_->topology(); }
@@ -83,6 +92,8 @@ private:
     std::optional<LiveFabric> live_;
     fabric::Source* source_;
     fabric::Gaps target_gaps_;
+    bool is_period_;
+    std::vector<std::string> unrecorded_;
 };
 
 }  // namespace rdmastat::commands

@@ -186,12 +186,12 @@ void managers(Context& context, const Arguments& arguments) {
     context.print_json(found, std::bind_front(output::manager_json, std::cref(topology)));
 }
 
-constexpr Slot kViaSlots[] = {{&kFrom}, {&kVia}};
-constexpr Slot kLinkSlots[] = {
-    kPartSlot, {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."}, {&kFrom}, {&kVia}};
-constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kFrom}, {&kVia}};
-constexpr Slot kNodeSlots[] = {kPartSlot, {&kSwitches}, {&kHosts}, {&kFrom}, {&kVia}};
-constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kSlurm}, {&kFrom}, {&kVia}};
+constexpr Slot kViaSlots[] = {{&kFrom}, {&kAt}, {&kVia}};
+constexpr Slot kLinkSlots[] = {kPartSlot, {&kDown}, {&kAll, Use::kOptional, "Also the ports without a link."},
+                               {&kFrom},  {&kAt},   {&kVia}};
+constexpr Slot kFabricPortSlots[] = {{&kTarget, Use::kRequired}, {&kTargetPort}, {&kFrom}, {&kAt}, {&kVia}};
+constexpr Slot kNodeSlots[] = {kPartSlot, {&kSwitches}, {&kHosts}, {&kFrom}, {&kAt}, {&kVia}};
+constexpr Slot kTopologySlots[] = {{&kGraphviz}, {&kSlurm}, {&kFrom}, {&kAt}, {&kVia}};
 
 constexpr Command kFabricTopologyCommands[] = {
     {{"fabric nodes", kNodeSlots, &kFabric, "List nodes with their GUIDs and LIDs; -d adds alias GUIDs.",

@@ -2,11 +2,11 @@
 #include <map>
 #include <set>
 
-#include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/parameters.h"
+#include "commands/recording.h"
 #include "files/recording/recorder.h"
 #include "host/cables/cables.h"
 #include "host/jobs/owners.h"
@@ -15,28 +15,6 @@ namespace rdmastat::commands {
 namespace {
 
 using namespace std::chrono_literals;
-
-double parse_keeping(std::string_view text) {
-    constexpr double kDay = 86400;
-    if (text.ends_with('M'))
-        throw Error(quote(text) + " may be minutes or months; write the unit out, as in 6min or 6months");
-    const bool has_unit = !text.empty() && (text.back() < '0' || text.back() > '9');
-    const auto of_months =
-        cli::to_quantity(text, {{"month|months", 31 * kDay}, {"y|year|years", 366 * kDay}});
-    const double seconds = has_unit ? cli::to_seconds(text).value_or(of_months.value_or(0)) : 0;
-    if (seconds < 1) throw Error(quote(text) + " is not a time with a unit, such as 14d or 12h");
-    return seconds;
-}
-
-constexpr Parameter<std::string> kRecordFolder{
-    {.value = "DIR",
-     .offer = cli::kOfferFiles,
-     .summary = "It gets a folder for this host, and may be shared."},
-    cli::parse_file_name};
-constexpr Parameter<double> kKeep{{.keyword = "keep",
-                                   .value = "DURATION",
-                                   .summary = "Delete this host's older files (as last said, at first 14d)."},
-                                  parse_keeping};
 
 std::vector<std::string> jobs_on(netlink::Client& rdma, const Link& link, const host::Sources& sources) {
     host::ProcessTable processes(sources);
@@ -137,32 +115,16 @@ void record(Context& context, const Arguments& arguments) {
                     PortFilter::kWithEchoes);
     files::Recorder recorder(*arguments.get(kRecordFolder), host::origin_of(context.machine).host,
                              {in_seconds(interval), arguments.get(kKeep)});
-    HeldSignals signals;
     JobWatch jobs;
     ModuleWatch modules;
-    Ticker ticker(clock, interval);
-    std::string trouble;
-    for (std::optional<uint32_t> left = arguments.get(kCount);;) {
-        // It goes on through everything: devices come after a boot, and disks get room again.
-        std::string failure;
-        try {
-            const Nanoseconds uptime = clock.uptime();
-            Snapshot snapshot = sampler.next();
-            snapshot.origin.time = clock.calendar_time() - in_seconds(clock.uptime() - uptime);
-            modules.add_to(snapshot, sampler.tracker());
-            recorder.append(snapshot, jobs.jobs_of(snapshot, sampler.tracker()), uptime);
-            if (snapshot.ports.empty()) failure = "there are no RDMA ports to record yet";
-        } catch (const Error& error) {
-            failure = error.what();
-            if (left) context.set_status(1);
-        }
-        // A new file has a new name, and is the same failure.
-        const auto cause = [](const std::string& text) { return text.substr(text.rfind(':') + 1); };
-        if (cause(failure) != cause(trouble)) context.notify(failure.empty() ? "recording again" : failure);
-        trouble = std::move(failure);
-        if ((left && (*left)-- == 0) || !clock.sleep_until(ticker.next(), signals.descriptor())) break;
-    }
-    signals.discard_waiting();
+    keep_recording(context, arguments, interval, [&] {
+        const Nanoseconds uptime = clock.uptime();
+        Snapshot snapshot = sampler.next();
+        snapshot.origin.time = clock.calendar_time() - in_seconds(clock.uptime() - uptime);
+        modules.add_to(snapshot, sampler.tracker());
+        recorder.append(snapshot, jobs.jobs_of(snapshot, sampler.tracker()), uptime);
+        return std::string(snapshot.ports.empty() ? "there are no RDMA ports to record yet" : "");
+    });
 }
 
 constexpr Slot kRecordSlots[] = {{&kRecordFolder, Use::kRequired},

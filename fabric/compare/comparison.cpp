@@ -161,14 +161,18 @@ std::optional<std::string> Baseline::gap_of(const PortCounters& port, Matters ma
     if (before == nullptr)
         return cat(was_linked(port.end) ? "it was not read" : "it had no link",
                    " at the start, so its counters cannot be compared");
-    const auto has_more = [&](const PortCounters& one, const PortCounters& other) {
+    const auto has_more = [&](const PortCounters& one, const PortCounters& other, const Sweep& of_other) {
         return std::ranges::any_of(one.fields(), [&](uint16_t field) {
             return !one.is_continued_in(other, field) && is_compared(field) &&
+                   !(mad::counter_fields()[field].group == mad::kTraffic &&
+                     of_other.has_traffic_at_peer(other)) &&
                    matters(mad::counter_fields()[field]);
         });
     };
-    if (has_more(port, *before)) return "some of its counters were missing or of another width at the start";
-    if (has_more(*before, port)) return "some of the counters that it had at the start are missing now";
+    if (has_more(port, *before, before_))
+        return "some of its counters were missing or of another width at the start";
+    if (has_more(*before, port, after_))
+        return "some of the counters that it had at the start are missing now";
     return std::nullopt;
 }
 

@@ -18,6 +18,8 @@
 #include "files/ibdiagnet/link_lists.h"
 #include "files/limits.h"
 #include "files/plan/cable_plan.h"
+#include "files/recording/fabric_format.h"
+#include "files/recording/fabric_period.h"
 #include "files/snapshot_parts.h"
 
 namespace rdmastat::files {
@@ -106,6 +108,8 @@ std::string text_of(InputFile& file) {
 }
 
 fabric::SavedFabric read_file_or_folder(const std::string& path) {
+    if (const std::optional<HostFiles> recording = fabric_recording_at(path))
+        return last_sample_of(*recording);
     const std::optional<FolderPaths> folder = paths_in_folder(path);
     InputFile file(folder ? folder->fabric : path);
     fabric::SavedFabric saved = parse_fabric(text_of(file), file.name());
@@ -121,6 +125,8 @@ fabric::SavedFabric read_file_or_folder(const std::string& path) {
 }  // namespace
 
 fabric::SavedFabric parse_fabric(std::string text, const std::string& name) {
+    if (text.starts_with(cat(R"({"format":")", kFabricRecordingFormat)))
+        throw Error(name + " is part of a fabric's recording; give its folder");
     if (is_json(text)) return parse_fabric_snapshot(text, name);
     if (is_db_csv(text)) return parse_db_csv(text, name);
     fabric::SavedFabric saved(name, sweep_of_time(timestamp_in(text)));

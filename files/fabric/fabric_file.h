@@ -12,7 +12,7 @@ fabric::SavedFabric parse_fabric(std::string text, const std::string& name);
 // Whether it begins like a snapshot or a dump. A plan tells only what should be, and so is none.
 bool is_fabric_file(const std::string& path);
 
-// These also take a gzipped file, and ibdiagnet's folder.
+// These also take a gzipped file, ibdiagnet's folder, and of a recording the last sample.
 // As a fabric that was swept, in which a port that the file leaves out was down. The second demands counters.
 fabric::SavedFabric load_fabric(const std::string& path, const fabric::NameMap& names);
 fabric::Sweep load_counters(const std::string& path, const fabric::NameMap& names);

@@ -85,9 +85,11 @@ std::map<mad::Guid, uint32_t> nodes_by_guid(const fabric::Topology& topology) {
     return nodes;
 }
 
-std::string hardware_line(const fabric::Topology& topology, const fabric::Survey& survey, uint32_t node) {
+std::string hardware_line(const fabric::Topology& topology, const fabric::Survey& survey, uint32_t node,
+                          Nanoseconds uptime) {
     Json line = Json::object();
-    line.set("guid", mad::guid_text(topology.nodes[node].info.guid));
+    line.set("guid", mad::guid_text(topology.nodes[node].info.guid))
+        .set("uptime_ns", Json::exact(static_cast<uint64_t>(uptime.count())));
     if (const fabric::Hardware* hardware = survey.hardware_of(node)) {
         Json facts = Json::object();
         add_hardware(facts, *hardware);
@@ -96,10 +98,9 @@ std::string hardware_line(const fabric::Topology& topology, const fabric::Survey
     Json signals = Json::array();
     for (auto at = survey.ports.lower_bound({node, 0}); at != survey.ports.end() && at->first.node == node;
          ++at) {
-        const auto uptime = static_cast<uint64_t>(at->second.uptime.count());
-        signals.add(std::move(saved_signal(at->second.signal)
-                                  .set("port", at->first.port)
-                                  .set("uptime_ns", Json::exact(uptime))));
+        const auto read = static_cast<uint64_t>(at->second.uptime.count());
+        signals.add(std::move(
+            saved_signal(at->second.signal).set("port", at->first.port).set("uptime_ns", Json::exact(read))));
     }
     Json gaps = Json::array();
     for (const fabric::Gap& gap : survey.gaps) {

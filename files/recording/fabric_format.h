@@ -21,7 +21,8 @@ size_t fingerprint_of(const fabric::Tables& tables);
 std::map<mad::Guid, uint32_t> nodes_by_guid(const fabric::Topology& topology);
 
 // All that a survey has of one node, and back.
-std::string hardware_line(const fabric::Topology& topology, const fabric::Survey& survey, uint32_t node);
+std::string hardware_line(const fabric::Topology& topology, const fabric::Survey& survey, uint32_t node,
+                          Nanoseconds uptime);
 void add_hardware_line(const JsonInput& line, const fabric::Topology& topology, uint32_t node,
                        fabric::Survey& survey);
 

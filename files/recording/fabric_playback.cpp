@@ -13,6 +13,7 @@
 #include "files/recording/fabric_format.h"
 #include "files/recording/number_list.h"
 #include "files/recording/recording_choice.h"
+#include "files/snapshot_parts.h"
 
 namespace rdmastat::files {
 namespace {
@@ -53,6 +54,20 @@ FileHeader header_in(std::string_view line) {
     return {{{header.at("host").text(), header.text_at("boot_id"), header.at("time").real()},
              header.at("uptime").real()},
             interval};
+}
+
+std::optional<FileHeader> header_of(const std::string& path) {
+    constexpr size_t kLongestHeader = 4096;
+    try {
+        std::string bytes;
+        InputFile(path).read_more(bytes);
+        std::string_view unread = bytes;
+        std::string text;
+        Gunzip().unpack(unread, text, kLongestHeader);
+        return header_in(text.substr(0, text.find('\n')));
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 // For the same nodes in another topology.
@@ -139,8 +154,8 @@ void FabricPlayback::take_sample(std::string_view text, double time) {
     if (is_topology(text)) take_topology(take_line(text));
 
     std::map<size_t, mad::Guid> unrepeated;
-    for (const auto& [guid, hash] : hardware_hashes_) {
-        if (starts_file) unrepeated.emplace(hash, guid);
+    for (const auto& [guid, node] : surveyed_) {
+        if (starts_file) unrepeated.emplace(node.hash, guid);
     }
     bool has_shapes = false;
     while (text.starts_with('{')) {
@@ -157,11 +172,12 @@ void FabricPlayback::take_sample(std::string_view text, double time) {
     }
     // Or else what is known at some time would depend on where the reading began.
     for (const auto& [hash, guid] : unrepeated) {
-        if (hardware_hashes_[guid] != hash) continue;
+        if (surveyed_[guid].hash != hash) continue;
         forget_hardware(nodes_.at(guid));
-        hardware_hashes_.erase(guid);
+        surveyed_.erase(guid);
     }
     take_counters(text);
+    advance_uptimes();
     sample_.fabric.sweep.origin.time = time;
     files_.accept(time);
 }
@@ -175,7 +191,7 @@ void FabricPlayback::take_topology(std::string_view line) {
         nodes_ = nodes_by_guid(saved.topology());
         if (sweep.topology)
             sweep.survey = renumbered(std::move(sweep.survey), *sweep.topology, saved.topology(), nodes_);
-        std::erase_if(hardware_hashes_, [&](const auto& entry) { return !nodes_.contains(entry.first); });
+        std::erase_if(surveyed_, [&](const auto& entry) { return !nodes_.contains(entry.first); });
         sample_.surveyed.clear();
         sweep.topology = saved.sweep.topology;
         ends_ = sweep.topology->counting_ports();
@@ -200,10 +216,26 @@ void FabricPlayback::take_hardware(const JsonInput& line, size_t hash) {
     const auto [guid, node] = *found;
     forget_hardware(node);
     // If the line is wrong, the next file still finds that there is something to forget.
-    hardware_hashes_[guid] = ~hash;
+    Surveyed& known = surveyed_[guid];
+    known = {~hash, std::nullopt, known.uptime};
     add_hardware_line(line, sample_.fabric.topology(), node, sample_.fabric.sweep.survey);
-    hardware_hashes_[guid] = hash;
+    if (const fabric::Hardware* hardware = sample_.fabric.sweep.survey.hardware_of(node);
+        hardware != nullptr && hardware->general.uptime)
+        known.booted = in_seconds(uptime_in(line)) - *hardware->general.uptime;
+    known.hash = hash;
     sample_.surveyed.push_back(node);
+}
+
+// An uptime that lagged behind, or fell by the error of a new reading, would be taken for a reboot.
+void FabricPlayback::advance_uptimes() {
+    constexpr double kMostError = 60;
+    fabric::Sweep& sweep = sample_.fabric.sweep;
+    for (auto& [guid, known] : surveyed_) {
+        if (!known.booted) continue;
+        const double uptime = std::clamp<double>(in_seconds(sweep.uptime) - *known.booted, 0, UINT32_MAX);
+        if (uptime > known.uptime || uptime < known.uptime - kMostError) known.uptime = uptime;
+        sweep.survey.nodes[nodes_.at(guid)].general.uptime = static_cast<uint32_t>(known.uptime);
+    }
 }
 
 void FabricPlayback::take_shapes(const JsonInput& list) {
@@ -216,6 +248,8 @@ void FabricPlayback::take_shapes(const JsonInput& list) {
         shape.at_zero.failure = item.text_at("error").value_or("").substr(0, kLongestReason);
         if (const std::optional<JsonInput> flag = item.find("silent"))
             shape.at_zero.is_unanswered = flag->flag();
+        if (const std::optional<JsonInput> tick = item.find("tick"))
+            shape.at_zero.tick = static_cast<uint8_t>(tick->whole(UINT8_MAX));
         for (const std::optional<size_t> field : layout) {
             if (field) shape.at_zero.set(*field, 0);
         }
@@ -287,18 +321,17 @@ FabricPlayback play_fabric(const HostFiles& recording, Period period, fabric::Na
     return {FileChoice(recording, period, std::nullopt).files(), period, std::move(names)};
 }
 
-std::optional<Uptime> start_of_fabric_file(const std::string& path) {
-    constexpr size_t kLongestHeader = 4096;
-    try {
-        std::string bytes;
-        InputFile(path).read_more(bytes);
-        std::string_view unread = bytes;
-        std::string text;
-        Gunzip().unpack(unread, text, kLongestHeader);
-        return header_in(text.substr(0, text.find('\n'))).start;
-    } catch (const Error&) {
-        return std::nullopt;
+double interval_of_fabric(const HostFiles& recording) {
+    for (size_t i = recording.recordings.size(); i-- > 0;) {
+        if (const auto header = header_of(cat(recording.folder, '/', recording.recordings[i].samples_name())))
+            return header->interval;
     }
+    return 0;
+}
+
+std::optional<Uptime> start_of_fabric_file(const std::string& path) {
+    const std::optional<FileHeader> header = header_of(path);
+    return header ? std::optional(header->start) : std::nullopt;
 }
 
 std::optional<double> end_of_fabric_file(const std::string& path) {

@@ -13,7 +13,8 @@ namespace rdmastat::files {
 
 // The fabric at one sample of its recording.
 struct FabricSample {
-    // The survey and the tables are those last read. `earlier` is not used.
+    // The survey and the tables are those last read, but the nodes' uptimes have gone on. `earlier` is not
+    // used.
     fabric::SavedFabric fabric{"", {}};
 
     // The topology and counters of the sample that was given before this one, for a Baseline.
@@ -57,6 +58,7 @@ private:
     void take_topology(std::string_view line);
     void take_hardware(const JsonInput& line, size_t hash);
     void forget_hardware(uint32_t node);
+    void advance_uptimes();
     void take_shapes(const JsonInput& list);
     void take_counters(std::string_view line);
 
@@ -74,15 +76,19 @@ private:
     std::vector<fabric::End> ends_;                     // By the numbers that the file has for them.
     std::vector<std::shared_ptr<const Shape>> shapes_;  // For each of the sweep's ports.
 
-    // Of the line that each node's hardware came from. A file repeats them, and to parse them is most of its
-    // cost.
-    std::map<mad::Guid, size_t> hardware_hashes_;
+    struct Surveyed {
+        size_t hash = 0;  // Of its line. Each file repeats those, and to parse them is most of its cost.
+        std::optional<double> booted;  // By the recorder's uptime.
+        double uptime = 0;
+    };
+    std::map<mad::Guid, Surveyed> surveyed_;
 };
 
 // Of one of fabrics_in().
 FabricPlayback play_fabric(const HostFiles& recording, Period period, fabric::NameMap names = {});
 
-// These two read no more than the times.
+// These read no more than the times. The interval is that of the newest file that tells, or else 0.
+double interval_of_fabric(const HostFiles& recording);
 std::optional<Uptime> start_of_fabric_file(const std::string& path);
 std::optional<double> end_of_fabric_file(const std::string& path);
 

@@ -53,7 +53,8 @@ FabricRecorder::FabricRecorder(std::string folder, const std::string& host, Reco
                                const std::string& port)
     : interval_(settings.interval), writer_(std::move(folder), host, settings, port) {}
 
-void FabricRecorder::take_hardware(const fabric::Topology& topology, const fabric::Survey& survey) {
+void FabricRecorder::take_hardware(const fabric::Topology& topology, const fabric::Survey& survey,
+                                   Nanoseconds uptime) {
     std::set<uint32_t> nodes;
     for (const auto& [node, hardware] : survey.nodes) nodes.insert(node);
     for (const auto& [end, signal] : survey.ports) nodes.insert(end.node);
@@ -64,7 +65,7 @@ void FabricRecorder::take_hardware(const fabric::Topology& topology, const fabri
     }
     for (const uint32_t node : nodes) {
         const mad::Guid guid = topology.nodes[node].info.guid;
-        (hardware_lines_[guid] = Gzip().compress(hardware_line(topology, survey, node), true))
+        (hardware_lines_[guid] = Gzip().compress(hardware_line(topology, survey, node, uptime), true))
             .shrink_to_fit();
         unwritten_.insert(guid);
     }
@@ -80,6 +81,7 @@ std::string FabricRecorder::shapes_line(const fabric::Sweep& sweep, const std::v
         shape.fields = port.fields();
         shape.failure = port.failure;
         shape.is_unanswered = port.is_unanswered;
+        shape.tick = port.tick;
         if (ports_[number].shape == nullptr || ports_[number].shape->first != shape)
             changed[shape].push_back(number);
     }
@@ -90,7 +92,7 @@ std::string FabricRecorder::shapes_line(const fabric::Sweep& sweep, const std::v
         std::vector<uint16_t> fields;
         for (const size_t place : known.second.order) fields.push_back(known.first.fields[place]);
         Json json = Json::object();
-        json.set("layout", layout_json(fields)).set("ports", numbers);
+        json.set("layout", layout_json(fields)).set("ports", numbers).set("tick", fresh.tick);
         if (!fresh.failure.empty()) json.set("error", fresh.failure);
         if (fresh.is_unanswered) json.set("silent", true);
         list.add(std::move(json));
@@ -153,7 +155,7 @@ std::string FabricRecorder::pack(const fabric::Sweep& sweep, const fabric::Table
 }
 
 void FabricRecorder::append(const fabric::Sweep& sweep, const fabric::Tables& tables) {
-    take_hardware(*sweep.topology, sweep.survey);
+    take_hardware(*sweep.topology, sweep.survey, sweep.uptime);
     const bool starts_file = writer_.begin_sample(sweep.origin, sweep.uptime);
     try {
         writer_.write(pack(sweep, tables, starts_file));

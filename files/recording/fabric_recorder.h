@@ -20,8 +20,8 @@ public:
     void append(const fabric::Sweep& sweep, const fabric::Tables& tables = {});
 
     // For the next sample. It replaces all that was known of each node that the survey names, and the other
-    // nodes keep theirs.
-    void take_hardware(const fabric::Topology& topology, const fabric::Survey& survey);
+    // nodes keep theirs. `uptime` is this host's, when they were asked.
+    void take_hardware(const fabric::Topology& topology, const fabric::Survey& survey, Nanoseconds uptime);
 
 private:
     // Which counters a port has, in the order of its rises, and why it lacks others.
@@ -29,6 +29,7 @@ private:
         std::vector<uint16_t> fields;
         std::string failure;
         bool is_unanswered = false;
+        std::optional<uint8_t> tick;
 
         auto operator<=>(const Shape&) const =
             default;  // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14

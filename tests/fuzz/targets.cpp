@@ -298,6 +298,23 @@ void recordings(const std::string& input) {
         subject.try_out(words);
 }
 
+// A sample ends with its line of counters. The second file starts from what the first has left.
+void fabric_recordings(const std::string& input) {
+    static Subject subject;
+    std::string packed;
+    for (size_t start = 0; start < input.size();) {
+        const size_t end = std::min(input.find("]\n", start), input.size() - 1) + 2;
+        packed += files::Gzip().compress(std::string_view(input).substr(start, end - start), true);
+        start = end;
+    }
+    subject.files.write("history/fabric@a/20231114T021000Z-000001.fabric.jsonl.gz", packed + input);
+    subject.files.write("history/fabric@a/20231114T021000Z-000002.fabric.jsonl.gz", packed);
+    const std::string folder = subject.files.path("history");
+    for (const char* words : {"-j fabric check all", "fabric counters", "fabric watch", "fabric cables"})
+        subject.try_out(cat(words, " from ", folder, " from 1600000000"));
+    subject.try_out("fabric links from " + folder);
+}
+
 void topology_files(const std::string& input) {
     static Subject subject;
     subject.fabric.history.clear();
@@ -352,7 +369,7 @@ constexpr FuzzTarget kTargets[] = {
     {"topology_files", topology_files},   {"ethtool_replies", ethtool_replies},
     {"vendor_replies", vendor_replies},   {"db_csv_files", db_csv_files},
     {"recordings", recordings},           {"cables_files", cables_files},
-    {"known_files", known_files},
+    {"known_files", known_files},         {"fabric_recordings", fabric_recordings},
 };
 
 }  // namespace

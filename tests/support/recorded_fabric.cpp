@@ -132,7 +132,14 @@ RecordedFabric::RecordedFabric(const std::string& folder, double start, uint32_t
         sweep.ports.back().end = end;
     }
     pause(0);
-    for (uint32_t node = 0; node < topology.nodes.size(); ++node) survey(node);
+    survey_those_due();
+}
+
+void RecordedFabric::survey_those_due() {
+    for (const uint32_t node : schedule_.due(sweep, std::chrono::seconds(static_cast<int>(kInterval)))) {
+        survey(node);
+        schedule_.note_asked(sweep, node);
+    }
 }
 
 End RecordedFabric::end(std::string_view node, uint8_t port) const {
@@ -200,6 +207,7 @@ void RecordedFabric::survey(uint32_t node) {
     };
     fabric::Survey survey;
     survey.nodes[node].general.firmware = "31.2012.1068";
+    survey.nodes[node].general.uptime = static_cast<uint32_t>(in_seconds(sweep.uptime)) - 99 * 3600;
     for (const End end : topology.linked_ports(node)) {
         const End lower = std::min(end, *topology.port(end).peer);
         LinkSignal& signal = (survey.ports[end] = {{}, sweep.uptime}).signal;
@@ -226,7 +234,7 @@ void RecordedFabric::survey(uint32_t node) {
                 signal.counts.lane_errors.emplace_back(random_() % 100'000'000);
         }
     }
-    recorder.take_hardware(topology, survey);
+    recorder.take_hardware(topology, survey, sweep.uptime);
 }
 
 void RecordedFabric::pause(double seconds) {

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "fabric/hardware/survey_schedule.h"
 #include "files/recording/fabric_recorder.h"
 
 namespace rdmastat::test {
@@ -24,6 +25,9 @@ public:
     uint64_t value(fabric::End end, std::string_view counter) const;
     void set(fabric::End end, std::string_view counter, uint64_t value);
 
+    // The next sample reads the cables that `fabric record` would.
+    void survey_those_due();
+
     // It takes the place of the sweep's, for the test to change.
     fabric::Topology& new_topology();
     void unplug(fabric::End end);
@@ -44,6 +48,7 @@ public:
 private:
     void add_traffic();
 
+    fabric::SurveySchedule schedule_;
     std::mt19937_64 random_{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp): each run is the same.
 };
 

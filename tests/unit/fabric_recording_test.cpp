@@ -7,7 +7,9 @@
 #include "files/fabric/fabric_snapshot_file.h"
 #include "files/recording/fabric_playback.h"
 #include "tests/support/history.h"
+#include "tests/support/json.h"
 #include "tests/support/recorded_fabric.h"
+#include "tests/support/scripted_mellanox.h"
 
 namespace rdmastat::test {
 namespace {
@@ -43,6 +45,13 @@ protected:
         return "none";
     }
 
+    // With the clock at the last sample. The words follow `from DIR`.
+    Result ask(const std::string& command, const std::string& words = "") {
+        clock.now +=
+            std::chrono::seconds(static_cast<int64_t>(made.sweep.origin.time - 60 - clock.calendar_time()));
+        return run(cat(command, " from ", folder, ' ', words));
+    }
+
     RecordedFabric made{folder, kStart};
 };
 
@@ -50,7 +59,7 @@ std::string counters_text(const fabric::Sweep& sweep) {
     std::string text;
     for (const fabric::PortCounters& port : sweep.ports) {
         append(text, sweep.topology->name_of(port.end), ' ', port.failure, port.is_unanswered ? '?' : ' ',
-               join(port.fields(), ","), ' ', join(port.values(), ","), '\n');
+               join(port.fields(), ","), ' ', join(port.values(), ","), ' ', port.tick.value_or(255), '\n');
     }
     return text;
 }
@@ -61,6 +70,7 @@ TEST_F(FabricRecording, EachSampleIsReadAsItWasWritten) {
     const auto its = [&] { return std::ranges::find(made.sweep.ports, port, &fabric::PortCounters::end); };
     std::vector<std::string> written;
     for (int sample = 0; sample < 40; ++sample) {
+        if (sample == 1) its()->tick = 3;
         if (sample == 2) made.set(port, "symbol_error", UINT64_MAX);
         if (sample == 3) made.set(port, "symbol_error", 1);
         if (sample == 4) (*its() = fabric::PortCounters(port)).failure = "no answer";
@@ -124,7 +134,7 @@ TEST_F(FabricRecording, ACableIsTheOneThatWasLastRead) {
 
     fabric::Survey silent;
     silent.skipped[{fabric::SkipReason::kSilence, made.end("leaf1", 1).node}] = fabric::kModules;
-    made.recorder.take_hardware(topology, silent);
+    made.recorder.take_hardware(topology, silent, made.sweep.uptime);
     made.run(1);
     EXPECT_EQ(serial_at(36, "leaf1", 1), "none");
 }
@@ -132,8 +142,7 @@ TEST_F(FabricRecording, ACableIsTheOneThatWasLastRead) {
 TEST_F(FabricRecording, ItIsNoHost) {
     host("admin").run(7);
     now_is(7);
-    const Result alone = report();
-    EXPECT_EQ(alone.status, 0) << "the fabric's recorder has only its lock so far";
+    EXPECT_EQ(files::hosts_in({folder}).size(), 1) << "the fabric's recorder has only its lock so far";
     made.run(2);
     EXPECT_EQ(files::hosts_in({folder}).size(), 1);
     EXPECT_EQ(view("watch from " + folder).status, 0);
@@ -196,6 +205,174 @@ TEST_F(FabricRecording, OldFilesGoByTheClockThatNobodySets) {
     made.pause(15 * 86400);
     made.run(1);
     EXPECT_EQ(recording().recordings.size(), 1);
+}
+
+TEST_F(FabricRecording, AHealthyNightIsSilent) {
+    for (int sample = 0; sample < 70; ++sample) {
+        made.survey_those_due();
+        made.run(1);
+    }
+    for (const char* words :
+         {"", "at 02:40", "from 02:11 to 03:19", "from 02:30 to 02:35", "from 02:15 to 03:15", "from -5m"}) {
+        const Result result = ask("fabric check all skip partition", words);
+        EXPECT_EQ(result.status, 0) << words << '\n' << result.out << result.err;
+    }
+}
+
+TEST_F(FabricRecording, APeriodAddsUpWhatAClearWouldHide) {
+    const fabric::End port = made.end("spine0", 1);
+    for (const uint64_t value : {0U, 0U, 500U, 0U, 7U, 7U}) {
+        made.set(port, "symbol_error", value);
+        made.run(1);
+    }
+    EXPECT_THAT(ask("fabric counters spine0 1", "from 02:10").out,
+                testing::ContainsRegex("symbol_error +507 "));
+    EXPECT_THAT(ask("fabric counters spine0 1", "from 02:10").err, HasSubstr("1 port were cleared"));
+    EXPECT_THAT(ask("fabric counters spine0 1", "from 2023-11-14 02:13 to 02:15").out,
+                testing::ContainsRegex("symbol_error +7 "));
+    EXPECT_EQ(pick(ask("-j fabric counters spine0 1", "at 02:12:30").out, "/0/counters/symbol_error"), "500");
+    EXPECT_THAT(ask("fabric check", "from 02:10 to 02:13").out, HasSubstr("spine0/1"));
+    EXPECT_EQ(ask("fabric check", "from 02:14").status, 0);
+    EXPECT_EQ(run(cat("fabric check --from ", folder, " --from -2m")).status, 1);
+}
+
+TEST_F(FabricRecording, TheFarEndOfALinkHasItsTrafficOverAPeriod) {
+    made.run(3);
+    const std::string near = ask("-j fabric counters leaf0 1", "from 02:10").out;
+    const std::string far = ask("-j fabric counters gpu0", "from 02:10").out;
+    ASSERT_NE(pick(near, "/0/delta/tx_bytes"), "absent") << near;
+    EXPECT_EQ(pick(far, "/0/delta/rx_bytes"), pick(near, "/0/delta/tx_bytes"));
+    EXPECT_NE(pick(far, "/0/delta/tx_bytes"), pick(near, "/0/delta/tx_bytes"));
+}
+
+TEST_F(FabricRecording, EveryCommandThatReadsAFileTakesIt) {
+    made.run(3);
+    made.serials[made.end("leaf1", 1)] = "NEW";
+    made.survey(made.end("leaf1", 1).node);
+    made.unplug(made.end("leaf0", 3));
+    made.run(3);
+    EXPECT_THAT(ask("fabric cables leaf1 1", "at 02:11").out, Not(HasSubstr("NEW")));
+    EXPECT_THAT(ask("fabric cables leaf1 1", "at 02:14").out, HasSubstr("NEW"));
+    EXPECT_THAT(ask("fabric links down", "at 02:11").out, Not(HasSubstr("leaf0")));
+    EXPECT_THAT(ask("fabric links down").out, HasSubstr("leaf0"));
+    EXPECT_THAT(run(cat("fabric diff ", folder, " from 02:11")).out, HasSubstr("leaf0/3"));
+    const std::string timeline = ask("fabric watch target leaf0/3 busiest 0", "from 02:10").out;
+    EXPECT_THAT(timeline, testing::ContainsRegex("02:13:00 +leaf0/3 .*DOWN"));
+    EXPECT_THAT(ask("fabric watch target leaf2", "from 02:10").out, Not(HasSubstr("leaf0")));
+    for (const char* command : {"nodes", "topology", "inventory", "port leaf0 1", "routes leaf0",
+                                "trace gpu0 gpu7", "paths gpu[0-7]", "snapshot -", "counters busiest 2"})
+        EXPECT_EQ(ask(cat("fabric ", command), "at 02:12").status, 0) << command;
+    EXPECT_EQ(ask("fabric paths gpu[0-7]", "from 02:10 to 02:12").status, 0);
+    EXPECT_THAT(run(cat("fabric nodes from ", path_of(0))).out, HasSubstr("gpu7"));
+}
+
+TEST_F(FabricRecording, ATimeThatWasNotRecordedIsNoOk) {
+    made.run(3);
+    made.pause(3600);
+    made.run(3);
+    EXPECT_THAT(ask("fabric links", "at 02:40"), fails_with("the last before it is of 2023-11-14 02:12:00"));
+    EXPECT_THAT(ask("fabric links", "at 01:00"), fails_with("has no sample that old"));
+    EXPECT_THAT(ask("fabric counters", "from 02:30 to 02:50"), fails_with("has no sample of that period"));
+    EXPECT_THAT(ask("fabric counters", "from 02:11:10 to 02:11:20"), fails_with("only one sample"));
+    for (const char* words : {"from 01:00", "from 02:40", "from 02:10 to 02:50"}) {
+        const Result result = ask("fabric check", words);
+        EXPECT_EQ(result.status, 3) << words;
+        EXPECT_THAT(result.out, HasSubstr("no samples from"));
+    }
+    EXPECT_EQ(ask("fabric check", "from 02:10").status, 0) << "the counters went on in between";
+    made.pause(3600);
+    EXPECT_EQ(ask("fabric check").status, 3) << "the recorder has stopped";
+    EXPECT_EQ(ask("fabric links").status, 0);
+}
+
+TEST_F(FabricRecording, WhatCannotBeReadIsNamed) {
+    EXPECT_THAT(ask("fabric links"), fails_with("has no recording"));
+    made.run(2);
+    EXPECT_THAT(ask("fabric counters", "at 02:11 from 02:10"), fails_with("does not go with 'at'"));
+    const std::string plain = files.write("plain", files::fabric_snapshot_text(made.sweep));
+    EXPECT_THAT(run(cat("fabric links from ", plain, " at 02:10")),
+                fails_with("is no recording of a fabric"));
+    const std::string text = files::gunzipped(read_file(path_of(0)), "", 1 << 20);
+    const auto with = [&](std::string_view old, std::string_view fresh) {
+        std::string changed = text.substr(0, text.find("]\n") + 2);
+        changed.replace(changed.find(old), old.size(), fresh);
+        files.write(cat("history/fabric@admin/", recording().recordings[0].samples_name()),
+                    files::Gzip().compress(changed, true));
+        return ask("fabric links");
+    };
+    EXPECT_THAT(with("\"version\":1", "\"version\":2"), fails_with("upgrade rdmastat"));
+    EXPECT_THAT(with("]]\n", "],[0]]\n"), fails_with("does not fit"));
+    EXPECT_THAT(with("\"ports\":[0,", "\"ports\":[9999,"), fails_with("is no port of the topology"));
+    EXPECT_EQ(with("symbol_error", "later_counter").status, 0);
+    RecordedFabric other(folder + "/rack", kStart);
+    other.run(1);
+    EXPECT_THAT(ask("fabric links"), fails_with("has 2 recordings of a fabric; name one"));
+}
+
+class FabricRecorderRun : public FabricTest {
+protected:
+    size_t queries_of(const std::string& words) {
+        fabric.history.clear();
+        EXPECT_EQ(run(words).status, 0) << words;
+        return fabric.history.size();
+    }
+
+    ScriptedMellanox chips{fabric};
+    std::string folder = files.path("history");
+};
+
+TEST_F(FabricRecorderRun, ItIsAsGentleAsWatch) {
+    fabric.cable("leaf", "spine");
+    const auto added_by_an_hour = [&](const std::string& command) {
+        return queries_of(command + " count 61") - queries_of(command + " count 1");
+    };
+    const size_t once = queries_of("fabric snapshot - cables tables");
+    EXPECT_LE(added_by_an_hour("fabric record " + folder), added_by_an_hour("fabric watch 60") + 3 * once);
+}
+
+TEST_F(FabricRecorderRun, ItsLastSampleServesAsASnapshot) {
+    fabric.node("h0").is_master = true;
+    ASSERT_EQ(run(cat("fabric record ", folder, " count 2")), prints(""));
+    EXPECT_EQ(run("fabric links from " + folder).out, run("fabric links").out);
+    EXPECT_EQ(run("fabric cables from " + folder).out, run("fabric cables").out);
+    clock.now += std::chrono::minutes(1);
+    const Result since = run("fabric check since " + folder);
+    EXPECT_EQ(since.status, 0) << since.out;
+    EXPECT_EQ(run("fabric counters since " + folder).err, "");
+}
+
+TEST_F(FabricRecorderRun, AFabricThatCannotBeSeenIsNotRecordedAsGone) {
+    const Nanoseconds start = clock.now;
+    chips.tamper = [&](Exchange& exchange) {
+        exchange.is_lost =
+            clock.now - start > std::chrono::seconds(100) && clock.now - start < std::chrono::seconds(400);
+    };
+    EXPECT_THAT(run(cat("fabric record ", folder, " count 9")).err, HasSubstr("recording again"));
+    size_t samples = 0;
+    for (auto playback = files::play_fabric(files::fabrics_in({folder}).at(0), {0, 1e11}); playback.next();
+         ++samples)
+        EXPECT_EQ(playback.sample().fabric.topology().links().size(), 3);
+    EXPECT_THAT(samples, testing::AllOf(testing::Ge(4), testing::Le(6)));
+}
+
+TEST_F(FabricRecording, EachNodeIsSurveyedOnceAnHourAndAfterAFlap) {
+    using namespace std::chrono_literals;
+    fabric::SurveySchedule schedule;
+    std::map<uint32_t, int> turns;
+    const auto round = [&] {
+        const std::vector<uint32_t> nodes = schedule.due(made.sweep, 60s);
+        for (const uint32_t node : nodes) {
+            schedule.note_asked(made.sweep, node);
+            ++turns[node];
+        }
+        made.pause(60);
+        return nodes;
+    };
+    EXPECT_EQ(round().size(), 14);
+    for (int sample = 0; sample < 120; ++sample) EXPECT_LE(round().size(), 1);
+    for (const auto& [node, count] : turns) EXPECT_THAT(count, testing::AnyOf(3, 4)) << node;
+    made.set(made.end("leaf2", 1), "link_downed", 1);
+    EXPECT_EQ(round().at(0), made.end("leaf2", 1).node);
 }
 
 }  // namespace

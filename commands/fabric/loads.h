@@ -1,0 +1,10 @@
+#pragma once
+
+#include "commands/fabric/session.h"
+
+namespace rdmastat::commands {
+
+// One round of `fabric watch`. It discovers anew if something has changed since `before`, or without one.
+fabric::Sweep sweep_links(FabricSession& session, const fabric::Sweep* before);
+
+}  // namespace rdmastat::commands
