@@ -246,22 +246,28 @@ CounterLayout layout_in(const JsonInput& input) {
     return layout;
 }
 
-std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Tables& tables) {
+Json write_fabric_snapshot(const JsonWriter::Sink& sink, const fabric::Sweep& sweep,
+                           const fabric::Tables& tables) {
     // Node by node, as it is read.
     Json rest = start_snapshot(SnapshotKind::kFabric, sweep.origin);
     rest.set("uptime_ns", exact_uptime(sweep.uptime))
         .set("master", mad::known_guid_text(sweep.topology->master.value_or(0)));
     add_tables(rest, sweep, tables);
-    std::string text;
     Layouts layouts;
-    JsonWriter json(text);
+    JsonWriter json(sink);
     json.open_object(rest).key("nodes").open_array(/*line_for_each=*/true);
     for (uint32_t node = 0; node < sweep.topology->nodes.size(); ++node)
         json.add(node_json(sweep, node, layouts));
     json.close().key("layouts").add(layouts_json(layouts)).close();
+    return std::move(rest.set("nodes", Json::array()).set("layouts", layouts_json(layouts)));
+}
+
+std::string fabric_snapshot_text(const fabric::Sweep& sweep, const fabric::Tables& tables) {
+    std::string text;
+    const Json rest = write_fabric_snapshot([&](std::string_view piece) { text += piece; }, sweep, tables);
     require_readable("snapshot", text.size(), [&] {
         require_within_limits(*sweep.topology);
-        JsonInput::parse(rest.set("nodes", Json::array()).set("layouts", layouts_json(layouts)).text());
+        JsonInput::parse(rest.text());
     });
     return text;
 }

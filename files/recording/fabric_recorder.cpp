@@ -29,11 +29,16 @@ std::string header_line(const fabric::Sweep& sweep, double interval) {
     return json.text() + '\n';
 }
 
-std::string topology_line(const fabric::Sweep& sweep, const fabric::Tables& tables) {
-    std::string text = fabric_snapshot_text({sweep.origin, sweep.uptime, sweep.topology, {}}, tables);
-    std::erase(text, '\n');
-    text += '\n';
-    return text;
+// In pieces, since with the routes it would be the most that the recorder holds.
+void write_topology_line(const JsonWriter::Sink& sink, const fabric::Sweep& sweep,
+                         const fabric::Tables& tables) {
+    require_readable("sample", 0, [&] { require_within_limits(*sweep.topology); });
+    write_fabric_snapshot(
+        [&](std::string_view piece) {
+            for (const std::string_view part : split(piece, '\n')) sink(part);
+        },
+        {sweep.origin, sweep.uptime, sweep.topology, {}}, tables);
+    sink("\n");
 }
 
 // Zeros at the end of a port's rises are left out, so the counters that seldom move come last.
@@ -139,7 +144,7 @@ std::string FabricRecorder::pack(const fabric::Sweep& sweep, const fabric::Table
         fingerprints_ = fingerprints;
         ports_.assign(ends.size(), {});
         shapes_.clear();
-        add(topology_line(sweep, tables));
+        write_topology_line(add, sweep, tables);
     }
     const std::map<mad::Guid, uint32_t> nodes = nodes_by_guid(*sweep.topology);
     std::erase_if(hardware_lines_, [&](const auto& entry) { return !nodes.contains(entry.first); });
