@@ -8,6 +8,7 @@
 #include "base/host_list.h"
 #include "base/text.h"
 #include "fabric/port_labels.h"
+#include "model/address.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -62,9 +63,12 @@ void TargetFinder::add_numbered(std::string_view text,
     };
     if (const std::optional<uint16_t> lid = lid_in(text))
         std::ranges::for_each(addresses_.owners_of(*lid), add_end);
-    const std::optional<Guid> guid = guid_in(text);
+    // A GID is a subnet's prefix and a port's GUID. Eight groups of two digits are only a GUID.
+    const std::optional<Address> gid = guid_in(text) ? std::nullopt : Address::parse(text);
+    const std::optional<Guid> guid =
+        gid && !gid->is_ipv4() && gid->interface_id() != 0 ? gid->interface_id() : guid_in(text);
     for (const End end : guid ? topology_.addressed_ports() : std::vector<End>{}) {
-        if (topology_.node(end).info.guid == guid) add_end({end.node, 0});
+        if (!gid && topology_.node(end).info.guid == guid) add_end({end.node, 0});
         if (topology_.port(end).guid == guid) add_end(end);
     }
 }

@@ -79,9 +79,9 @@ std::optional<Guid> guid_in(std::string_view text);
 // The text without the /PORT at its end, if it has one.
 std::string_view without_port(std::string_view text);
 
-// A LID, a node's or port's GUID, a description or name, perhaps with /PORT; a host's name, for all its
-// adapters; or a list of those, such as gpu[01-16]. Throws if one names nothing, or several nodes that are no
-// one host's.
+// A LID, a GID, a node's or port's GUID, a description or name, perhaps with /PORT; a host's name, for all
+// its adapters; or a list of those, such as gpu[01-16]. Throws if one names nothing, or several nodes that
+// are no one host's.
 std::vector<Target> find_targets(const Topology& topology, std::string_view text,
                                  const SerialFinder& find_serial = nullptr);
 

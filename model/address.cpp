@@ -42,6 +42,12 @@ bool Address::is_link_local() const {
                      : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
 }
 
+uint64_t Address::interface_id() const {
+    uint64_t id = 0;
+    for (size_t byte = bytes.size() / 2; byte < bytes.size(); ++byte) id = id << 8 | bytes[byte];
+    return id;
+}
+
 Address Address::subnet(unsigned length) const {
     Address start = *this;
     for (size_t bit = length + (is_ipv4() ? 8 * kIpv4Offset : 0); bit < 8 * bytes.size(); ++bit)

@@ -23,6 +23,9 @@ struct Address {
     bool is_ipv4() const;
     bool is_link_local() const;
 
+    // The last eight bytes, which in an InfiniBand GID are the port's GUID.
+    uint64_t interface_id() const;
+
     // The first `length` bits, which for IPv4 count from the start of its four bytes.
     Address subnet(unsigned length) const;
 

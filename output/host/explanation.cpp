@@ -66,6 +66,21 @@ Json explanation_json(const CatalogueMatch& match) {
     return json;
 }
 
+std::string status_text(const CompletionStatus& status) {
+    return cat("status ", status.number, ": IBV_WC_", status.name, " (", status.text, ")\n",
+               paragraph(status.meaning, "  "), "  What to do:\n", paragraph(status.advice, "    "));
+}
+
+Json status_json(const CompletionStatus& status) {
+    Json json = Json::object();
+    json.set("name", cat("IBV_WC_", status.name))
+        .set("status", unsigned{status.number})
+        .set("text", status.text)
+        .set("meaning", status.meaning)
+        .set("advice", status.advice);
+    return json;
+}
+
 std::string catalogue_text(const std::vector<CatalogueMatch>& matches) {
     constexpr size_t kNameWidth = 40;
     std::string text;
