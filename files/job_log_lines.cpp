@@ -118,6 +118,12 @@ std::optional<double> LogParser::time_in(std::string_view text) {
                             has_shape(rest, "9999-99-99T99:99:99") || has_shape(rest, "9999/99/99 99:99:99");
         const bool is_of_syslog = at == 0 && rest.size() > 6 && is_letter(rest[0]) && rest[3] == ' ' &&
                                   has_shape(rest.substr(5), "9 99:99:99");
+        // "Tue Mar  5 10:18:50 2019", of mpirun.
+        if (at == 0 && rest.size() > 9 && is_letter(rest[0]) &&
+            has_shape(rest.substr(9), "9 99:99:99 9999")) {
+            minute = cat(rest.substr(0, 17), "00", rest.substr(19, 5));
+            seconds = to_real(rest.substr(17, 2)).value_or(0);
+        }
         if (!is_iso && !is_of_syslog) continue;
         const size_t colon = rest.find(':') + 3;
         const std::string_view second =
@@ -191,6 +197,8 @@ void LogParser::take_syndrome(Hit hit) {
     complaint.status = status_of_syndrome(*syndrome);
     complaint.vendor_error = number_after(hit.after, "vend 0x", 16);
     if (on != kNowhere) take_device(text_after(hit.before.substr(on), " on "), complaint.here);
+    // The oldest lines name no device.
+    if (complaint.here.port == 0) complaint.here.device.clear();
     await_peer(hit.before.substr(0, on), std::move(complaint));
 }
 

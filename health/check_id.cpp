@@ -39,6 +39,7 @@ constexpr CheckRow kCheckRows[] = {
     {CheckId::kGap, "gap"},
     {CheckId::kIncrease, "increase"},
     {CheckId::kInvalidLid, "invalid-lid"},
+    {CheckId::kJobLog, "job-log"},
     {CheckId::kKnown, "known"},
     {CheckId::kLeftJob, "left-job"},
     {CheckId::kLinkDown, "link-down"},

@@ -37,6 +37,7 @@ enum class CheckId : uint8_t {
     kGap,
     kIncrease,
     kInvalidLid,
+    kJobLog,
     kKnown,
     kLeftJob,
     kLinkDown,

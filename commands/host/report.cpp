@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/health.h"
+#include "commands/host/log_question.h"
 #include "commands/host/replay.h"
 #include "files/recording/summaries.h"
 #include "health/history/grading.h"
@@ -31,6 +32,13 @@ constexpr Parameter<std::string> kFromTime{
 constexpr Parameter<std::string> kJob{
     {.keyword = "job", .value = "ID", .summary = "Only its hosts, while it ran."}, cli::parse_text};
 
+constexpr Parameter<std::string> kJobLog{{.keyword = "log",
+                                          .value = "FILE",
+                                          .offer = cli::kOfferFiles,
+                                          .summary = "Start from the errors of NCCL or UCX in a job's log. "
+                                                     "More files may follow, and DIR may be left out."},
+                                         cli::parse_file_name};
+
 constexpr Word kByJobs{
     {.keyword = "by job", .summary = "List the jobs, each with its hosts, traffic and verdict."}};
 
@@ -50,7 +58,7 @@ std::vector<std::string> folders_of(const Arguments& arguments) {
         if (word == &kRecordings && !(follows_date && cli::is_time_of_day(*value))) folders.push_back(*value);
         former = word;
     }
-    if (folders.empty()) throw Error("report needs DIR");
+    if (folders.empty() && !arguments.has(kJobLog)) throw Error("report needs DIR, or log FILE");
     return folders;
 }
 
@@ -112,17 +120,22 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     cli::Times times =
         cli::resolve_times(time_after(arguments, kFromTime), time_after(arguments, kToTime), now);
     const bool has_period = times.from || times.to;
+    std::optional<LogQuestion> log;
+    if (arguments.has(kJobLog)) log.emplace(arguments.all(kJobLog), folders_of(arguments), times, now);
     if (job && !times.from) times.from = 0;
-    files::Recordings found = files::hosts_and_fabrics_in(folders_of(arguments));
-    found.require_hosts(folders_of(arguments));
+    files::Recordings found = log ? log->recordings() : files::hosts_and_fabrics_in(folders_of(arguments));
+    if (!log || job) found.require_hosts(folders_of(arguments));
     std::vector<files::HostFiles>& hosts = found.hosts;
     if (arguments.has(kHostList)) keep_named(hosts, arguments.joined(kHostList));
     run_in_parallel(hosts.size(), workers, [&](size_t host) { files::list_recordings(hosts[host]); });
+    if (log && !job) times = log->times_for(hosts);
 
     files::Summaries summaries =
         files::summaries_of(hosts, period_of(times, hosts, now), job, rules, now, workers);
-    if (std::ranges::none_of(summaries.hosts, has_samples))
-        throw_no_samples(summaries.hosts, job, has_period);
+    if (std::ranges::none_of(summaries.hosts, has_samples)) {
+        if (!log || job) throw_no_samples(summaries.hosts, job, has_period);
+        summaries = log->without_samples(hosts, rules, workers);
+    }
     if (const std::optional<Period> span = job ? span_of_lone_label(summaries.hosts, *job) : std::nullopt)
         summaries = files::summaries_of(hosts, *span, std::nullopt, rules, now, workers);
     if (job)
@@ -140,7 +153,9 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     }
     history::FabricSummary fabric = files::fabric_summary_of(
         found, summaries, rules, fabric::load_name_map(context.options().access.name_map, context.etc));
+    if (log) log->choose(summaries.hosts, fabric, expectation);
     history::Report report(std::move(summaries.hosts), std::move(fabric), summaries.grid, expectation, job);
+    if (log) log->add_to(report);
     if (grading.needs_sites())
         history::grade(report, [&](const known::Sites& sites, Findings& findings) {
             grading.apply(&sites, rules.counters, findings);
@@ -151,6 +166,7 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
 }
 
 constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
+                                 {&kJobLog, Use::kRepeatable},
                                  {&kFromTime},
                                  {&kToTime},
                                  {&kJob},
@@ -169,7 +185,7 @@ constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kWriteKnown}};
 
 constexpr Command kReportCommands[] = {
-    {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from the hosts' recordings.",
+    {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from recordings or its log.",
       "report /shared/rdmastat from 02:10 to 02:40", kTakesCsv, "rdmastat-report(8)"},
      report_on_recordings,
      Answer::kVerdict},

@@ -90,7 +90,11 @@ void FabricLog::take_cables(const Sweep& sweep, const std::vector<End>& ends, bo
             keep(link->second->cablings, cabling_of(sweep, end));
         if (topology.node(end).is_host()) {
             const auto [entry, is_new] = attachments_.try_emplace(own.key(), summary_.attachments.size());
-            if (is_new) summary_.attachments.push_back({topology.port(end).guid, own});
+            if (is_new)
+                summary_.attachments.push_back({.port_guid = topology.port(end).guid,
+                                                .port = own,
+                                                .lid = topology.lid_of(end).value_or(0),
+                                                .host = topology.node(end).host_name().value_or("")});
             keep(summary_.attachments[entry->second].cablings, cabling_of(sweep, end));
         } else if (const std::optional<std::string> serial = sweep.survey.serial_at(end);
                    serial && !is_of_file) {

@@ -166,7 +166,8 @@ history::FabricSummary fabric_summary_of(const Recordings& found, const Summarie
                                          const HealthRules& rules, const fabric::NameMap& names) try {
     std::vector<std::optional<Period>> spans(hosts.hosts.size());
     std::ranges::transform(hosts.hosts, spans.begin(), &HostSummary::covered);
-    const history::Question question{*span_of_all(spans), std::nullopt, rules, hosts.grid};
+    const history::Question question{span_of_all(spans).value_or(hosts.grid.period_of({0, hosts.grid.size})),
+                                     std::nullopt, rules, hosts.grid};
     history::Budget budget(hosts.bytes);
     fabric::FabricLog log(question, budget);
     HostSummary troubles;

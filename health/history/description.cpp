@@ -149,6 +149,8 @@ bool is_about_link(const Event& event) {
            event.finding.check != CheckId::kPcieLink;
 }
 
+}  // namespace
+
 void name_cables(Incident& incident) {
     constexpr size_t kMostCables = 2;
     Symptoms cables;
@@ -168,8 +170,6 @@ void name_cables(Incident& incident) {
     incident.shared_switch = share_switch ? &*cables.front().cabling()->far_end : nullptr;
     incident.cables = ports.size() <= kMostCables ? std::move(cables) : Symptoms{};
 }
-
-}  // namespace
 
 void describe(Incident& incident, const Cluster& cluster) {
     const Symptom& first = incident.evidence.front();

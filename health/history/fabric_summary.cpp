@@ -10,18 +10,11 @@ namespace {
 
 constexpr uint8_t kNoWay = UINT8_MAX;
 
-// "0002:c903:00a1:b2c3", as sysfs has it. 0 if there is none.
-uint64_t guid_in(const std::optional<std::string>& text) {
-    std::string digits = text.value_or("");
-    std::erase(digits, ':');
-    return to_number<uint64_t>(digits, 16).value_or(0);
-}
-
 // By the port's GUID. Old recordings have only the node's, and some files of a fabric only descriptions.
 class AttachmentIndex {
 public:
-    explicit AttachmentIndex(std::vector<Attachment>& all) {
-        for (Attachment& attachment : all) {
+    explicit AttachmentIndex(const std::vector<Attachment>& all) {
+        for (const Attachment& attachment : all) {
             const FabricPort& port = attachment.port;
             if (attachment.port_guid != 0) by_port_.emplace(attachment.port_guid, &attachment);
             if (port.guid != 0) by_node_.emplace(std::pair(port.guid, *port.port), &attachment);
@@ -30,22 +23,22 @@ public:
         }
     }
 
-    Attachment* find(const HostSummary& host, const PortSummary& port) const {
+    const Attachment* find(const HostSummary& host, const PortSummary& port) const {
         const HostPort& link = *port.place.link;
         const auto in = [](const auto& index, const auto& key) {
             return index.count(key) == 1 ? index.find(key)->second : nullptr;
         };
-        if (Attachment* found = in(by_port_, guid_in(port.identity.port_guid))) return found;
-        if (Attachment* found = in(by_node_, std::pair(guid_in(port.identity.node_guid), link.port)))
+        if (const Attachment* found = in(by_port_, guid_in(port.identity.port_guid))) return found;
+        if (const Attachment* found = in(by_node_, std::pair(guid_in(port.identity.node_guid), link.port)))
             return found;
         return in(by_name_,
                   std::pair(cat(host.host.substr(0, host.host.find('.')), ' ', link.device), link.port));
     }
 
 private:
-    std::multimap<uint64_t, Attachment*> by_port_;
-    std::multimap<std::pair<uint64_t, uint32_t>, Attachment*> by_node_;
-    std::multimap<std::pair<std::string, uint32_t>, Attachment*> by_name_;
+    std::multimap<uint64_t, const Attachment*> by_port_;
+    std::multimap<std::pair<uint64_t, uint32_t>, const Attachment*> by_node_;
+    std::multimap<std::pair<std::string, uint32_t>, const Attachment*> by_name_;
 };
 
 // The host knows its link's states better, and has a finer clock for what its own end counts.
@@ -78,12 +71,32 @@ void hand_to_switch(Attachment& attachment, FabricSummary& fabric) {
 
 }  // namespace
 
+uint64_t guid_in(const std::optional<std::string>& text) {
+    std::string digits = text.value_or("");
+    std::erase(digits, ':');
+    return to_number<uint64_t>(digits, 16).value_or(0);
+}
+
+std::map<const PortSummary*, const Attachment*> attachments_of(const FabricSummary& fabric,
+                                                               std::span<const HostSummary> hosts) {
+    const AttachmentIndex index(fabric.attachments);
+    std::map<const PortSummary*, const Attachment*> found;
+    for (const HostSummary& host : hosts) {
+        for (const PortSummary& port : host.ports) {
+            if (const Attachment* attachment = index.find(host, port)) found.emplace(&port, attachment);
+        }
+    }
+    return found;
+}
+
 void join_hosts(FabricSummary& fabric, std::span<HostSummary> hosts) {
     const AttachmentIndex index(fabric.attachments);
     for (HostSummary& host : hosts) {
         for (PortSummary& port : host.ports) {
-            Attachment* attachment = index.find(host, port);
-            if (attachment == nullptr || attachment->cablings.empty()) continue;
+            const Attachment* found = index.find(host, port);
+            if (found == nullptr || found->cablings.empty()) continue;
+            Attachment* attachment =
+                &fabric.attachments[static_cast<size_t>(found - fabric.attachments.data())];
             port.cablings = attachment->cablings;
             Events events = std::exchange(attachment->events, {});
             std::erase_if(events, [&](const Event& event) { return !is_news_for(port, event); });

@@ -12,7 +12,9 @@ struct Attachment {
     uint64_t port_guid;
     FabricPort port;
     Cablings cablings = {};
-    Events events = {};  // Those of its link.
+    Events events = {};     // Those of its link.
+    uint16_t lid = 0;       // The first that it had in the period.
+    std::string host = {};  // If its name tells.
 };
 
 struct FabricSummary {
@@ -24,6 +26,13 @@ struct FabricSummary {
     HostSummary whole{"the fabric"};  // With the times in which it was recorded.
     size_t links = 0;                 // Between switches.
 };
+
+// "0002:c903:00a1:b2c3", as sysfs has it. 0 if there is none.
+uint64_t guid_in(const std::optional<std::string>& text);
+
+// Of those ports that the fabric has.
+std::map<const PortSummary*, const Attachment*> attachments_of(const FabricSummary& fabric,
+                                                               std::span<const HostSummary> hosts);
 
 // Gives the hosts' ports their cables, and what the switches counted there. The attachments are used up.
 void join_hosts(FabricSummary& fabric, std::span<HostSummary> hosts);

@@ -14,6 +14,12 @@ Place place_of(const HostSummary* host, const PortSummary* port) {
     return place;
 }
 
+std::optional<FabricPort> far_end_of(const PortSummary& port) {
+    const auto last = std::find_if(port.cablings.rbegin(), port.cablings.rend(),
+                                   [](const Cabling& cabling) { return cabling.far_end.has_value(); });
+    return last != port.cablings.rend() ? last->far_end : std::nullopt;
+}
+
 known::HostSites sites_of(const Cluster& cluster) {
     known::HostSites sites;
     sites.seconds = cluster.covered.seconds();
@@ -23,8 +29,18 @@ known::HostSites sites_of(const Cluster& cluster) {
     for (const HostSummary& host : cluster.hosts) {
         sites.add_host(host.host);
         for (const PortSummary& port : host.ports)
-            sites.add_port(place_of(&host, &port), port.is_active, port.rail.line_gbps);
+            sites.add_port(place_of(&host, &port), port.is_active, port.rail.line_gbps, far_end_of(port));
     }
+    for (const HostSummary& node : cluster.fabric.switches) {
+        sites.add_host(node.host);
+        for (const PortSummary& port : node.ports) {
+            const bool is_down = std::ranges::any_of(port.events, [](const Event& event) {
+                return event.sign == Sign::kLinkLost && event.goes_on;
+            });
+            sites.add_port(place_of(&node, &port), !is_down, std::nullopt, far_end_of(port));
+        }
+    }
+    sites.add_host(cluster.fabric.whole.host);
     return sites;
 }
 
@@ -36,10 +52,12 @@ void add_findings(const Incident& incident, double seconds, Findings& findings) 
         if (host != nullptr) finding.place = place_of(host, port);
         if (finding.check == CheckId::kIncrease || finding.check == CheckId::kLinkDown)
             finding.seconds = seconds;
+        if (event.sign == Sign::kSwitchLost && event.goes_on) finding.reason = Reason::kLinkLost;
     };
     for (const Symptom& symptom : incident.evidence) {
         const Sign sign = symptom.event->sign;
         const bool went_with_host = incident.event.sign == Sign::kHostLost && symptom.port != nullptr;
+        if (symptom.event->finding.check == CheckId::kJobLog) continue;
         if (sign == incident.event.sign || (!is_of_victims(sign) && sign < Sign::kSetup && !went_with_host))
             add(symptom.host, symptom.port, *symptom.event);
     }
@@ -68,7 +86,8 @@ void grade(Report& report, const std::function<void(const known::Sites&, Finding
         Findings findings;
         std::vector<size_t> starts{0};
         for (const Incident& incident : incidents) {
-            if (incident.severity() > Severity::kNote)
+            // Nobody knows beforehand why a job will fail.
+            if (incident.severity() > Severity::kNote && incident.event.finding.check != CheckId::kJobLog)
                 add_findings(incident, cluster.covered.seconds(), findings);
             starts.push_back(findings.size());
         }

@@ -59,6 +59,9 @@ std::vector<Incident> find_incidents(const Cluster& cluster);
 // Gives it its place, its sentence and its advice.
 void describe(Incident& incident, const Cluster& cluster);
 
+// The part of that which fills in `cables` and `shared_switch`.
+void name_cables(Incident& incident);
+
 // Whether one of its jobs, or that job's rail, was slower for it.
 bool has_effect(const Incident& incident, const Grid& grid);
 

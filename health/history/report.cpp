@@ -127,6 +127,11 @@ void Report::revise(const std::function<void(std::vector<Incident>&)>& change) {
     std::ranges::stable_sort(incidents_, {}, rank_of);
 }
 
+void Report::set_log(LogScope log) {
+    if (cluster_.hosts.empty() && log.when) cluster_.covered = *log.when;
+    log_ = std::move(log);
+}
+
 Severity Report::status() const {
     Severity worst = Severity::kOk;
     for (const Incident& incident : incidents_) worst = std::max(worst, incident.severity());

@@ -30,16 +30,27 @@ struct JobVerdict {
     const Incident* incident;  // The worst that touched it, if any did.
 };
 
+// What a job's log has added.
+struct LogScope {
+    std::string text;  // "12 errors of 3 hosts in job.log".
+    size_t hosts;
+    std::optional<Period> when;
+};
+
 // The answer. It points into itself, and so stays where it was made.
 class Report {
 public:
-    // Some host must have a sample. With `job`, only the hosts that ran that job are kept.
+    // With `job`, only the hosts that ran that job are kept.
     Report(std::vector<HostSummary> hosts, FabricSummary fabric, const Grid& grid,
            const Expectation& expectation, const std::optional<std::string>& job);
     Report(const Report&) = delete;
 
     // The function may change the incidents, and add to them.
     void revise(const std::function<void(std::vector<Incident>&)>& change);
+
+    // Without recordings, the log is all that the report covers.
+    void set_log(LogScope log);
+    const std::optional<LogScope>& log() const { return log_; }
 
     const Cluster& cluster() const { return cluster_; }
     const std::vector<Incident>& incidents() const { return incidents_; }  // The worst first.
@@ -56,6 +67,7 @@ private:
     Cluster cluster_;
     const Job* asked_ = nullptr;
     std::vector<Incident> incidents_;
+    std::optional<LogScope> log_;
 };
 
 }  // namespace rdmastat::history

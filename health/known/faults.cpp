@@ -49,14 +49,15 @@ std::string Fault::text() const {
                severity && severity != Severity::kCritical ? cat(':', name_of(*severity)) : "");
 }
 
-Observed Observed::of(const Finding& finding, bool is_down) {
+Observed Observed::of(const Finding& finding, std::optional<bool> is_up) {
     const double value = real_of(finding.value);
     const double limit = real_of(finding.limit);
     const auto as = [&](std::string_view word, Measure kind, double size) {
         return Observed{cat(word), kind, finding.severity, size, finding.seconds.value_or(0)};
     };
     const std::string_view own = name_of(finding.check);
-    if (is_down && tells_of_lost_link(finding)) return as(kDown, Measure::kNone, 0);
+    if (!is_up.value_or(finding.reason != Reason::kLinkLost) && tells_of_lost_link(finding))
+        return as(kDown, Measure::kNone, 0);
     if (finding.reason == Reason::kSlowLink) return as(kSlow, Measure::kGbps, value);
     if (finding.check == CheckId::kGap || finding.check == CheckId::kSilent)
         return as(name_of(CheckId::kSilent), Measure::kNone, 0);

@@ -57,8 +57,8 @@ struct Observed {
     double amount = 0;  // For a rate, the rise in so many seconds.
     double seconds = 0;
 
-    // `is_down` is about its place.
-    static Observed of(const Finding& finding, bool is_down);
+    // `is_up` is about its place.
+    static Observed of(const Finding& finding, std::optional<bool> is_up);
 
     // Another finding of the same fault.
     void add(const Observed& other);

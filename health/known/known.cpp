@@ -142,7 +142,7 @@ private:
         const Finding& finding = findings_[index];
         if (!can_be_known(finding)) return;
         const Site site = sites_.at(finding.place);
-        Case& own = case_for(site, Observed::of(finding, site.is_down()), finding);
+        Case& own = case_for(site, Observed::of(finding, site.is_up), finding);
         by_finding_[index] = &own;
         const Cause* cause = located_cause_of(finding);
         own.follows_from_others = cause != nullptr;

@@ -14,6 +14,16 @@ std::vector<std::string> spellings_of(const std::string& host) {
     return names;
 }
 
+std::vector<std::string> spellings_of(const FabricPort& end) {
+    std::vector<std::string> names;
+    for (const std::string& node : {end.name, end.guid_text().value_or(end.name)}) {
+        names.push_back(lower_case(port_text(node, end.port, std::nullopt)));
+        if (end.port_label) names.push_back(lower_case(port_text(node, std::nullopt, end.port_label)));
+    }
+    sort_unique(names);
+    return names;
+}
+
 }  // namespace
 
 bool needs_many_hosts(CheckId check) {
@@ -34,11 +44,17 @@ void HostSites::add_host(const std::string& host) {
     for (const std::string& name : spellings_of(host)) keys_by_name_.emplace(name, site.key);
 }
 
-void HostSites::add_port(const Place& place, std::optional<bool> is_up, std::optional<double> gbps) {
+void HostSites::add_port(const Place& place, std::optional<bool> is_up, std::optional<double> gbps,
+                         const std::optional<FabricPort>& far_end) {
     Site site = at(place);
     site.is_up = is_up;
     site.gbps = gbps;
-    if (!place.link || !by_key_.emplace(site.key, site).second) return;
+    if (!by_key_.emplace(site.key, site).second) return;
+    for (const std::optional<FabricPort>& end : {place.node, far_end}) {
+        for (const std::string& name : end ? spellings_of(*end) : std::vector<std::string>())
+            keys_by_name_.emplace(name, site.key);
+    }
+    if (!place.link) return;
     const std::string device = lower_case(place.link->device);
     const std::vector<std::string> hosts = spellings_of(only_host_.value_or(place.host));
     for (const std::string& host : hosts) keys_by_name_.emplace(host, site.key);
@@ -63,6 +79,9 @@ Site HostSites::at(const Place& place) const {
     site.place.host = site.name;
     if (place.link)
         append(site.name, site.name.empty() ? "" : " ", place.link->device, '/', place.link->port);
+    if (const std::optional<FabricPort>& node = place.node; node && !place.link)
+        site.name = port_text(node->label == node->name ? node->name : node->guid_text().value_or(node->name),
+                              node->port, std::nullopt);
     if (site.name.empty()) site.name = kWhole;
     // Each network namespace may have a device of that name.
     site.key = cat(site.name, place.link && place.link->netns ? '\n' + place.link->netns->text() : "");

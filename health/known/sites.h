@@ -49,7 +49,8 @@ public:
     explicit HostSites(std::optional<std::string> only_host = std::nullopt);
 
     void add_host(const std::string& host);
-    void add_port(const Place& place, std::optional<bool> is_up, std::optional<double> gbps);
+    void add_port(const Place& place, std::optional<bool> is_up, std::optional<double> gbps,
+                  const std::optional<FabricPort>& far_end = std::nullopt);
 
     std::vector<Site> named(const std::string& text) const override;
     Site at(const Place& place) const override;

@@ -42,6 +42,9 @@ std::string headline_of(const Report& report, bool in_colour) {
     if (count(Severity::kNote) > known) counts.push_back(plural(count(Severity::kNote) - known, "note"));
 
     const history::Cluster& cluster = report.cluster();
+    if (const std::optional<history::LogScope>& log = report.log(); log && cluster.hosts.empty())
+        return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(log->text),
+                   log->when ? ", " + Timeline(*log->when).whole() : "", '\n');
     const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
                               : cluster.jobs.size() == 1 && !cluster.jobs.front().label.empty() &&
                                       cluster.jobs.front().host_names().size() == cluster.hosts.size()
@@ -109,7 +112,7 @@ void write_entries(Stream& out, const Report& report, const Timeline& timeline, 
     size_t notes = 0;
     for (const Incident& incident : incidents) {
         // Who asks about a job wants its cause, known or not.
-        if (is_known(incident) && !with_all && report.asked_job() == nullptr) continue;
+        if (is_known(incident) && !with_all && report.asked_job() == nullptr && !report.log()) continue;
         if (incident.severity() > Severity::kNote || ++notes <= kMostNotes || with_all)
             out.write(entry_of(incident, timeline, with_severity, out.takes_colour()));
     }
@@ -250,6 +253,10 @@ Json head_json(const Report& report) {
         .set("to", report.cluster().covered.to)
         .set("hosts", report.cluster().hosts.size())
         .set("ports", ports_in(report));
+    if (const std::optional<history::LogScope>& log = report.log(); log && report.cluster().hosts.empty())
+        head.set_or_null("from", member_of(log->when, &Period::from))
+            .set_or_null("to", member_of(log->when, &Period::to))
+            .set("hosts", log->hosts);
     return head;
 }
 

@@ -255,6 +255,17 @@ void known_files(const std::string& input) {
     }
 }
 
+void job_logs(const std::string& input) {
+    static Subject subject;
+    const std::string fabric =
+        subject.files.write("fabric",
+                            "switchguid=0x51\nSwitch 4 \"leaf\"\n[1] \"h\"[1]\ncaguid=0xa1\nCa 1 \"h\" # \"h "
+                            "mlx5_0\"\n[1](a1) \"leaf\"[1] # lid 7\n");
+    const std::string path = subject.files.write("input", input);
+    subject.try_out("-j report log " + path);
+    subject.try_out(cat("-d report log ", path, ' ', fabric));
+}
+
 void try_offline(Subject& subject, const std::string& path) {
     if (subject.try_out("-j fabric links all from " + path).out.empty()) return;
     for (const char* words : {"check all threshold all", "nodes -d", "port 1", "trace 1 2", "cables -d", "sm",
@@ -370,6 +381,7 @@ constexpr FuzzTarget kTargets[] = {
     {"vendor_replies", vendor_replies},   {"db_csv_files", db_csv_files},
     {"recordings", recordings},           {"cables_files", cables_files},
     {"known_files", known_files},         {"fabric_recordings", fabric_recordings},
+    {"job_logs", job_logs},
 };
 
 }  // namespace

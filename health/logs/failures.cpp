@@ -1,0 +1,438 @@
+#include "health/logs/failures.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/host_list.h"
+#include "base/text.h"
+#include "health/history/incident.h"
+#include "health/history/limits.h"
+#include "health/logs/completion_status.h"
+
+namespace rdmastat::logs {
+namespace {
+
+using Scope = CompletionStatus::Scope;
+using Voices = std::vector<Voice>;
+using Names = std::set<std::string>;
+
+// Those who wait for one end give up within seconds of each other. Those who wait for them in turn need a
+// time-out more, which is half a minute with NCCL's defaults.
+constexpr double kSameWave = 10;
+
+// A stray error beside them does not clear the end that so much of the rest shares.
+constexpr double kMostOfPairs = 0.75;
+
+constexpr std::string_view kLookAtPeer =
+    "See whether its process or the host died first. If not, read its kernel log and check its link.";
+constexpr std::string_view kLookAtLink =
+    "Reseat its cable, look at its switch port, and read its kernel log.";
+
+Scope scope_of(const Voice& voice) {
+    const Complaint& complaint = *voice.complaint;
+    return complaint.kind == Kind::kCompletion ? completion_status(complaint.status).scope
+           : complaint.kind == Kind::kNoRoute  ? Scope::kSilence
+                                               : Scope::kLocal;
+}
+
+bool is_event(const Voice& voice) { return voice.complaint->kind <= Kind::kAdapterFailed; }
+bool has_time(const Voice& voice) { return voice.complaint->when.has_value(); }
+
+template <class Test>
+Voices those_of(const Voices& voices, Test fits) {
+    Voices some;
+    std::ranges::copy_if(voices, std::back_inserter(some), fits);
+    return some;
+}
+
+Names hosts_at(const Voices& voices, Party Voice::*end) {
+    Names names;
+    for (const Voice& voice : voices) names.insert((voice.*end).host);
+    names.erase("");
+    return names;
+}
+
+// With its port, if all that name one name the same.
+Party party_called(const std::string& host, const Voices& voices) {
+    std::optional<Party> party;
+    Names ports;
+    for (const Voice& voice : voices) {
+        for (const Party* end : {&voice.from, &voice.about}) {
+            if (end->host != host) continue;
+            if (!party || !end->port.empty()) party = *end;
+            if (!end->port.empty()) ports.insert(end->port);
+        }
+    }
+    if (ports.size() > 1) party = {host, "", 0, party->is_named};
+    return party.value_or(Party{host});
+}
+
+std::vector<Party> parties_called(const Names& hosts, const Voices& voices) {
+    std::map<std::string, Voices> own;
+    for (const Voice& voice : voices) {
+        for (const Party* end : {&voice.from, &voice.about}) {
+            if (hosts.contains(end->host)) own[end->host].push_back(voice);
+        }
+    }
+    std::vector<Party> parties;
+    for (const auto& [host, its] : own) parties.push_back(party_called(host, its));
+    return parties;
+}
+
+// The pairs of hosts, whichever of the two spoke.
+std::set<std::pair<std::string, std::string>> pairs_in(const Voices& voices) {
+    std::set<std::pair<std::string, std::string>> pairs;
+    for (const Voice& voice : voices) pairs.insert(std::minmax(voice.from.host, voice.about.host));
+    return pairs;
+}
+
+std::optional<std::string> shared_end_of(const Voices& voices) {
+    const auto pairs = pairs_in(voices);
+    std::map<std::string, size_t> counts;
+    for (const auto& [one, other] : pairs) {
+        ++counts[one];
+        if (other != one) ++counts[other];
+    }
+    counts.erase("");
+    if (pairs.size() < 2 || counts.empty()) return std::nullopt;
+    const auto top = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+    return static_cast<double>(top->second) >= kMostOfPairs * static_cast<double>(pairs.size())
+               ? std::optional(top->first)
+               : std::nullopt;
+}
+
+// Without times only the order within a file tells what came first, and buffers blur that. A host that
+// complains was still alive, so the end that several blame and that says nothing itself goes before the
+// order.
+Voices earliest_without_times(const Voices& voices) {
+    const Names speakers = hosts_at(voices, &Voice::from);
+    const Voices of_mute = those_of(voices, [&](const Voice& voice) {
+        return voice.about.is_named && !speakers.contains(voice.about.host);
+    });
+    if (hosts_at(of_mute, &Voice::about).size() == 1 && hosts_at(of_mute, &Voice::from).size() > 1)
+        return of_mute;
+    const auto is_in_other_file = [&](const Voice& voice) {
+        return voice.complaint->file != voices.front().complaint->file;
+    };
+    if (std::ranges::any_of(voices, is_in_other_file)) return voices;
+    Names shared{voices.front().from.host, voices.front().about.host};
+    const auto past = std::ranges::find_if(voices, [&](const Voice& voice) {
+        std::erase_if(shared, [&](const std::string& host) {
+            return host != voice.from.host && host != voice.about.host;
+        });
+        return shared.empty();
+    });
+    Voices first(voices.begin(), past);
+    // In a storm of errors, two in a row share an end by chance.
+    const std::optional<std::string> end = shared_end_of(first);
+    const auto blames_it = [&](const Voice& voice) { return voice.about.host == end; };
+    const bool stands_out =
+        pairs_in(first).size() > 2 || hosts_at(those_of(first, blames_it), &Voice::from).size() > 1;
+    return end && stands_out ? first : voices;
+}
+
+Voices earliest_of(const Voices& voices) {
+    if (!std::ranges::all_of(voices, has_time)) return earliest_without_times(voices);
+    return those_of(voices, [&](const Voice& voice) {
+        return voice.complaint->when->from <= voices.front().complaint->when->from + kSameWave;
+    });
+}
+
+std::string status_text(const Complaint& complaint) {
+    return cat("(status ", complaint.status,
+               complaint.vendor_error.value_or(0) != 0 ? cat(", vendor error ", *complaint.vendor_error) : "",
+               ')');
+}
+
+class Judge {
+public:
+    Judge(const JobLog& log, Voices all) : log_(log) { failure_.all = std::move(all); }
+
+    Failure judge() && {
+        const Voices& all = failure_.all;
+        const Voices errors =
+            those_of(all, [](const Voice& voice) { return scope_of(voice) != Scope::kFlush; });
+        const Voices events = those_of(errors, is_event);
+        if (errors.empty()) {
+            set_earliest(all);
+            failure_.severity = Severity::kUnknown;
+            failure_.message =
+                cat("the requests of ", hosts_text(hosts_at(all, &Voice::from)),
+                    " were flushed (status 5), which follows from an error that is not in the log");
+            failure_.advice = "Add the logs of the job's other hosts.";
+        } else if (!events.empty() && is_early(events.front(), errors.front())) {
+            blame_events(events, errors.size() > events.size() || all.size() > errors.size());
+        } else {
+            blame_errors(those_of(errors, std::not_fn(is_event)));
+        }
+        return std::move(failure_);
+    }
+
+private:
+    static bool is_early(const Voice& voice, const Voice& first) {
+        return !has_time(voice) || !has_time(first) ||
+               voice.complaint->when->from <= first.complaint->when->from + kSameWave;
+    }
+
+    void set_earliest(Voices voices) {
+        failure_.earliest = std::move(voices);
+        for (const Voice& voice : failure_.earliest) {
+            const std::optional<Period>& when = voice.complaint->when;
+            if (when)
+                failure_.when =
+                    failure_.when.value_or(Period{when->from, when->from}).with({when->from, when->from});
+        }
+    }
+
+    void name(const Names& hosts, bool is_decided) {
+        failure_.suspects = parties_called(hosts, failure_.earliest);
+        failure_.is_decided = is_decided;
+    }
+
+    std::string subject() const {
+        const std::vector<Party>& suspects = failure_.suspects;
+        Names hosts;
+        Names ports;
+        for (const Party& party : suspects) hosts.insert(party.host), ports.insert(party.port);
+        if (suspects.size() == 1) return suspects.front().text();
+        return cat(ports.size() == 1 && !ports.begin()->empty() ? *ports.begin() + " on " : "",
+                   hosts_text(hosts));
+    }
+
+    // A port or an adapter that says so itself leaves no doubt.
+    void blame_events(const Voices& events, bool has_victims) {
+        set_earliest(those_of(events, [&](const Voice& voice) { return is_early(voice, events.front()); }));
+        name(hosts_at(failure_.earliest, &Voice::from), true);
+        const bool is_of_adapter = std::ranges::any_of(failure_.earliest, [](const Voice& voice) {
+            return voice.complaint->kind == Kind::kAdapterFailed;
+        });
+        failure_.severity = has_victims || is_of_adapter ? Severity::kCritical : Severity::kWarning;
+        failure_.message = cat(subject(), is_of_adapter ? " reports that its adapter has failed"
+                                                        : " reports that its port went down");
+        failure_.advice = is_of_adapter                  ? "Read its kernel log for PCIe and firmware errors."
+                          : failure_.suspects.size() > 1 ? "Look at the switch that these ports share."
+                                                         : kLookAtLink;
+    }
+
+    void blame_errors(const Voices& errors) {
+        // An end that fails by itself makes its peers' requests fail too.
+        const Voices own = those_of(errors, [&](const Voice& voice) {
+            const bool is_behind = !has_time(voice) && scope_of(errors.front()) == Scope::kSilence &&
+                                   voice.complaint->file == errors.front().complaint->file;
+            return scope_of(voice) <= Scope::kLocal && is_early(voice, errors.front()) && !is_behind;
+        });
+        if (!own.empty()) return blame_own_errors(own);
+        const Voices alike =
+            those_of(errors, [&](const Voice& voice) { return scope_of(voice) == scope_of(errors.front()); });
+        const Voices with_peer =
+            those_of(alike, [](const Voice& voice) { return !voice.about.host.empty(); });
+        if (with_peer.empty()) {
+            set_earliest(alike);
+            failure_.message = cat(hosts_text(hosts_at(alike, &Voice::from)), " got ", alike.front().text());
+            failure_.doubt = "these lines name no peer, and the hosts that complain may be only victims";
+            failure_.advice = "Add the hosts' recordings, or see which of the job's hosts does not complain.";
+            return;
+        }
+        set_earliest(earliest_of(with_peer));
+        blame_peers(failure_.earliest);
+        const Complaint& first = *failure_.earliest.front().complaint;
+        if (scope_of(errors.front()) == Scope::kRefusal) {
+            failure_.is_of_network = false;
+            failure_.severity = Severity::kWarning;
+            failure_.advice = completion_status(first.status).advice;
+        } else if (first.kind == Kind::kNoRoute) {
+            failure_.advice =
+                "Check the addresses, routes and ARP of these RoCE ports, and NCCL_IB_GID_INDEX.";
+        } else if (first.here.gid && first.here.gid->is_link_local()) {
+            failure_.advice += " The job uses link-local GIDs, which cross no router: check its GID index.";
+        }
+    }
+
+    void blame_own_errors(const Voices& own) {
+        set_earliest(those_of(own, [&](const Voice& voice) {
+            return voice.complaint->status == own.front().complaint->status;
+        }));
+        name(hosts_at(failure_.earliest, &Voice::from), true);
+        const Complaint& first = *own.front().complaint;
+        failure_.is_of_network = false;
+        failure_.message = cat(subject(), " failed by itself: ", own.front().text());
+        failure_.advice =
+            first.kind == Kind::kBadSetup
+                ? "Check its port's state and GIDs with 'rdmastat check', and NCCL_IB_GID_INDEX."
+                : completion_status(first.status).advice;
+    }
+
+    std::string_view predicate() const {
+        const Voice& first = failure_.earliest.front();
+        return first.complaint->kind == Kind::kNoRoute ? " could not be reached"
+               : scope_of(first) == Scope::kRefusal    ? " refused requests"
+                                                       : " did not answer";
+    }
+
+    void blame_peers(const Voices& first) {
+        const Names speakers = hosts_at(first, &Voice::from);
+        const Names blamed = hosts_at(first, &Voice::about);
+        const std::optional<std::string> shared = shared_end_of(first);
+        if (shared && !is_mere_link_in_chain(*shared)) {
+            if (blame_shared_end(*shared)) return;
+        } else if (pairs_in(first).size() == 1) {
+            return blame_pair(blamed.size() > 1);
+        } else if (blame_unnamed_address(speakers)) {
+            return;
+        }
+        name(blamed, false);
+        failure_.message = cat("the earliest errors point to no one end: ", hosts_text(blamed), predicate(),
+                               speakers.empty() ? "" : " for " + hosts_text(speakers));
+        const bool are_named = std::ranges::all_of(failure_.suspects, &Party::is_named);
+        failure_.doubt = log_.hosts.size() == 1
+                             ? "only one host has written to this log, and it may be the cause itself"
+                         : !are_named ? "some of these may be one host, or a host that complains"
+                         : !std::ranges::all_of(first, has_time)
+                             ? "the lines have no times, so later errors blur the first"
+                             : "";
+        failure_.advice = are_named
+                              ? "Look at what they share, with 'rdmastat fabric check'."
+                              : "Add the hosts' recordings or a file of the fabric, which give these names.";
+    }
+
+    // Z blames A and A blames B. Without times, A may only have ended because B had died.
+    bool is_mere_link_in_chain(const std::string& host) const {
+        const Voices& first = failure_.earliest;
+        const Names its = hosts_at(
+            those_of(first, [&](const Voice& voice) { return voice.from.host == host; }), &Voice::about);
+        return !std::ranges::all_of(first, has_time) && its.size() == 1 &&
+               !hosts_at(failure_.all, &Voice::from).contains(*its.begin());
+    }
+
+    bool blame_shared_end(const std::string& host) {
+        const Voices its =
+            those_of(failure_.earliest, [&](const Voice& voice) { return voice.from.host == host; });
+        const Voices about =
+            those_of(failure_.earliest, [&](const Voice& voice) { return voice.about.host == host; });
+        // In one host's log every error is its own. And several LIDs may be one peer.
+        const bool may_have_one_peer =
+            party_called(host, its).port.empty() &&
+            std::ranges::any_of(its, [](const Voice& voice) { return !voice.about.is_whole; });
+        if (about.empty() && (log_.hosts.size() < 2 || may_have_one_peer)) return false;
+        name({host}, true);
+        const size_t peers = hosts_at(its, &Voice::about).size();
+        if (its.empty() || scope_of(its.front()) == Scope::kRefusal) {
+            failure_.message =
+                cat(subject(), its.empty() ? predicate() : " is at one end of all refused requests",
+                    its.empty() ? ": the earliest errors are about it" : "");
+            failure_.advice = kLookAtPeer;
+        } else {
+            // It runs, and so it is its link.
+            failure_.severity = about.empty() ? Severity::kWarning : Severity::kCritical;
+            failure_.message = cat(subject(), " was cut off: it got no answer from ", plural(peers, "peer"),
+                                   about.empty() ? ", which no other host misses" : ", and gave none");
+            failure_.advice = kLookAtLink;
+        }
+        const Party& culprit = failure_.suspects.front();
+        Names rails;
+        for (const Voice& voice : about) rails.insert(voice.from.port);
+        if (!culprit.is_named) {
+            failure_.doubt = "the hosts' recordings or a file of the fabric would give its name";
+        } else if (culprit.port.empty() && rails.size() == 1 && !rails.begin()->empty()) {
+            failure_.doubt =
+                cat("the log does not name its port; those that complain all used ", *rails.begin());
+        }
+        return true;
+    }
+
+    void blame_pair(bool is_mutual) {
+        const Voice& first = failure_.earliest.front();
+        name(is_mutual ? Names{first.from.host, first.about.host} : Names{first.about.host}, !is_mutual);
+        failure_.advice = is_mutual ? "Check both links, and the way between them." : kLookAtPeer;
+        failure_.message = is_mutual ? cat(failure_.suspects.front().text(), " and ",
+                                           failure_.suspects.back().text(), predicate(), " for each other")
+                                     : cat(subject(), predicate());
+        failure_.doubt = is_mutual ? "the log cannot tell which of the two it was"
+                                   : "only one host says so at first, whose own link may be the cause";
+    }
+
+    // One host blames others, and all others blame one address of which nothing tells whose it is.
+    bool blame_unnamed_address(const Names& speakers) {
+        const Voices& first = failure_.earliest;
+        std::map<std::string, Names> blamers;
+        for (const Voice& voice : first) blamers[voice.about.host].insert(voice.from.host);
+        const auto top =
+            std::ranges::max_element(blamers, {}, [](const auto& entry) { return entry.second.size(); });
+        const Voices others =
+            those_of(first, [&](const Voice& voice) { return voice.about.host != top->first; });
+        const Names rest = hosts_at(others, &Voice::from);
+        const bool stands_out = top->second.size() > 1 || hosts_at(others, &Voice::about).size() > 1;
+        if (speakers.size() < 3 || !stands_out || rest.size() != 1 || top->second.contains(*rest.begin()) ||
+            party_called(top->first, first).is_named)
+            return false;
+        name({top->first}, true);
+        failure_.message =
+            cat(subject(), predicate(), ": the earliest errors of all but one host are about it");
+        failure_.doubt = cat("it is probably ", party_called(*rest.begin(), others).text(),
+                             ", which alone misses other peers");
+        failure_.advice = kLookAtPeer;
+        return true;
+    }
+
+    const JobLog& log_;
+    Failure failure_;
+};
+
+}  // namespace
+
+std::string hosts_text(const std::set<std::string>& names) {
+    const std::vector<std::string> all(names.begin(), names.end());
+    const bool are_hosts = std::ranges::none_of(
+        all, [](const std::string& name) { return Address::parse(name) || name.starts_with("LID "); });
+    return all.empty() ? Party{}.text() : are_hosts ? host_list_text(all, history::kListWidth) : some_of(all);
+}
+
+std::string Voice::text() const {
+    const std::string peer = about.host.empty() ? "its peer" : about.text();
+    switch (complaint->kind) {
+        case Kind::kPortDown: return "a port error";
+        case Kind::kAdapterFailed: return "a catastrophic error of its adapter";
+        case Kind::kNoRoute: return "no connection to " + peer;
+        case Kind::kBadSetup: return "an error of ibv_modify_qp";
+        case Kind::kCompletion: break;
+    }
+    const CompletionStatus status = completion_status(complaint->status);
+    return cat(status.scope == Scope::kSilence   ? "no answer from " + peer
+               : status.scope == Scope::kFlush   ? "its requests flushed"
+               : status.scope == Scope::kRefusal ? cat('\'', status.text, "' from ", peer)
+                                                 : cat('\'', status.text, '\''),
+               ' ', status_text(*complaint));
+}
+
+std::vector<Failure> failures_in(const JobLog& log, const Directory& directory) {
+    // PyTorch repeats NCCL's last line without its host and its time.
+    std::set<std::tuple<Kind, uint8_t, End>> signed_lines;
+    for (const Complaint& complaint : log.complaints) {
+        if (!complaint.here.host.empty())
+            signed_lines.emplace(complaint.kind, complaint.status, complaint.there);
+    }
+    Voices voices;
+    for (const Complaint& complaint : log.complaints) {
+        if (!complaint.here.host.empty() ||
+            !signed_lines.contains({complaint.kind, complaint.status, complaint.there}))
+            voices.push_back(
+                {&complaint, directory.party_of(complaint.here), directory.party_of(complaint.there)});
+    }
+    const bool have_times = std::ranges::all_of(voices, has_time);
+    if (!have_times)
+        std::ranges::stable_sort(voices, {}, [](const Voice& voice) { return voice.complaint->order; });
+
+    // A job that is started again may fail again, for another reason.
+    std::vector<Failure> failures;
+    for (auto first = voices.begin(); first != voices.end();) {
+        auto past = have_times ? first : voices.end();
+        for (double last = 0; past != voices.end(); ++past) {
+            if (past != first && past->complaint->when->from > last + history::kReaction) break;
+            last = std::max(last, past->complaint->when->to);
+        }
+        failures.push_back(Judge(log, {std::exchange(first, past), past}).judge());
+    }
+    return failures;
+}
+
+}  // namespace rdmastat::logs
