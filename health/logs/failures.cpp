@@ -1,7 +1,11 @@
 #include "health/logs/failures.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "base/host_list.h"
 #include "base/text.h"
@@ -282,7 +286,7 @@ private:
         }
         name(blamed, false);
         failure_.message = cat("the earliest errors point to no one end: ", hosts_text(blamed), predicate(),
-                               speakers.empty() ? "" : " for " + hosts_text(speakers));
+                               speakers.empty() ? "" : "; the errors are of " + hosts_text(speakers));
         const bool are_named = std::ranges::all_of(failure_.suspects, &Party::is_named);
         failure_.doubt = log_.hosts.size() == 1
                              ? "only one host has written to this log, and it may be the cause itself"
@@ -332,7 +336,8 @@ private:
         Names rails;
         for (const Voice& voice : about) rails.insert(voice.from.port);
         if (!culprit.is_named) {
-            failure_.doubt = "the hosts' recordings or a file of the fabric would give its name";
+            failure_.doubt =
+                "nothing that was read tells whose that is; its recording or a file of the fabric may";
         } else if (culprit.port.empty() && rails.size() == 1 && !rails.begin()->empty()) {
             failure_.doubt =
                 cat("the log does not name its port; those that complain all used ", *rails.begin());
@@ -344,9 +349,10 @@ private:
         const Voice& first = failure_.earliest.front();
         name(is_mutual ? Names{first.from.host, first.about.host} : Names{first.about.host}, !is_mutual);
         failure_.advice = is_mutual ? "Check both links, and the way between them." : kLookAtPeer;
-        failure_.message = is_mutual ? cat(failure_.suspects.front().text(), " and ",
-                                           failure_.suspects.back().text(), predicate(), " for each other")
-                                     : cat(subject(), predicate());
+        failure_.message = is_mutual
+                               ? cat(failure_.suspects.front().text(), " and ",
+                                     failure_.suspects.back().text(), predicate(), ", each for the other")
+                               : cat(subject(), predicate());
         failure_.doubt = is_mutual ? "the log cannot tell which of the two it was"
                                    : "only one host says so at first, whose own link may be the cause";
     }
@@ -377,6 +383,23 @@ private:
     const JobLog& log_;
     Failure failure_;
 };
+
+// NCCL also tells of ports that the job does not use, so one that goes down beside the errors may be chance.
+void add_failures(const JobLog& log, Voices voices, std::vector<Failure>& failures) {
+    const Voices events = those_of(voices, is_event);
+    if (!events.empty() && events.size() < voices.size()) {
+        Failure rest = Judge(log, those_of(voices, std::not_fn(is_event))).judge();
+        const Names hosts = hosts_at(events, &Voice::from);
+        if (rest.is_decided && rest.suspects.size() == 1 && rest.suspects.front().is_named &&
+            !hosts.empty() && !hosts.contains(rest.suspects.front().host) &&
+            hosts_at(rest.earliest, &Voice::from).size() > 1 &&
+            !std::ranges::includes(hosts, hosts_at(rest.earliest, &Voice::from))) {
+            failures.push_back(std::move(rest));
+            voices = events;
+        }
+    }
+    failures.push_back(Judge(log, std::move(voices)).judge());
+}
 
 }  // namespace
 
@@ -430,7 +453,7 @@ std::vector<Failure> failures_in(const JobLog& log, const Directory& directory) 
             if (past != first && past->complaint->when->from > last + history::kReaction) break;
             last = std::max(last, past->complaint->when->to);
         }
-        failures.push_back(Judge(log, {std::exchange(first, past), past}).judge());
+        add_failures(log, {std::exchange(first, past), past}, failures);
     }
     return failures;
 }

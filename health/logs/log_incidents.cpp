@@ -167,8 +167,8 @@ void LogIncidents::add_victims(const Failure& failure, bool is_recorded, const h
         }
     }
     std::erase_if(late, [&](const std::string& host) { return early.contains(host); });
-    if (example == nullptr && is_recorded) {
-        const Voice& first = failure.earliest.front();
+    const Voice& first = failure.earliest.front();
+    if (example == nullptr && (is_recorded || (first.from.host.empty() && !first.about.host.empty()))) {
         incident.consequences.push_back({cat("the log has ", first.text())});
     } else if (example != nullptr && (is_recorded || failure.is_decided)) {
         incident.consequences.push_back(

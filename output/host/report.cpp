@@ -247,16 +247,15 @@ Json row_json(const history::Row& row, const Timeline& timeline) {
 }
 
 Json head_json(const Report& report) {
+    const history::Cluster& cluster = report.cluster();
+    const bool is_of_log = report.log() && cluster.hosts.empty();
+    const std::optional<Period> period = is_of_log ? report.log()->when : cluster.covered;
     Json head = Json::object();
     head.set("status", name_of(report.status()))
-        .set("from", report.cluster().covered.from)
-        .set("to", report.cluster().covered.to)
-        .set("hosts", report.cluster().hosts.size())
+        .set_or_null("from", member_of(period, &Period::from))
+        .set_or_null("to", member_of(period, &Period::to))
+        .set("hosts", is_of_log ? report.log()->hosts : cluster.hosts.size())
         .set("ports", ports_in(report));
-    if (const std::optional<history::LogScope>& log = report.log(); log && report.cluster().hosts.empty())
-        head.set_or_null("from", member_of(log->when, &Period::from))
-            .set_or_null("to", member_of(log->when, &Period::to))
-            .set("hosts", log->hosts);
     return head;
 }
 

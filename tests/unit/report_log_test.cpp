@@ -117,6 +117,11 @@ TEST_F(JobLog, AnEndThatFailsByItselfGoesBeforeItsPeersErrors) {
         EXPECT_EQ(culprit(nccl(5, event, "02:20:01") + peers), "gpu5 mlx5_3") << event;
         EXPECT_EQ(read(nccl(5, event, "02:20:01") + peers).status, 2);
     }
+    EXPECT_EQ(
+        column(read(nccl(1, "NET/IB : mlx5_9:1 Got async event : port error", "02:19:00") + peers, "-j").out,
+               "/findings", "host"),
+        "gpu5 gpu4 gpu6 gpu1")
+        << "a port of another host is told apart";
     EXPECT_THAT(
         read(misses(5, 2, "02:20:01", 4) + peers).out,
         AllOf(HasSubstr("gpu5 mlx5_0 failed by itself: 'local protection error'"), Not(HasSubstr("Reseat"))));
