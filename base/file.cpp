@@ -32,6 +32,11 @@ bool InputFile::read_more(std::string& text) {
     return size > 0;
 }
 
+void InputFile::seek(size_t offset) {
+    if (lseek(descriptor_.get(), static_cast<off_t>(offset), SEEK_SET) < 0)
+        throw SystemError("cannot read " + name_, errno);
+}
+
 std::string InputFile::read_all(size_t most_bytes, Content content) {
     struct stat status {};
     fstat(descriptor_.get(), &status);

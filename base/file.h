@@ -38,6 +38,9 @@ public:
     // Appends what one read gives. False at the end of the file.
     bool read_more(std::string& text);
 
+    // Reading goes on at this byte.
+    void seek(size_t offset);
+
     // Refuses a larger file, without reading it if its size is known. Text ends soon after a NUL.
     enum class Content { kText, kBytes };
     std::string read_all(size_t most_bytes, Content content = Content::kText);

@@ -172,6 +172,16 @@ PortChange change_with(Difference moved, const PortPair& pair, double time) {
             pair.before->info.state, has_become_bond(pair) ? std::nullopt : pair.before->info.rate_gbps};
 }
 
+PortChange sum_of(PortChange earlier, PortChange later) {
+    later.difference = sum_of(std::move(earlier.difference), later.difference);
+    std::ranges::move(earlier.unreadable, std::back_inserter(later.unreadable));
+    sort_unique(later.unreadable);
+    later.is_partial = later.is_partial || earlier.is_partial;
+    later.former_state = std::move(earlier.former_state);
+    later.former_rate_gbps = earlier.former_rate_gbps;
+    return later;
+}
+
 std::optional<PortChange> change_of(const PortPair& pair, double time) {
     if (gave_nothing(pair.before) || gave_nothing(pair.after)) return std::nullopt;
     return change_with(difference(pair.before->readings, pair.after->readings,

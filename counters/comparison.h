@@ -61,6 +61,9 @@ struct PortChange {
     std::optional<Amount> errors() const;
 };
 
+// Of one port, in two times that follow each other.
+PortChange sum_of(PortChange earlier, PortChange later);
+
 bool gave_nothing(const PortSample* port);
 Continuity continuity_of(const PortPair& pair);
 

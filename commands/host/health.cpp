@@ -1,6 +1,7 @@
 #include "commands/host/health.h"
 
 #include "base/text.h"
+#include "health/history/grading.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -39,6 +40,13 @@ Verdict verdict_on(HostEvidence evidence, const HealthRules& rules, const host::
 
 Verdict verdict_on(const HostEvidence& evidence, const HealthRules& rules) {
     return {judge_host(evidence, rules), scope_text(evidence.ports)};
+}
+
+void grade(history::Report& report, const Grading& grading, const HealthRules& rules) {
+    if (!grading.needs_sites()) return;
+    history::grade(report, [&](const known::Sites& sites, Findings& findings) {
+        grading.apply(&sites, rules.counters, findings);
+    });
 }
 
 }  // namespace rdmastat::commands

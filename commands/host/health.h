@@ -1,10 +1,11 @@
 #pragma once
 
 #include "commands/judging.h"
+#include "health/history/report.h"
 #include "health/host/host_rules.h"
 #include "host/link_tracker.h"
 
-// What `check` and `status` have in common.
+// What the commands that judge hosts have in common.
 namespace rdmastat::commands {
 
 HealthRules health_rules_of(Context& context, const Arguments& arguments);
@@ -13,5 +14,8 @@ Verdict verdict_on(HostEvidence evidence, const HealthRules& rules, const host::
 
 // On saved snapshots, of which no machine can tell more.
 Verdict verdict_on(const HostEvidence& evidence, const HealthRules& rules);
+
+// Applies the list of known faults, if there is one.
+void grade(history::Report& report, const Grading& grading, const HealthRules& rules);
 
 }  // namespace rdmastat::commands

@@ -1,10 +1,7 @@
 #include "output/host/report.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
-#include "base/host_list.h"
 #include "base/process/worker_pool.h"
 #include "base/text.h"
 #include "commands/families.h"
@@ -12,7 +9,6 @@
 #include "commands/host/log_question.h"
 #include "commands/host/replay.h"
 #include "files/recording/summaries.h"
-#include "health/history/grading.h"
 #include "model/job.h"
 #include "output/host/timeline.h"
 
@@ -42,14 +38,6 @@ constexpr Parameter<std::string> kJobLog{{.keyword = "log",
 constexpr Word kByJobs{
     {.keyword = "by job", .summary = "List the jobs, each with its hosts, traffic and verdict."}};
 
-std::vector<std::string> parse_hosts(std::string_view text) {
-    constexpr size_t kMostHosts = 100'000;
-    return expand_host_list(text, kMostHosts);
-}
-
-constexpr Parameter<std::vector<std::string>> kHostList{
-    {.keyword = "hosts", .value = "LIST", .summary = "Only these, as in 'gpu[01-16],login1'."}, parse_hosts};
-
 std::vector<std::string> folders_of(const Arguments& arguments) {
     std::vector<std::string> folders;
     const Word* former = nullptr;
@@ -60,28 +48,6 @@ std::vector<std::string> folders_of(const Arguments& arguments) {
     }
     if (folders.empty() && !arguments.has(kJobLog)) throw Error("report needs DIR, or log FILE");
     return folders;
-}
-
-// With or without their domains. One that has no recordings stays, so that it is missed.
-void keep_named(std::vector<files::HostFiles>& hosts, const std::vector<std::string>& names) {
-    const auto key_of = [](const std::string& name) { return lower_case(name.substr(0, name.find('.'))); };
-    std::multimap<std::string, const std::string*> wanted;
-    for (const std::string& name : names) wanted.emplace(key_of(name), &name);
-    std::set<std::string> missing(names.begin(), names.end());
-    std::erase_if(hosts, [&](const files::HostFiles& host) {
-        bool is_named = false;
-        for (auto [entry, past] = wanted.equal_range(key_of(host.name)); entry != past; ++entry) {
-            const std::string& name = *entry->second;
-            const bool both_have_domains =
-                name.size() > entry->first.size() && host.name.size() > entry->first.size();
-            if (both_have_domains && !equal_ignoring_case(name, host.name)) continue;
-            missing.erase(name);
-            is_named = true;
-        }
-        return !is_named;
-    });
-    if (hosts.empty()) throw Error("there are no recordings of " + host_list_text(names));
-    for (const std::string& name : missing) hosts.push_back({name, "", {}, {"no recordings were found"}});
 }
 
 [[noreturn]] void throw_no_samples(const std::vector<history::HostSummary>& hosts,
@@ -156,10 +122,7 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     if (log) log->choose(summaries.hosts, fabric, expectation);
     history::Report report(std::move(summaries.hosts), std::move(fabric), summaries.grid, expectation, job);
     if (log) log->add_to(report);
-    if (grading.needs_sites())
-        history::grade(report, [&](const known::Sites& sites, Findings& findings) {
-            grading.apply(&sites, rules.counters, findings);
-        });
+    grade(report, grading, rules);
     context.set_status(exit_status_of(report.status()));
     (arguments.has(kByJobs) ? output::write_report_by_job : output::write_report)(context.out, report,
                                                                                   context.format());

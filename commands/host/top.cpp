@@ -2,13 +2,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "base/printable.h"
 #include "base/process/signals.h"
 #include "base/text.h"
 #include "commands/families.h"
-#include "commands/host/replay.h"
 #include "commands/host/sampling.h"
+#include "commands/host/top_replay.h"
 #include "commands/parameters.h"
 #include "counters/port_tracker.h"
 #include "host/jobs/usage.h"
@@ -21,26 +22,6 @@ namespace rdmastat::commands {
 namespace {
 
 using output::TopModel;
-using output::TopPort;
-
-void take_news(PortTracker& ports, TopModel& model) {
-    model.origin = ports.latest().origin;
-    const std::vector<std::string> news = ports.take_news();
-    if (!news.empty()) model.news = cat(output::clock_text(model.origin.time), ' ', join(news, "; "));
-}
-
-void advance(PortTracker& ports, Snapshot now, TopModel& model, output::TopView& view) {
-    std::map<std::string, TopPort> former;
-    for (TopPort& port : std::exchange(model.ports, {}))
-        former.emplace(std::string(port.name), std::move(port));
-    for (PortTracker::Step& step : ports.advance(std::move(now))) {
-        model.ports.push_back(std::move(former[step.former_name]));
-        former.erase(step.former_name);
-        model.ports.back().record(*step.port, std::move(step.change));
-        if (!step.former_name.empty()) view.follow_rename(step.former_name, model.ports.back().name);
-    }
-    take_news(ports, model);
-}
 
 // Reads the processes of one port, and only while they are shown: a list of QPs can be long.
 class ProcessWatch {
@@ -93,65 +74,43 @@ bool wait_for_input(Nanoseconds left, const HeldSignals& signals) {
     return (watched[0].revents & ~POLLIN) == 0 && watched[1].revents == 0;
 }
 
-// A recording can only be read forwards, so a step back reads it again.
-class Stepper {
-public:
-    Stepper(Context& context, const Arguments& arguments, TopModel& model, output::TopView& view)
-        : replay_(context, arguments), model_(model), view_(view) {
-        go_to(1);
-    }
-
-    void press(output::Key key) {
-        constexpr std::pair<char, ptrdiff_t> kSteps[] = {{'n', 1}, {'b', -1}, {'N', 30}, {'B', -30}};
-        for (const auto& [letter, step] : kSteps) {
-            if (key == static_cast<output::Key>(letter)) go_to(std::max<ptrdiff_t>(position_ + step, 1));
-        }
-    }
-
-private:
-    void go_to(ptrdiff_t target) {
-        model_.news.clear();
-        if (target < position_ || position_ == 0) {
-            replay_.rewind();
-            ports_ = PortTracker();
-            model_.ports.clear();
-            advance(ports_, replay_.first().snapshot, model_, view_);
-            position_ = 0;
-        }
-        for (; position_ < target; ++position_) {
-            std::optional<Replay::Sample> sample = replay_.next();
-            if (!sample) {
-                model_.news = "This is the last sample.";
-                break;
-            }
-            advance(ports_, std::move(sample->snapshot), model_, view_);
-            if (sample->interruption) model_.news = *sample->interruption;
-        }
-        append(model_.news, model_.news.empty() ? "" : "  ", "n next, b back, N and B by 30");
-    }
-
-    Replay replay_;
-    TopModel& model_;
-    output::TopView& view_;
-    PortTracker ports_;
-    ptrdiff_t position_ = 0;
-};
+// Reading and judging take at most this share of a core, so a large cluster is drawn less often.
+Nanoseconds pause_after(std::clock_t work, bool is_of_cluster) {
+    constexpr double kShare = 0.1;
+    // Half of a report's finest step. Each look opens a file for each host.
+    constexpr double kShortestOfCluster = 5;
+    constexpr double kLongest = 30;
+    const double seconds =
+        std::clamp(static_cast<double>(work) / CLOCKS_PER_SEC / kShare,
+                   is_of_cluster ? kShortestOfCluster : in_seconds(kDefaultInterval), kLongest);
+    return std::chrono::duration_cast<Nanoseconds>(std::chrono::duration<double>(seconds));
+}
 
 void step_through(Context& context, const Arguments& arguments) {
-    if (arguments.has(kInterval)) throw Error("a replay has the recorder's interval");
-    TopModel model;
-    model.processes = "A recording has no processes.\n";
-    output::TopView view;
-    Stepper stepper(context, arguments, model, view);
+    const Clock& clock = context.machine.clock();
+    ReplayScreen screen(context, arguments);
     const HeldSignals signals;
     output::Terminal terminal;
-    while (!view.wants_to_quit()) {
-        terminal.show(view.draw(model, terminal.canvas()));
-        if (!wait_for_input(kDefaultInterval, signals)) return;
-        while (const std::optional<output::Key> key = terminal.next_key()) {
-            view.press(*key);
-            stepper.press(*key);
+    screen.before_reading([&] {
+        output::Screen lines = screen.draw(terminal.canvas());
+        lines.back() = {{" Reading the recordings...", output::Style::kStrong}};
+        terminal.show(lines);
+    });
+    terminal.show(screen.draw(terminal.canvas()));
+    for (Nanoseconds due = clock.uptime() + pause_after(0, screen.is_of_cluster());;) {
+        if (!wait_for_input(due - clock.uptime(), signals)) return;
+        bool has_changed = false;
+        for (; const std::optional<output::Key> key = terminal.next_key(); has_changed = true) {
+            screen.press(*key);
+            if (screen.wants_to_quit()) return;
         }
+        if (clock.uptime() >= due) {
+            const std::clock_t start = std::clock();
+            screen.read_on();
+            due = clock.uptime() + pause_after(std::clock() - start, screen.is_of_cluster());
+            has_changed = true;
+        }
+        if (has_changed) terminal.show(screen.draw(terminal.canvas()));
     }
 }
 
@@ -165,7 +124,7 @@ void top(Context& context, const Arguments& arguments) {
     PortTracker ports;
     TopModel model;
     output::TopView view;
-    advance(ports, sampler.first(), model, view);
+    show_steps(ports, ports.advance(sampler.first()), model, view);
 
     // In this order, a signal has its effect only after the terminal is restored.
     const HeldSignals signals;
@@ -176,20 +135,25 @@ void top(Context& context, const Arguments& arguments) {
         if (!wait_for_input(due - clock.uptime(), signals)) return;
         while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
         const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
-        if (is_due) advance(ports, sampler.next(), model, view);
+        if (is_due) show_steps(ports, ports.advance(sampler.next()), model, view);
         processes.update(ports.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
                          is_due);
         if (is_due) due = ticker.next();
     }
 }
 
-constexpr Slot kTopSlots[] = {
-    kTimeOfDaySlot, kBareLinksSlot, kExcludeSlot, kBareIntervalSlot, {&kReplayed, Use::kRepeatable},
-    {&kToTime}};
+constexpr Slot kTopSlots[] = {kTimeOfDaySlot,
+                              kBareLinksSlot,
+                              kExcludeSlot,
+                              kBareIntervalSlot,
+                              {&kReplayed, Use::kRepeatable},
+                              {&kToTime},
+                              {&kHostList, Use::kRepeatable},
+                              {&kKnown, Use::kRepeatable}};
 
 constexpr Command kTopCommands[] = {
-    {{"top", kTopSlots, &kTraffic,
-      "Show traffic and rising errors on a full screen. There, ? shows the keys.", "top 2", kSamplesHost},
+    {{"top", kTopSlots, &kTraffic, "Show traffic and rising errors on a full screen, of a host or a cluster.",
+      "top 2", kSamplesHost},
      top},
 };
 

@@ -81,11 +81,10 @@ private:
 };
 
 void replay_ports(Context& context, const Arguments& arguments) {
-    if (arguments.has(kInterval)) throw Error("a replay has the recorder's interval");
     const CounterGlobs globs = arguments.joined(kCounters);
-    Replay replay(context, arguments);
-    PortTracker ports;
-    ports.advance(replay.first().snapshot);
+    Replay replay(context, ReplayRequest(context, arguments), context.selection(arguments), false);
+    replay.first();
+    PortTracker& ports = replay.ports();
     if (!ports.saw_failure() && !ports.latest().ports.empty())
         require_known(globs, ports.latest().ports, std::mem_fn(&PortSample::readings));
 
@@ -93,10 +92,11 @@ void replay_ports(Context& context, const Arguments& arguments) {
         context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
         ports.latest().ports);
     for (std::optional<uint32_t> left = arguments.get(kCount); !left || (*left)-- > 0;) {
-        std::optional<Replay::Sample> sample = replay.next();
-        if (!sample) break;
-        if (sample->interruption) context.notify(*sample->interruption);
-        for (const PortTracker::Step& step : ports.advance(std::move(sample->snapshot))) {
+        const std::optional<Replay::Interval> interval = replay.next();
+        if (!interval) break;
+        for (const std::string& interruption : interval->interruptions) context.notify(interruption);
+        for (const PortChange& change : interval->of_gone_ports) printer.add(change);
+        for (const PortTracker::Step& step : interval->steps) {
             if (step.change) printer.add(*step.change);
         }
         printer.end_interval();

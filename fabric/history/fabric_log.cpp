@@ -309,7 +309,7 @@ bool FabricLog::follows_lost_switch(const Link& link, const Event& event) const 
     return was_lost(link.own_switch) || was_lost(cabling_at(link.cablings, event.when->from)->far_switch);
 }
 
-history::Events FabricLog::events_of(Link& link) const {
+history::Events FabricLog::events_of(Link& link) {
     const Period covered = *covered_;
     const history::Grid& grid = question_.grid;
     history::PortSummary port;
@@ -318,7 +318,7 @@ history::Events FabricLog::events_of(Link& link) const {
     for (auto& [is_far, counts] : link.counts) {
         counts.log.take({std::max(0.0, covered.seconds() - counts.seconds), {}}, {covered, true, {}},
                         std::nullopt);
-        counts.log.sum_up({0, std::vector<float>(static_cast<size_t>(grid.size), 1)}, port);
+        counts.log.sum_up({0, std::vector<float>(static_cast<size_t>(grid.size), 1)}, port, account_);
         Findings findings;
         question_.rules.counters.judge_increases(counts.log.totals(), {.node = link.own}, findings);
         const size_t known = port.events.size();
@@ -327,7 +327,7 @@ history::Events FabricLog::events_of(Link& link) const {
             // Both ends count a flap.
             const bool is_flap =
                 CounterKey::of(*finding.counter, rdmastat::Source::kPort).role() == Role::kFlaps;
-            if (!is_flap || !std::exchange(has_flaps, true)) counts.log.add_events(finding, port);
+            if (!is_flap || !std::exchange(has_flaps, true)) counts.log.add_events(finding, port, account_);
         }
         for (Event& event : std::span(port.events).subspan(known)) event.is_of_far_end = is_far;
     }

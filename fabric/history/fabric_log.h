@@ -55,7 +55,7 @@ private:
     void note_losses(const Sweep& before, const Sweep& now);
     void judge_states(const Sweep* before, const Sweep& now);
     bool follows_lost_switch(const Link& link, const history::Event& event) const;
-    history::Events events_of(Link& link) const;
+    history::Events events_of(Link& link);
     void advise_taking_out();
 
     const history::Question& question_;

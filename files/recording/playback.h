@@ -26,6 +26,11 @@ public:
     // Leaves the rest of this file out.
     void skip_file() { files_.skip_file(); }
 
+    // For files that grow, as SampleFiles has them.
+    void follow() { files_.follow(); }
+    void read_on(std::vector<File> more) { files_.read_on(std::move(more)); }
+    size_t file_number() const { return files_.file_number(); }
+
     std::vector<Damage> take_damage() { return files_.take_damage(); }
 
 private:

@@ -35,6 +35,7 @@ public:
     void keep_job(std::optional<Period> known);
 
     std::vector<Playback::File> files() const;
+    Period period() const { return period_; }
     double clock_lead() const { return clock_lead_; }
 
 private:

@@ -263,12 +263,6 @@ void Recordings::require_hosts(const std::vector<std::string>& folders) const {
                         "; 'rdmastat record DIR' makes them"));
 }
 
-std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders) {
-    Recordings found = hosts_and_fabrics_in(folders);
-    found.require_hosts(folders);
-    return std::move(found.hosts);
-}
-
 void list_recordings(HostFiles& host) {
     try {
         if (!host.folder.empty()) host.recordings = recordings_in(host.folder);

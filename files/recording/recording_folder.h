@@ -45,9 +45,6 @@ struct HostFiles {
     std::vector<RecordingFile> recordings = {};
 };
 
-// A folder is one host's, or has a folder or plain snapshots for each. Throws if it has none of these.
-std::vector<HostFiles> hosts_in(const std::vector<std::string>& folders);
-
 // The fabrics' recordings in the same places, with their files listed. There may be none.
 std::vector<HostFiles> fabrics_in(const std::vector<std::string>& folders);
 
@@ -60,6 +57,8 @@ struct Recordings {
     // Throws if there is no host.
     void require_hosts(const std::vector<std::string>& folders) const;
 };
+
+// A folder is one host's, or has a folder or plain snapshots for each.
 Recordings hosts_and_fabrics_in(const std::vector<std::string>& folders);
 
 // It is a step of its own, since on a shared file system each host's takes long.

@@ -1,5 +1,7 @@
 #include "files/recording/sample_files.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -22,7 +24,24 @@ bool SampleFiles::next() {
             reject(error.what());
         }
     }
+    // A thousand hosts may wait here for their next samples.
+    std::string().swap(bytes_);
+    std::string().swap(text_);
     return false;
+}
+
+void SampleFiles::read_on(std::vector<File> more) {
+    std::ranges::move(more, std::back_inserter(files_));
+    if (!offset_) return;
+    try {
+        InputFile input(file().path);
+        input.seek(*offset_);
+        bytes_ = input.read_all(kMostFileBytes, InputFile::Content::kBytes);
+        unread_ = bytes_;
+    } catch (const Error&) {
+        // A shared file system may be back at the next try. Until then the samples are missed.
+        return;
+    }
 }
 
 void SampleFiles::reject(std::string_view reason) {
@@ -33,6 +52,7 @@ void SampleFiles::reject(std::string_view reason) {
 // True for a plain file, which is then the sample.
 bool SampleFiles::open_next() {
     accepted_.reset();
+    offset_.reset();
     const std::string& path = files_[opened_++].path;
     if (struct stat status{};
         stat(path.c_str(), &status) == 0 && status.st_size > (is_plain() ? kUsualSample : kUsualFile))
@@ -41,7 +61,8 @@ bool SampleFiles::open_next() {
     std::string().swap(bytes_);
     bytes_ = InputFile(path).read_all(kMostFileBytes, InputFile::Content::kBytes);
     if (is_plain()) return true;
-    if (bytes_.empty())
+    offset_ = 0;
+    if (bytes_.empty() && !may_grow())
         damage_.push_back({path.substr(path.rfind('/') + 1) + " is empty", std::nullopt, true});
     unread_ = bytes_;
     return false;
@@ -60,9 +81,17 @@ bool SampleFiles::unpack_sample() {
 }
 
 bool SampleFiles::take_sample() {
-    if (unpack_sample()) return true;
+    const size_t size = unread_.size();
+    if (unpack_sample()) {
+        offset_ = offset_.value_or(0) + size - unread_.size();
+        return true;
+    }
     // After a power cut a file may end in zeros.
     const bool is_cut_off = unread_.find_first_not_of('\0') == std::string_view::npos;
+    if (is_cut_off && may_grow()) {
+        unread_ = {};
+        return false;
+    }
     const std::string& path = file().path;
     damage_.push_back({cat(path.substr(path.rfind('/') + 1), is_cut_off ? " is cut off" : " is damaged"),
                        accepted_, is_cut_off});

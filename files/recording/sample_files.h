@@ -34,7 +34,8 @@ public:
     // False after the last.
     bool next();
     std::string_view text() const { return is_plain() ? bytes_ : text_; }
-    const File& file() const { return files_[opened_ - 1]; }
+    size_t file_number() const { return opened_ - 1; }
+    const File& file() const { return files_[file_number()]; }
 
     // The file is no recording, and all of it is the text.
     bool is_plain() const { return !file().path.ends_with(".gz"); }
@@ -47,11 +48,21 @@ public:
     bool has_begun() const { return accepted_.has_value(); }
 
     // Leaves the rest of this file out.
-    void skip_file() { unread_ = {}; }
+    void skip_file() {
+        unread_ = {};
+        offset_.reset();
+    }
+
+    // The last file may still grow, so half a sample at its end is no damage.
+    void follow() { follows_ = true; }
+
+    // After this, next() goes on with what was appended to the open file, and then with these.
+    void read_on(std::vector<File> more);
 
     std::vector<Damage> take_damage() { return std::exchange(damage_, {}); }
 
 private:
+    bool may_grow() const { return follows_ && opened_ == files_.size(); }
     bool open_next();
     bool unpack_sample();
     bool take_sample();
@@ -62,6 +73,8 @@ private:
     size_t opened_ = 0;
     std::string bytes_;
     std::string_view unread_;
+    std::optional<size_t> offset_;  // Of the file's next sample. Absent if none may follow.
+    bool follows_ = false;
     std::optional<double> accepted_;
     Gunzip gunzip_;
     std::string text_;

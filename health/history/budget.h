@@ -14,9 +14,11 @@ public:
     // It is no Error, which would be taken for the fault of one file.
     struct Exceeded : std::exception {};
 
-    explicit Budget(size_t spent = 0) : bytes_(spent) {}
+    explicit Budget(size_t spent = 0, size_t most_bytes = kMostBytes)
+        : most_bytes_(most_bytes), bytes_(spent) {}
 
     size_t spent() const { return bytes_; }
+    size_t most_bytes() const { return most_bytes_; }
 
     // One host's part of it.
     class Account {
@@ -26,7 +28,7 @@ public:
         ~Account() { budget_.bytes_ -= borrowed_; }
 
         void spend(size_t bytes) {
-            if ((budget_.bytes_ += bytes) > kMostBytes) throw Exceeded();
+            if ((budget_.bytes_ += bytes) > budget_.most_bytes_) throw Exceeded();
         }
 
         // Until the host has been read.
@@ -41,6 +43,7 @@ public:
     };
 
 private:
+    size_t most_bytes_;
     std::atomic<size_t> bytes_;
 };
 

@@ -247,7 +247,8 @@ void set_clock_back(HostSummary& host, Slot slots, const Grid& grid) {
     for (Run& run : host.runs) move(run.when);
     for (PortSummary& port : host.ports) {
         move_all(port.events);
-        for (Series* series : {&port.gbps, &port.held, &port.pausing, &port.marked}) series->first -= slots;
+        for (Series* series : {&port.gbps, &port.held, &port.pausing, &port.marked, &port.errors})
+            series->first -= slots;
     }
     if (host.last_before) *host.last_before -= seconds;
     if (host.first_after) *host.first_after -= seconds;

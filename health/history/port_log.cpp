@@ -45,6 +45,7 @@ void PortLog::lay_out(const Difference& step) {
     for (uint32_t position = 0; position < step.changes.size(); ++position) {
         const Change& change = step.changes[position];
         if (change.role() != Role::kNone) by_role_.at(static_cast<size_t>(change.role())).push_back(position);
+        errors_.is_counted = errors_.is_counted || is_error(change.kind());
         const auto known = tallies_.find(change.name);
         if (known != tallies_.end() && known->second.total.amount.movement == Movement::kMissing)
             known->second.total.amount.movement = Movement::kCounted;
@@ -62,15 +63,28 @@ PortLog::Tally* PortLog::tally_at(const Difference& step, uint32_t position) {
     return *(tally = &entry->second);
 }
 
+void PortLog::make_room(Integral& integral) {
+    if (!integral.sums.empty()) return;
+    account_.borrow(static_cast<size_t>(grid_.size) * sizeof(float));
+    integral.sums.resize(static_cast<size_t>(grid_.size));
+}
+
 void PortLog::add(Integral& integral, const Step& step, std::optional<double> rate) {
     integral.is_counted = true;
     if (rate == 0.0) return;
-    if (integral.sums.empty()) {
-        account_.borrow(static_cast<size_t>(grid_.size) * sizeof(float));
-        integral.sums.resize(static_cast<size_t>(grid_.size));
-    }
+    make_room(integral);
     for (const auto& [slot, seconds] : step.parts)
         integral.sums[static_cast<size_t>(slot)] += static_cast<float>(rate.value_or(kNotKnown)) * seconds;
+}
+
+// They stay whole, in the slot of their sample. Behind a full counter, none is not known to be none.
+void PortLog::count_errors(const Difference& moved, const Step& step) {
+    const std::optional<Amount> errors = total_errors(moved);
+    if (!errors || (errors->delta == 0 && errors->movement != Movement::kSaturated)) return;
+    make_room(errors_);
+    float& sum = errors_.sums[static_cast<size_t>(grid_.slot_up_to(step.period.to))];
+    const float count = (is_known(sum) ? sum : 0) + static_cast<float>(errors->delta);
+    sum = count > 0 ? count : kNotKnown;
 }
 
 void PortLog::take(const CounterTracker& counters, const Step& step, std::optional<double> line_gbps,
@@ -90,9 +104,11 @@ void PortLog::add_step(const Difference& moved, std::span<const uint32_t> news, 
                        std::optional<double> line_gbps, bool was_reloaded) {
     seconds_ += moved.seconds;
     end_ = step.period.to;
+    bool has_errors = false;
     for (const uint32_t position : news) {
         Tally* tally = tally_at(moved, position);
         if (tally == nullptr) continue;
+        has_errors = true;
         const Amount& amount = moved.changes[position].amount;
         // That the device was loaded again is told by itself.
         const bool is_told = was_reloaded && amount.movement == Movement::kReset;
@@ -107,6 +123,7 @@ void PortLog::add_step(const Difference& moved, std::span<const uint32_t> news, 
         rises.back() = {rises.back().when.with(when), rises.back().seconds + moved.seconds,
                         rises.back().count + amount.delta};
     }
+    if (has_errors) count_errors(moved, step);
     if (moved.seconds <= 0) return;
 
     const auto total = [&](Role role) {
@@ -168,13 +185,17 @@ Difference PortLog::totals() const {
     return totals;
 }
 
-Series PortLog::series_of(const Integral& integral, const Series& covered) const {
+Series PortLog::series_of(const Integral& integral, const Series& covered) {
     if (integral.sums.empty()) return {.elsewhere = integral.is_counted ? 0 : kNotKnown};
-    account_.spend(covered.values.size() * sizeof(float));
     Series series = covered;
     for (Slot slot = series.first; slot < series.slots().past; ++slot)
         series[slot] = series[slot] > 0 ? integral.sums[static_cast<size_t>(slot)] / series[slot] : kNotKnown;
     return series;
+}
+
+Series PortLog::errors_in(Slots slots) const {
+    if (errors_.sums.empty()) return {.elsewhere = errors_.is_counted ? 0 : kNotKnown};
+    return {slots.first, {errors_.sums.begin() + slots.first, errors_.sums.begin() + slots.past}};
 }
 
 double PortLog::packets_in(Slots slots) const {
@@ -216,7 +237,7 @@ double PortLog::find_bursts_of_loss(Slots slots) {
     return usual;
 }
 
-void PortLog::sum_up(const Series& covered, PortSummary& port) {
+void PortLog::sum_up(const Series& covered, PortSummary& port, Budget::Account& account) {
     if (traffic_seconds_ > 0) port.rail.gbps = in_gbps((sent_ + received_) / 2 / traffic_seconds_);
     constexpr double kMostAcknowledgements = 0.1;
     port.sends = sent_ > kMostAcknowledgements * received_;
@@ -224,10 +245,13 @@ void PortLog::sum_up(const Series& covered, PortSummary& port) {
     port.held = series_of(held_, covered);
     port.pausing = series_of(pausing_, covered);
     port.marked = series_of(marked_, covered);
+    port.errors = errors_in(covered.slots());
+    for (const Series* series : {&port.gbps, &port.held, &port.pausing, &port.marked, &port.errors})
+        account.spend(series->values.size() * sizeof(float));
     port.loss = find_bursts_of_loss(covered.slots());
 }
 
-void PortLog::add_events(const Finding& finding, PortSummary& port) const {
+void PortLog::add_events(const Finding& finding, PortSummary& port, Budget::Account& account) const {
     const Tally& tally = tallies_.at(*finding.counter);
     const Sign sign = sign_of_rise(tally.total);
     const bool has_limit = limit_on_rise_of(rules_.increases, tally.total) != nullptr;
@@ -255,7 +279,7 @@ void PortLog::add_events(const Finding& finding, PortSummary& port) const {
         const double lacking = std::max(0.0, kUsualSpan - event.when->seconds()) / 2;
         event.share =
             event.count / std::max(1.0, packets_in(grid_.slots_of(event.when->widened(lacking, lacking))));
-        account_.spend(2 * sizeof(Event) + finding.advice.size() + event.bursts.size() * sizeof(Period));
+        account.spend(2 * sizeof(Event) + finding.advice.size() + event.bursts.size() * sizeof(Period));
         event.bursts.shrink_to_fit();
         port.events.push_back(std::move(event));
     };

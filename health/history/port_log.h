@@ -39,11 +39,11 @@ public:
     // For those rules. A counter with a limit on its rate has its worst stretch.
     Difference totals() const;
 
-    // Fills in the traffic and the back-pressure. `covered` has the seconds that were seen of each slot.
-    void sum_up(const Series& covered, PortSummary& port);
+    // Fills in the series. `covered` has the seconds that were seen of each slot.
+    void sum_up(const Series& covered, PortSummary& port, Budget::Account& account);
 
     // After that, a finding on a counter's rise as an event for each time that it rose.
-    void add_events(const Finding& finding, PortSummary& port) const;
+    void add_events(const Finding& finding, PortSummary& port, Budget::Account& account) const;
 
 private:
     struct Rise {
@@ -66,8 +66,11 @@ private:
     void add_step(const Difference& moved, std::span<const uint32_t> news, const Step& step,
                   std::optional<double> line_gbps, bool was_reloaded);
     Tally* tally_at(const Difference& step, uint32_t position);
+    void make_room(Integral& integral);
     void add(Integral& integral, const Step& step, std::optional<double> rate);
-    Series series_of(const Integral& integral, const Series& covered) const;
+    void count_errors(const Difference& moved, const Step& step);
+    static Series series_of(const Integral& integral, const Series& covered);
+    Series errors_in(Slots slots) const;
     double packets_in(Slots slots) const;
     double find_bursts_of_loss(Slots slots);
 
@@ -90,6 +93,7 @@ private:
     Integral held_;
     Integral pausing_;
     Integral marked_;
+    Integral errors_;                    // These are counts.
     std::vector<bool> has_raised_loss_;  // For each slot.
 };
 

@@ -19,6 +19,11 @@ Slot Grid::slot_at(double time) const {
         std::clamp(std::floor((time - start) / step), 0.0, static_cast<double>(size - 1)));
 }
 
+Slot Grid::slot_up_to(double time) const {
+    return static_cast<Slot>(
+        std::clamp(std::ceil((time - start) / step) - 1, 0.0, static_cast<double>(size - 1)));
+}
+
 Slot Grid::slots_in(double seconds) const { return std::max<Slot>(1, std::lround(seconds / step)); }
 
 Slots Grid::slots_of(Period period) const {

@@ -29,6 +29,7 @@ struct Grid {
     static Grid over(Period period, size_t hosts);
 
     Slot slot_at(double time) const;
+    Slot slot_up_to(double time) const;   // The one that a sample of this time ends in.
     Slot slots_in(double seconds) const;  // At least one.
     Slots slots_of(Period period) const;  // Those whose middles it has, and at least one.
     Period period_of(Slots slots) const;

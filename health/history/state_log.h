@@ -9,6 +9,8 @@ namespace rdmastat::history {
 class StateLog {
 public:
     explicit StateLog(Budget::Account& account) : account_(account) {}
+    StateLog(const StateLog& other, Budget::Account& account)
+        : account_(account), open_(other.open_), closed_(other.closed_) {}
 
     // What holds from this sample on. The one before it was at `former`.
     void take(Findings findings, double time, std::optional<double> former);

@@ -87,6 +87,7 @@ struct PortSummary {
     Series held = {};     // The share of the time in which it waited to send, or was paused.
     Series pausing = {};  // And in which it paused its switch.
     Series marked = {};   // The share of the packets that arrived with an ECN mark.
+    Series errors = {};   // How many the samples in each slot showed.
     double loss = 0;      // The share of its packets that were lost in its quiet times.
 };
 
@@ -108,6 +109,7 @@ struct HostSummary {
     double interval = 0;
     bool is_done = false;       // The job that was asked for has ended here.
     bool ends_cut_off = false;  // Its last file does, and so may have gone on.
+    bool is_growing = false;    // Its files are being followed, and its samples arrive.
     double clock_lead = 0;      // By so many seconds its times were corrected.
     std::vector<PortSummary> ports = {};
     std::vector<Run> runs = {};

@@ -42,7 +42,7 @@ std::optional<Cabling> cabling_of(const PortSample& port, double time) {
 SummaryBuilder::SummaryBuilder(std::string host, const Question& question, Budget& budget)
     : question_(question),
       account_(budget),
-      history_({std::chrono::minutes(5), Nanoseconds::max()}),
+      history_({std::chrono::minutes(5), Nanoseconds::max()}, HostHistory::Counts::kLeftToCaller),
       summary_{std::move(host)},
       states_(account_) {}
 
@@ -60,7 +60,9 @@ void SummaryBuilder::advance(const RecordedSample& sample) {
     steps_ = history_.advance(sample.snapshot, std::chrono::seconds(static_cast<int64_t>(since)));
     present_.clear();
     history_.tracker().take_news();
-    for (const PortTracker::Step& step : steps_) {
+    for (PortTracker::Step& step : steps_) {
+        // Its counters have the same, and a thousand hosts may be followed at once.
+        if (step.change) step.change->difference = {};
         // Counters that have gone are remembered, so each new name takes room.
         size_t bytes = step.former_name.empty() ? sizeof(PortSample) : 0;
         for (const Change& change : step.counters->step().changes)
@@ -180,7 +182,7 @@ Findings SummaryBuilder::judge(bool with_counts) const {
 }
 
 // The counters are judged while the ports are still as the period left them.
-void SummaryBuilder::leave() {
+void SummaryBuilder::leave(StateLog& states) {
     const auto has_news = [](const auto& entry) { return entry.second.log.has_news(); };
     if (!question_.rules.counters.has_limits() && std::ranges::none_of(ports_, has_news)) return;
     Findings findings = judge(true);
@@ -189,7 +191,7 @@ void SummaryBuilder::leave() {
     });
     rises_.assign(std::make_move_iterator(rises), std::make_move_iterator(findings.end()));
     findings.erase(rises, findings.end());
-    states_.take(std::move(findings), last_inside_, last_inside_);
+    states.take(std::move(findings), last_inside_, last_inside_);
 }
 
 void SummaryBuilder::take(const RecordedSample& sample) {
@@ -200,7 +202,7 @@ void SummaryBuilder::take(const RecordedSample& sample) {
     const bool had_job = former_ && former_->has_job;
     // Whoever chose plain snapshots has chosen those around the period.
     const bool is_inside = (has_job_ || had_job) && (sample.interval == 0 || period.contains(time));
-    if (was_inside && !is_inside) leave();
+    if (was_inside && !is_inside) leave(states_);
     advance(sample);
 
     if (is_inside) {
@@ -250,28 +252,31 @@ void SummaryBuilder::take(const RecordedSample& sample) {
     former_ = {time, sample.uptime, sample.interval, is_inside, has_job_};
 }
 
-HostSummary SummaryBuilder::finish() && {
-    if (!summary_.covered) return std::move(summary_);
-    if (former_->is_inside) leave();
+HostSummary SummaryBuilder::summary(Budget& budget) {
+    HostSummary host = summary_;
+    if (!host.covered) return host;
+    Budget::Account account(budget);
+    StateLog log(states_, account);
+    if (former_->is_inside) leave(log);
     const Slots slots =
-        question_.grid.slots_of(summary_.covered->widened(question_.grid.step, question_.grid.step));
+        question_.grid.slots_of(host.covered->widened(question_.grid.step, question_.grid.step));
     Series covered{slots.first};
     for (Slot slot = slots.first; slot < slots.past; ++slot) covered.values.push_back(covered_.at(slot));
 
-    Events states = std::move(states_).finish(last_inside_);
+    Events states = std::move(log).finish(last_inside_);
     std::vector<Rail> rails;
     for (auto& [number, port] : ports_) {
-        port.place = summary_.ports.size();
-        PortSummary& summary = summary_.ports.emplace_back();
+        port.place = host.ports.size();
+        PortSummary& summary = host.ports.emplace_back();
         summary.place = Place::of(port.link);
         summary.name = cat(port.link.device, port.link.port != 1 ? cat('/', port.link.port) : "");
         summary.rail = rail_at(port.link, port.info);
         summary.is_active = port.is_there && port.info.is_active();
         summary.firmware = port.info.firmware;
-        summary.identity = std::move(port.identity);
-        summary.cablings = std::move(port.cablings);
-        summary.events = std::move(port.reloads);
-        port.log.sum_up(covered, summary);
+        summary.identity = port.identity;
+        summary.cablings = port.cablings;
+        summary.events = port.reloads;
+        port.log.sum_up(covered, summary, account);
         const auto own = std::stable_partition(
             states.begin(), states.end(),
             [&link = port.link](const Event& event) { return !event.finding.place.is_at(link); });
@@ -279,23 +284,22 @@ HostSummary SummaryBuilder::finish() && {
         states.erase(own, states.end());
         for (const Finding& finding : rises_) {
             if (finding.place.is_at(port.link) && port.log.has_risen(*finding.counter))
-                port.log.add_events(finding, summary);
+                port.log.add_events(finding, summary, account);
         }
         merge_flaps(summary.events);
         rails.push_back(summary.rail);
     }
-    std::ranges::move(states, std::back_inserter(summary_.events));
+    std::ranges::move(states, std::back_inserter(host.events));
     compare_siblings(rails);
-    for (size_t i = 0; i < rails.size(); ++i) summary_.ports[i].rail = std::move(rails[i]);
+    for (size_t i = 0; i < rails.size(); ++i) host.ports[i].rail = std::move(rails[i]);
 
-    for (auto& [label, open] : runs_) {
-        if (open.is_open) open.run.when = open.run.when.with({last_inside_, last_inside_});
-        for (size_t& port : open.run.ports) port = ports_.at(port).place;
-        account_.spend(static_cast<size_t>(question_.grid.slots_in(open.run.when.seconds())) * 3 *
-                       sizeof(float));
-        summary_.runs.push_back(std::move(open.run));
+    for (const auto& [label, open] : runs_) {
+        Run& run = host.runs.emplace_back(open.run);
+        if (open.is_open) run.when = run.when.with({last_inside_, last_inside_});
+        for (size_t& port : run.ports) port = ports_.at(port).place;
+        account.spend(static_cast<size_t>(question_.grid.slots_in(run.when.seconds())) * 3 * sizeof(float));
     }
-    return std::move(summary_);
+    return host;
 }
 
 }  // namespace rdmastat::history

@@ -24,7 +24,8 @@ public:
     // Every sample, in order. They may begin before the period.
     void take(const RecordedSample& sample);
 
-    HostSummary finish() &&;
+    // Of the samples so far, after which more may follow. It takes its room from this budget.
+    HostSummary summary(Budget& budget);
 
 private:
     struct Port {
@@ -58,7 +59,7 @@ private:
     void note_break(const RecordedSample& sample, Period step);
     void note_jobs(const RecordedSample& sample);
     Findings judge(bool with_counts) const;
-    void leave();
+    void leave(StateLog& states);
 
     const Question& question_;
     Budget::Account account_;

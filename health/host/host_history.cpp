@@ -34,7 +34,7 @@ std::vector<PortTracker::Step> HostHistory::advance(Snapshot now, Nanoseconds up
             memory.best.info = port.info;
             memory.last_well = uptime;
         }
-        if (step.change) {
+        if (step.change && counts_ == Counts::kKept) {
             Difference counted = step.change->difference;
             // A counter's first reading is its baseline, also if that comes late.
             std::erase_if(counted.changes, [&](const Change& change) {

@@ -17,7 +17,11 @@ public:
         Nanoseconds losses;  // A link that has gone, or has become slower, is missed for so long.
     };
 
-    explicit HostHistory(Lifetimes lifetimes) : lifetimes_(lifetimes) {}
+    // Whether it adds up what the ports count, for evidence().
+    enum class Counts { kKept, kLeftToCaller };
+
+    explicit HostHistory(Lifetimes lifetimes, Counts counts = Counts::kKept)
+        : lifetimes_(lifetimes), counts_(counts) {}
 
     std::vector<PortTracker::Step> advance(Snapshot now, Nanoseconds uptime);
 
@@ -43,6 +47,7 @@ private:
     bool has_expired(const Memory& memory, Nanoseconds uptime) const;
 
     Lifetimes lifetimes_;
+    Counts counts_;
     PortTracker tracker_{PortTracker::Gone::kRemembered};
     std::map<size_t, Memory> memories_;  // By the tracker's numbers.
     bool forgets_ = false;

@@ -27,37 +27,6 @@ size_t ports_in(const Report& report) {
     return ports;
 }
 
-// "CRITICAL: 1 cause, 2 notes; job 4242 on gpu[001-028], 2026-01-15 02:00 to 02:40 CET".
-std::string headline_of(const Report& report, bool in_colour) {
-    const auto count = [&](Severity severity) {
-        return static_cast<size_t>(std::ranges::count(report.incidents(), severity, &Incident::severity));
-    };
-    const size_t causes = count(Severity::kCritical) + count(Severity::kWarning);
-    const auto known = static_cast<size_t>(std::ranges::count_if(report.incidents(), is_known));
-    std::vector<std::string> counts{causes > 0  ? plural(causes, "cause")
-                                    : known > 0 ? "nothing new"
-                                                : "no fault seen"};
-    if (count(Severity::kUnknown) > 0) counts.push_back(plural(count(Severity::kUnknown), "blind spot"));
-    if (known > 0) counts.push_back(cat(known, " known"));
-    if (count(Severity::kNote) > known) counts.push_back(plural(count(Severity::kNote) - known, "note"));
-
-    const history::Cluster& cluster = report.cluster();
-    if (const std::optional<history::LogScope>& log = report.log(); log && cluster.hosts.empty())
-        return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(log->text),
-                   log->when ? ", " + Timeline(*log->when).whole() : "", '\n');
-    const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
-                              : cluster.jobs.size() == 1 && !cluster.jobs.front().label.empty() &&
-                                      cluster.jobs.front().host_names().size() == cluster.hosts.size()
-                                  ? &cluster.jobs.front()
-                                  : nullptr;
-    const std::string scope =
-        job == nullptr ? cat(plural(ports_in(report), "port"), " on ", plural(cluster.hosts.size(), "host"))
-        : job->label.empty() ? job->name()
-                             : cat(job->name(), " on ", host_list_text(job->host_names(), kHostListWidth));
-    return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(scope), ", ",
-               Timeline(cluster.covered).whole(), '\n');
-}
-
 std::vector<std::string> consequences_of(const Incident& incident, const Timeline& timeline) {
     std::vector<std::string> texts;
     texts.reserve(incident.consequences.size());
@@ -83,27 +52,6 @@ std::vector<std::string> links_text(const Incident& incident) {
     return texts;
 }
 
-std::string entry_of(const Incident& incident, const Timeline& timeline, bool with_severity, bool in_colour) {
-    const std::string when = timeline.when(incident.event);
-    std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
-                           when.empty() ? "" : "  ", printable(incident.event.finding.message), '\n');
-    const auto add_line = [&](std::string_view label, const std::string& line) {
-        if (!line.empty())
-            append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(label, 6),
-                   printable(line), '\n');
-    };
-    for (const std::string& link : links_text(incident)) add_line("link", link);
-    std::string_view label = "so";
-    for (const std::string& consequence : consequences_of(incident, timeline))
-        add_line(std::exchange(label, "and"), consequence);
-    add_line("seen", incident.looked_at);
-    if (is_known(incident)) add_line("it is", incident.event.finding.known->text());
-    add_line("next", incident.event.finding.advice);
-    if (const std::optional<std::string>& command = incident.event.finding.take_out)
-        add_line("", cat(kTakeOutAdvice, ' ', *command));
-    return text;
-}
-
 void write_entries(Stream& out, const Report& report, const Timeline& timeline, bool with_all) {
     constexpr size_t kMostNotes = 10;
     const std::vector<Incident>& incidents = report.incidents();
@@ -114,7 +62,7 @@ void write_entries(Stream& out, const Report& report, const Timeline& timeline, 
         // Who asks about a job wants its cause, known or not.
         if (is_known(incident) && !with_all && report.asked_job() == nullptr && !report.log()) continue;
         if (incident.severity() > Severity::kNote || ++notes <= kMostNotes || with_all)
-            out.write(entry_of(incident, timeline, with_severity, out.takes_colour()));
+            out.write(report_entry(incident, timeline, with_severity, out.takes_colour()));
     }
     if (notes > kMostNotes && !with_all)
         out.write(cat("and ", plural(notes - kMostNotes, "more note"), ", which -d lists\n"));
@@ -261,6 +209,58 @@ Json head_json(const Report& report) {
 
 }  // namespace
 
+std::string report_headline(const Report& report, bool in_colour) {
+    const auto count = [&](Severity severity) {
+        return static_cast<size_t>(std::ranges::count(report.incidents(), severity, &Incident::severity));
+    };
+    const size_t causes = count(Severity::kCritical) + count(Severity::kWarning);
+    const auto known = static_cast<size_t>(std::ranges::count_if(report.incidents(), is_known));
+    std::vector<std::string> counts{causes > 0  ? plural(causes, "cause")
+                                    : known > 0 ? "nothing new"
+                                                : "no fault seen"};
+    if (count(Severity::kUnknown) > 0) counts.push_back(plural(count(Severity::kUnknown), "blind spot"));
+    if (known > 0) counts.push_back(cat(known, " known"));
+    if (count(Severity::kNote) > known) counts.push_back(plural(count(Severity::kNote) - known, "note"));
+
+    const history::Cluster& cluster = report.cluster();
+    if (const std::optional<history::LogScope>& log = report.log(); log && cluster.hosts.empty())
+        return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(log->text),
+                   log->when ? ", " + Timeline(*log->when).whole() : "", '\n');
+    const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
+                              : cluster.jobs.size() == 1 && !cluster.jobs.front().label.empty() &&
+                                      cluster.jobs.front().host_names().size() == cluster.hosts.size()
+                                  ? &cluster.jobs.front()
+                                  : nullptr;
+    const std::string scope =
+        job == nullptr ? cat(plural(ports_in(report), "port"), " on ", plural(cluster.hosts.size(), "host"))
+        : job->label.empty() ? job->name()
+                             : cat(job->name(), " on ", host_list_text(job->host_names(), kHostListWidth));
+    return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(scope), ", ",
+               Timeline(cluster.covered).whole(), '\n');
+}
+
+std::string report_entry(const Incident& incident, const Timeline& timeline, bool with_severity,
+                         bool in_colour) {
+    const std::string when = timeline.when(incident.event);
+    std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
+                           when.empty() ? "" : "  ", printable(incident.event.finding.message), '\n');
+    const auto add_line = [&](std::string_view label, const std::string& line) {
+        if (!line.empty())
+            append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(label, 6),
+                   printable(line), '\n');
+    };
+    for (const std::string& link : links_text(incident)) add_line("link", link);
+    std::string_view label = "so";
+    for (const std::string& consequence : consequences_of(incident, timeline))
+        add_line(std::exchange(label, "and"), consequence);
+    add_line("seen", incident.looked_at);
+    if (is_known(incident)) add_line("it is", incident.event.finding.known->text());
+    add_line("next", incident.event.finding.advice);
+    if (const std::optional<std::string>& command = incident.event.finding.take_out)
+        add_line("", cat(kTakeOutAdvice, ' ', *command));
+    return text;
+}
+
 void write_report(Stream& out, const Report& report, const Format& format) {
     const Timeline timeline(report.cluster().covered);
     if (format.csv) return write_rows_as_csv(out, report.rows(format.details), timeline);
@@ -273,7 +273,7 @@ void write_report(Stream& out, const Report& report, const Format& format) {
             .close();
         return;
     }
-    out.write(headline_of(report, out.takes_colour()));
+    out.write(report_headline(report, out.takes_colour()));
     if (format.oneline) return;
     write_entries(out, report, timeline, format.details);
     if (format.details) write_rows(out, report.rows(true), timeline);
@@ -317,7 +317,7 @@ void write_report_by_job(Stream& out, const Report& report, const Format& format
                  csv_number(verdict.gbps), cat(name_of(verdict.status)), cause_of(verdict).value_or("")}));
         return;
     }
-    out.write(headline_of(report, out.takes_colour()));
+    out.write(report_headline(report, out.takes_colour()));
     if (format.oneline) return;
     Table table(
         {{"JOB"}, {"HOSTS"}, {"FROM"}, {"TO"}, {"Gb/s A HOST", Align::kRight}, {"VERDICT"}, {"CAUSE"}});

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
 #include "base/printable.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/numbers.h"
-#include "output/table.h"
+#include "output/top/widgets.h"
 
 namespace rdmastat::output {
 namespace {
@@ -19,21 +18,8 @@ constexpr size_t kRateWidth = 9;
 constexpr size_t kCountWidth = 7;
 constexpr size_t kLevels = 8;
 
-std::string cell(std::string_view text, size_t width, Align align = Align::kLeft) {
-    return padded(clip(printable(text), width), width, align) + ' ';
-}
-
-std::string number_cell(std::string_view text, size_t width) { return cell(text, width, Align::kRight); }
-
 double peak_of(const TopPort& port) {
     return port.history.empty() ? 0 : std::ranges::max(port.history).value_or(0);
-}
-
-// Anything above zero shows.
-size_t steps_of(double value, double full, size_t steps) {
-    return value <= 0 || full <= 0
-               ? 0
-               : static_cast<size_t>(std::ceil(std::min(value / full, 1.0) * static_cast<double>(steps)));
 }
 
 Style style_of(const Change& change) {
@@ -57,9 +43,10 @@ PortList::PortList(const std::vector<TopPort>& ports, const Canvas& canvas)
 }
 
 std::string PortList::titles() const {
-    return cat(' ', cell("LINK", name_width_), cell("STATE", kStateWidth), number_cell("TX Gb/s", kRateWidth),
-               cell("", bar_width_), number_cell("RX Gb/s", kRateWidth), cell("", bar_width_),
-               cell("HISTORY", history_width_), number_cell("ERRORS", kCountWidth),
+    return cat(' ', text_cell("LINK", name_width_), text_cell("STATE", kStateWidth),
+               number_cell("TX Gb/s", kRateWidth), text_cell("", bar_width_),
+               number_cell("RX Gb/s", kRateWidth), text_cell("", bar_width_),
+               text_cell("HISTORY", history_width_), number_cell("ERRORS", kCountWidth),
                number_cell("CONGEST", kCountWidth));
 }
 
@@ -72,21 +59,17 @@ std::string PortList::bar(std::optional<double> bytes_per_second, const TopPort&
                  bar_width_ * per_column);
     std::string text;
     for (size_t i = 0; i < steps / per_column; ++i) text += unicode_ ? "█" : "#";
-    return cell(cat(text, kParts.at(steps % per_column)), bar_width_);
+    return text_cell(cat(text, kParts.at(steps % per_column)), bar_width_);
 }
 
 // Full is the port's own peak, so that the shape shows at any load.
 std::string PortList::history(const TopPort& port) const {
-    constexpr std::array<std::string_view, kLevels + 1> kBlocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    constexpr std::string_view kLetters = " _.-:=+*#";
     const double peak = peak_of(port);
     std::string text;
     for (size_t i = port.history.size() - std::min(port.history.size(), history_width_);
-         i < port.history.size(); ++i) {
-        const size_t level = steps_of(port.history[i].value_or(0), peak, kLevels);
-        text += unicode_ ? kBlocks.at(level) : kLetters.substr(level, 1);
-    }
-    return cell(text, history_width_, Align::kRight);
+         i < port.history.size(); ++i)
+        text += level_text(port.history[i].value_or(0), peak, unicode_);
+    return text_cell(text, history_width_, Align::kRight);
 }
 
 Line PortList::line(const TopPort& port, bool selected) const {
@@ -103,8 +86,9 @@ Line PortList::line(const TopPort& port, bool selected) const {
 
     // The marks say without colour what the colours say.
     return {
-        {cat(selected ? '>' : ' ', cell(port.name, name_width_)), selected ? Style::kHeading : alarm},
-        {cell(port.failure.empty() ? port.info.state.value_or(std::string(kAbsent)) : "FAILS", kStateWidth),
+        {cat(selected ? '>' : ' ', text_cell(port.name, name_width_)), selected ? Style::kHeading : alarm},
+        {text_cell(port.failure.empty() ? port.info.state.value_or(std::string(kAbsent)) : "FAILS",
+                   kStateWidth),
          port.failure.empty() ? Style::kPlain : Style::kAlarm},
         {rate(Role::kTxBytes)},
         {bar(rate_of(moved, Role::kTxBytes), port), Style::kSent},
@@ -133,14 +117,14 @@ Pane counter_pane(const TopPort& port, const Canvas& canvas) {
         name_width = std::max(name_width, change.name.size());
     }
     std::ranges::stable_sort(moved, std::greater{}, [](const Change* change) { return change->kind(); });
-    pane.titles = cat(' ', cell("COUNTER", name_width), number_cell("PER SEC", kRateWidth),
+    pane.titles = cat(' ', text_cell("COUNTER", name_width), number_cell("PER SEC", kRateWidth),
                       number_cell("TOTAL", kCountWidth), " MEANING");
 
     const size_t indent = columns_of(pane.titles) - std::string_view("MEANING").size();
     const size_t meaning_width = std::max<size_t>(canvas.width - std::min(canvas.width, indent), 20);
     for (const Change* change : moved) {
         std::string start =
-            cat(' ', cell(change->name, name_width),
+            cat(' ', text_cell(change->name, name_width),
                 number_cell(rate_text(port.change->difference, change->amount), kRateWidth),
                 number_cell(short_amount_text(port.since_start.at(change->name)), kCountWidth), ' ');
         for (std::string& part :

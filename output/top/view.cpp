@@ -8,19 +8,15 @@
 #include "base/text.h"
 #include "counters/totals.h"
 #include "output/numbers.h"
-#include "output/table.h"
+#include "output/top/widgets.h"
 
 namespace rdmastat::output {
 namespace {
 
 constexpr std::array<std::string_view, 5> kOrderNames{"name", "sent", "received", "errors", "congestion"};
 
-Line heading(std::string_view text, const Canvas& canvas) {
-    return {{padded(printable(text), canvas.width), Style::kHeading}};
-}
-
-Line keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
-    const std::pair<std::string_view, std::string_view> keys[] = {
+Line host_keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
+    const KeyHelp keys[] = {
         {"q", "quit"},
         {canvas.unicode ? "↑↓" : "j/k", zoomed ? "scroll" : "select"},
         {"s", "sort"},
@@ -29,15 +25,11 @@ Line keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
         {"Enter", zoomed ? "back" : "zoom"},
         {"?", "keys"},
     };
-    Line line;
-    for (const auto& [key, action] : keys)
-        line.insert(line.end(), {{cat(' ', key), Style::kStrong}, {cat(' ', action, ' ')}});
-    return line;
+    return keys_line(keys);
 }
 
-Screen keys_screen(const Canvas& canvas) {
-    constexpr size_t kKeysWidth = 20;
-    constexpr std::pair<std::string_view, std::string_view> kKeys[] = {
+Screen host_keys_screen(const Canvas& canvas) {
+    constexpr KeyHelp kKeys[] = {
         {"Up Down, k j", "Select a port, or scroll when zoomed"},
         {"PgUp PgDn, Space", "Move by a page"},
         {"Home End, g G", "Go to the first or the last"},
@@ -48,29 +40,18 @@ Screen keys_screen(const Canvas& canvas) {
         {"Ctrl-L", "Draw the screen anew"},
         {"q", "Quit"},
     };
-    Screen screen{heading(" Keys", canvas)};
-    for (const auto& [keys, action] : kKeys)
-        screen.push_back({{padded(cat(' ', keys), kKeysWidth), Style::kStrong}, {cat(action)}});
-    screen.resize(canvas.height - 1);
-    screen.push_back({{" q", Style::kStrong}, {" quits, and any other key goes back."}});
-    return screen;
+    return keys_screen(kKeys, canvas);
 }
 
 }  // namespace
 
 void TopView::press(Key key) {
-    constexpr ptrdiff_t kAllTheWay = 1 << 20;
     ptrdiff_t& position = zoomed_ ? first_pane_line_ : pending_move_;
     const auto is = [&](char letter) { return key == static_cast<Key>(letter); };
     if (is('q') || is('Q')) quit_ = true;
     // A window that is resized sends kOther.
     if (key == Key::kOther || std::exchange(shows_keys_, false)) return;
-    if (key == Key::kUp || is('k')) --position;
-    if (key == Key::kDown || is('j')) ++position;
-    if (key == Key::kPageUp) position -= page_;
-    if (key == Key::kPageDown || is(' ')) position += page_;
-    if (key == Key::kHome || is('g')) position -= kAllTheWay;
-    if (key == Key::kEnd || is('G')) position += kAllTheWay;
+    position += move_of(key, page_);
     if (is('?')) shows_keys_ = true;
     if (is('r')) reversed_ = !reversed_;
     if (is('s')) order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % kOrderNames.size());
@@ -137,7 +118,7 @@ void TopView::draw_pane(const Pane& pane, size_t height, const Canvas& canvas, S
 Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
     constexpr size_t kFixedLines = 4;  // The summary, the titles, the news and the keys.
     if (canvas.height <= kFixedLines) return {{{"The window is too small. q quits."}}};
-    if (shows_keys_) return keys_screen(canvas);
+    if (shows_keys_) return host_keys_screen(canvas);
     const size_t room = canvas.height - kFixedLines;
     const std::vector<const TopPort*> ports = sorted(model);
     const PortList list(model.ports, canvas);
@@ -151,8 +132,7 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
         const size_t selected = settle_selection(ports);
         rows = zoomed_ ? 1 : std::min(ports.size(), room < 8 ? room : room * 3 / 5);
         page_ = static_cast<ptrdiff_t>(zoomed_ ? room / 2 : rows);
-        first_row_ = std::min(std::clamp(first_row_, selected - std::min(selected, rows - 1), selected),
-                              ports.size() - rows);
+        first_row_ = scrolled_to(selected, first_row_, rows, ports.size());
         for (size_t i = first_row_; i < first_row_ + rows; ++i)
             screen.push_back(list.line(*ports[i], i == selected));
         draw_pane(shows_processes_ ? process_pane(*ports[selected], model.processes)
@@ -168,7 +148,7 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
                        reversed_ ? ", reversed" : ""))}};
     screen.resize(canvas.height - 2);
     screen.push_back({{' ' + printable(model.news), Style::kWarning}});
-    screen.push_back(keys_line(canvas, zoomed_, shows_processes_));
+    screen.push_back(host_keys_line(canvas, zoomed_, shows_processes_));
     return screen;
 }
 

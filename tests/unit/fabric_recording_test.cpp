@@ -144,10 +144,10 @@ TEST_F(FabricRecording, ItIsNoHost) {
     now_is(7);
     EXPECT_EQ(files::hosts_in({folder}).size(), 1) << "the fabric's recorder has only its lock so far";
     made.run(2);
-    EXPECT_EQ(files::hosts_in({folder}).size(), 1);
+    EXPECT_EQ(files::hosts_and_fabrics_in({folder}).hosts.size(), 1);
     EXPECT_EQ(view("watch from " + folder).status, 0);
     std::filesystem::rename(folder + "/fabric@admin", folder + "/night");
-    EXPECT_EQ(files::hosts_in({folder}).size(), 1);
+    EXPECT_EQ(files::hosts_and_fabrics_in({folder}).hosts.size(), 1);
     EXPECT_EQ(minutes(), "0 1");
     EXPECT_THAT(view("watch from " + folder + "/night"), fails_with("only the fabric"));
 }

@@ -57,7 +57,8 @@ TEST_F(History, TheRecorderKeepsToItsOwnFiles) {
     add_device("a", {{"symbol_error", 0}});
     const std::string other = files.write("history/other/20200101T000000Z-000001.jsonl.gz", "");
     ASSERT_EQ(view(cat("record ", folder, " count 2")), prints(""));
-    const std::string own = files::hosts_in({folder}).size() == 2 ? pick(view("-j check").out, "/host") : "";
+    const std::string own =
+        files::hosts_and_fabrics_in({folder}).hosts.size() == 2 ? pick(view("-j check").out, "/host") : "";
     const std::string name(trim(own, "\""));
     const std::string foreign = files.write(cat("history/", name, "/20200101T000000Z-000001.txt"), "");
     EXPECT_EQ(samples_of(name), 3);
@@ -120,7 +121,8 @@ TEST_F(Expiry, WithoutTheWordAFolderIsKeptAsBefore) {
     EXPECT_THAT(view(cat("record ", folder, " keep 6M")), fails_with("may be minutes or months"));
     add_device("a", {{"symbol_error", 0}});
     ASSERT_EQ(view(cat("record ", folder, "/other count 1 keep 6months")), prints(""));
-    EXPECT_EQ(read_file(files::hosts_in({folder + "/other"}).front().folder + "/keep"), "16070400\n");
+    EXPECT_EQ(read_file(files::hosts_and_fabrics_in({folder + "/other"}).hosts.front().folder + "/keep"),
+              "16070400\n");
 }
 
 TEST_F(Expiry, AnotherHostsFilesStay) {
