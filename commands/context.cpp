@@ -4,6 +4,7 @@
 #include "base/saving.h"
 #include "base/text.h"
 #include "commands/parameters.h"
+#include "host/setup/link_names.h"
 
 namespace rdmastat::commands {
 
@@ -21,7 +22,7 @@ LinkSelection Context::selection(const Arguments& arguments) const {
     if (options_.all) selection.port_filter = PortFilter::kEverything;
     selection.in_all_namespaces = options_.all_netns;
     if (options_.sysfs) selection.require_sysfs_to_suffice();
-    return selection;
+    return host::resolve_link_names(std::move(selection), machine.sources(options_.sysfs));
 }
 
 void Context::notify(std::string_view message) {

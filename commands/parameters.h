@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/text.h"
 #include "commands/command.h"
 #include "health/words.h"
+#include "model/address.h"
 #include "model/link.h"
 
 // The parameters that several commands share, so that a word means the same in all of them.
@@ -18,7 +20,7 @@ inline constexpr Parameter<LinkPatterns> kLink{
      .value = "DEV[/PORT]",
      .offer = kOfferLinks,
      .synonym = "dev",
-     .summary = "These ports: a name, a glob, a list with commas, or all."},
+     .summary = "These ports: a name, glob, interface or address, a list with commas, or all."},
     parse_link_patterns};
 
 // In the listings of `rdma statistic`, `link` without a name stands for every link.
@@ -46,7 +48,9 @@ inline constexpr Parameter<std::string> kFile{
     {.value = "FILE", .offer = cli::kOfferFiles, .summary = "The file to write; - is standard output."},
     cli::parse_file_name};
 
-inline bool is_bare_link(std::string_view word) { return !word.empty() && !cli::starts_like_a_number(word); }
+inline bool is_bare_link(std::string_view word) {
+    return !word.empty() && (!cli::starts_like_a_number(word) || Address::parse(split(word, ',').front()));
+}
 
 inline constexpr Nanoseconds kDefaultInterval = std::chrono::seconds(1);
 inline constexpr Slot kLinksSlot{&kLink, Use::kRepeatable};

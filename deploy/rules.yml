@@ -20,7 +20,7 @@ groups:
       - record: rdma:port_degraded
         expr: >
           group by (job, instance, node_type, device, port, check) (
-            rdma:findings{check=~"slow-port|rate-fell|expect-rate|pcie-link|slave-down"}
+            rdma:findings{check=~"slow-port|rate-fell|expect-rate|pcie-link|pcie-slot|slave-down"}
             or rdma:alert_rank{alertname=~"RdmaRailSlow|RdmaRailIdle"})
 
       # Only links, since a card's port also counts what its VFs send.

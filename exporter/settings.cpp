@@ -10,6 +10,7 @@
 #include "cli/parser.h"
 #include "files/threshold_file.h"
 #include "health/words.h"
+#include "host/setup/link_names.h"
 #include "mad/options.h"
 
 namespace rdmastat::exporter {
@@ -100,6 +101,10 @@ constexpr cli::Option kOptions[] = {
 constexpr cli::Slot kRuleSlots[] = {
     {&kExpectPorts},
     {&kExpectRate},
+    {&kExpectMtu},
+    {&kExpectGidIndex},
+    {&kExpectPfc},
+    {&kExpectFirmware},
     {&kIncrease, cli::Use::kRepeatable},
     {&kThreshold, cli::Use::kRepeatable},
     {&kThresholds, cli::Use::kRepeatable},
@@ -153,10 +158,13 @@ Settings parse_settings(std::span<const std::string> words) {
                       .help = given.has(cli::kHelp),
                       .version = given.has(cli::kVersion)};
     settings.access.via = given.joined(kVia);
+    const host::Sources sources{settings.sysfs.value_or("/sys"), settings.sysfs.has_value(), "/proc"};
+    settings.selection = host::resolve_link_names(settings.selection, sources);
+    settings.access.via = host::resolve_link_names(settings.access.via, sources);
     const auto warn = [&](const std::string& message) { settings.warnings.push_back(message); };
     settings.rules = {files::load_counter_rules(invocation.arguments, warn),
                       invocation.arguments.get(kExpectPorts), invocation.arguments.get(kExpectRate),
-                      settings.selection};
+                      settings.selection, setup_expectation_of(invocation.arguments)};
     if (settings.sysfs) settings.selection.require_sysfs_to_suffice();
     return settings;
 }

@@ -40,4 +40,43 @@ double parse_gbps(std::string_view text) {
     return rate;
 }
 
+uint32_t parse_expected_mtu(std::string_view text) {
+    const auto bytes = lower_case(text).ends_with('k')
+                           ? to_number<uint8_t>(text.substr(0, text.size() - 1)).value_or(0) * 1024U
+                           : to_number<uint16_t>(text).value_or(0);
+    // Nobody means 9216 by 9k.
+    if (bytes < 256 || (lower_case(text).ends_with('k') && !is_roce_mtu(bytes)))
+        throw Error(quote(text) + " is not an MTU, such as 4096 for RoCE or 9000 for its interface");
+    return bytes;
+}
+
+Priorities parse_priorities(std::string_view text) {
+    Priorities priorities;
+    if (equal_ignoring_case(text, "off") || equal_ignoring_case(text, "none")) return priorities;
+    const std::vector<std::string_view> items = split(trim(text, ", "), ',');
+    for (const std::string_view item : items) {
+        const size_t number = to_number<size_t>(item).value_or(priorities.size());
+        if (number >= priorities.size()) throw Error(quote(item) + " is not a priority from 0 to 7, or off");
+        // mlnx_qos takes a 0 or 1 for each priority, which would pass for the priorities 0 and 1.
+        if (priorities[number])
+            throw Error(cat(quote(text), " repeats a priority; name those that have PFC, as in 3 or 3,4"));
+        priorities.set(number);
+    }
+    return priorities;
+}
+
+std::vector<std::string> parse_versions(std::string_view text) {
+    std::vector<std::string> versions;
+    for (const std::string_view item : split(text, ',')) {
+        if (!item.empty()) versions.emplace_back(item);
+    }
+    if (versions.empty()) throw Error("the list is empty; write a version, such as 28.41.1000");
+    return versions;
+}
+
+SetupExpectation setup_expectation_of(const cli::Arguments& arguments) {
+    return {arguments.get(kExpectMtu), arguments.get(kExpectGidIndex), arguments.get(kExpectPfc),
+            arguments.joined(kExpectFirmware)};
+}
+
 }  // namespace rdmastat

@@ -4,6 +4,7 @@
 #include "cli/values.h"
 #include "health/cables/cable_rules.h"
 #include "health/chosen_severities.h"
+#include "health/host/host_rules.h"
 #include "health/limit.h"
 
 // The words with which both programs are told what is healthy.
@@ -77,5 +78,34 @@ inline constexpr cli::Parameter<double> kExpectRate{
      .value = "GBPS",
      .summary = "400 or 400G. Without a number of ports, every link's."},
     parse_gbps};
+
+uint32_t parse_expected_mtu(std::string_view text);
+Priorities parse_priorities(std::string_view text);
+std::vector<std::string> parse_versions(std::string_view text);
+
+inline constexpr cli::Parameter<uint32_t> kExpectMtu{
+    {.keyword = "expect mtu",
+     .value = "BYTES",
+     .summary = "Each RoCE rail's least: 4096 for RDMA, or 9000 for its interface."},
+    parse_expected_mtu};
+inline constexpr cli::Parameter<uint32_t> kExpectGidIndex{
+    {.keyword = "expect gid-index",
+     .value = "N",
+     .summary = "Each RoCE rail has an address of RoCE v2 there."},
+    cli::parse_number<0>};
+inline constexpr cli::Parameter<Priorities> kExpectPfc{
+    {.keyword = "expect pfc",
+     .value = "PRIORITY,...",
+     .list_may_span_words = true,
+     .summary = "Each RoCE rail has PFC on these, or has it off."},
+    parse_priorities};
+inline constexpr cli::Parameter<std::vector<std::string>> kExpectFirmware{
+    {.keyword = "expect firmware",
+     .value = "VERSION,...",
+     .list_may_span_words = true,
+     .summary = "Each rail runs one of these. They may be globs."},
+    parse_versions};
+
+SetupExpectation setup_expectation_of(const cli::Arguments& arguments);
 
 }  // namespace rdmastat

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "base/text.h"
+#include "host/setup/link_names.h"
 
 namespace rdmastat::host {
 
@@ -51,7 +52,8 @@ Sources Machine::sources(const std::optional<std::string>& other_sysfs) const {
             other_sysfs ? nullptr : ask_agent_};
 }
 
-std::vector<Link> Machine::select(const LinkSelection& selection) {
+std::vector<Link> Machine::select(const LinkSelection& typed) {
+    const LinkSelection selection = resolve_link_names(typed, sources());
     const std::vector<Link> present = list_ports(rdma(), sources(), selection.in_all_namespaces);
     selection.require_matches(present);
     return selection.among(present);

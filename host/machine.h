@@ -64,7 +64,7 @@ public:
     netlink::Client& rdma() { return rdma_; }
 
     // Throws if something that was asked for is not there.
-    std::vector<Link> select(const LinkSelection& selection);
+    std::vector<Link> select(const LinkSelection& typed);
 
     template <class Read>
     using OutcomeOf = Outcome<std::invoke_result_t<Read, netlink::Client&, const Link&>>;

@@ -1,6 +1,7 @@
 #include "model/port_setup.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/text.h"
@@ -29,6 +30,8 @@ std::string_view name_of(Trust trust) {
 
 std::string pkey_text(uint16_t pkey) { return "0x" + hex(pkey, 4); }
 
+bool is_roce_mtu(uint32_t bytes) { return bytes >= 256 && bytes <= 4096 && std::has_single_bit(bytes); }
+
 const GidEntry* PortSetup::routable_gid() const {
     if (!gids) return nullptr;
     const auto rank = [](const GidEntry& entry) {
@@ -36,12 +39,18 @@ const GidEntry* PortSetup::routable_gid() const {
     };
     const GidEntry* best = nullptr;
     for (const GidEntry& entry : *gids) {
-        // Only RoCE's GIDs have an interface or a version, and only they stand for IP addresses.
-        const bool is_routable = (entry.netdev || entry.roce_version) && !entry.gid.is_link_local();
-        if (is_routable && (best == nullptr || rank(entry) < rank(*best))) best = &entry;
+        if (entry.is_routable() && (best == nullptr || rank(entry) < rank(*best))) best = &entry;
     }
     return best;
 }
+
+const GidEntry* PortSetup::routable_gid_at(uint32_t index) const {
+    if (!gids) return nullptr;
+    const auto entry = std::ranges::find(*gids, index, &GidEntry::index);
+    return entry != gids->end() && entry->is_routable() && entry->roce_version != 1 ? &*entry : nullptr;
+}
+
+bool PortSetup::has_roce_gids() const { return gids && std::ranges::any_of(*gids, &GidEntry::is_of_roce); }
 
 bool PortSetup::has(const Address& address) const {
     return (gids && std::ranges::count(*gids, address, &GidEntry::gid) > 0) ||

@@ -17,6 +17,10 @@ struct GidEntry {
     std::optional<uint8_t> roce_version = std::nullopt;
     std::optional<std::string> netdev = std::nullopt;
 
+    // Only RoCE's GIDs have an interface or a version, and only they stand for IP addresses.
+    bool is_of_roce() const { return netdev || roce_version; }
+    bool is_routable() const { return is_of_roce() && !gid.is_link_local(); }
+
     bool operator==(const GidEntry&) const = default;
 };
 
@@ -64,6 +68,9 @@ inline constexpr uint16_t kFullMemberOfPartition = 0x8000;
 // "0x8003".
 std::string pkey_text(uint16_t pkey);
 
+// 256, 512, 1024, 2048 or 4096.
+bool is_roce_mtu(uint32_t bytes);
+
 // How a port is set up. What is absent is unknown, and not off.
 struct PortSetup {
     std::optional<std::vector<GidEntry>> gids = std::nullopt;  // Those that are set.
@@ -80,6 +87,11 @@ struct PortSetup {
     // What a job would use across routers: RoCE v2 before v1, IPv4 before IPv6, and then the lowest index.
     // Null if it has only link-local GIDs.
     const GidEntry* routable_gid() const;
+
+    // The one at this index, if a job could use it across routers.
+    const GidEntry* routable_gid_at(uint32_t index) const;
+
+    bool has_roce_gids() const;
 
     // Whether it is among the GIDs or the addresses.
     bool has(const Address& address) const;

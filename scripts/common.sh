@@ -18,9 +18,10 @@ slurm_unpacked_packages=(slurmctld slurmd slurm-client slurm-wlm-basic-plugins)
 slurm_packages=(libhwloc15 liblz4-1 libnuma1 libpam0g libreadline8 libdbus-1-3 busybox-static iproute2)
 clang_packages=(clang lld libclang-rt-14-dev)
 bench_packages=(hyperfine time valgrind binutils)
-# The guest runs the host's /usr, so its tools are installed here. The kernel is only unpacked in a cache.
+# The guest runs the host's /usr, so its tools are installed here. The kernel and lldpd are only
+# unpacked in a cache, so the list ends with lldpd's libraries.
 lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
-    ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion)
+    ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion libsnmp40 libbsd0 libxml2 libevent-2.1-7 libreadline8)
 
 # The programs that the build makes and the lab needs.
 programs=(rdmastat rdmastat-exporter)

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "fabric/port_labels.h"
 #include "files/fabric/fabric_file.h"
+#include "host/setup/link_names.h"
 
 namespace rdmastat::commands {
 
@@ -50,7 +51,9 @@ FabricSession::FabricSession(Context& context, const Arguments& arguments, fabri
     } else if (file) {
         source_ = &file_.emplace(files::load_fabric(*file, names));
     } else {
-        source_ = &live_.emplace(context, arguments.joined(kVia), std::move(names));
+        source_ = &live_.emplace(context,
+                                 host::resolve_link_names(arguments.joined(kVia), context.machine.sources()),
+                                 std::move(names));
     }
 }
 

@@ -44,8 +44,8 @@ host::Scope scope_for(const CounterRules& rules, bool compares, bool with_temper
                     // Bytes tell a port that has died from one that was never used.
                     return rules.concern(key) || key.role() == Role::kTxBytes ||
                            key.role() == Role::kRxBytes ||
-                           (compares &&
-                            (is_traffic(key.role()) || (is_pause(key.role()) && !rules.ignores(key)))) ||
+                           (compares && (is_traffic(key.role()) || key.role() == Role::kTxBytesOfPriority ||
+                                         (is_pause(key.role()) && !rules.ignores(key)))) ||
                            std::ranges::any_of(doubtful,
                                                [&](const CounterGlob& glob) { return glob.needs(key); });
                 },
@@ -175,7 +175,14 @@ void check_host(Context& context, const Arguments& arguments) {
 }
 
 constexpr auto kCheckSlots = with_judging_slots(
-    {{&kLink, Use::kRepeatable, {}, is_bare_link_here}, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}},
+    {{&kLink, Use::kRepeatable, {}, is_bare_link_here},
+     kExcludeSlot,
+     {&kExpectPorts},
+     {&kExpectRate},
+     {&kExpectMtu},
+     {&kExpectGidIndex},
+     {&kExpectPfc},
+     {&kExpectFirmware}},
     {{&kWithCables, Use::kOptional, "Also judge bit error rates, modules and the adapters' temperature."},
      {&kMaxBer, Use::kRepeatable},
      {&kUntil, Use::kOptional, {}, is_bare_snapshot}});

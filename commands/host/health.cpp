@@ -29,7 +29,7 @@ std::string scope_text(const std::vector<PortPair>& pairs) {
 
 HealthRules health_rules_of(Context& context, const Arguments& arguments) {
     return {counter_rules_of(context, arguments), arguments.get(kExpectPorts), arguments.get(kExpectRate),
-            context.selection(arguments)};
+            context.selection(arguments), setup_expectation_of(arguments)};
 }
 
 Verdict verdict_on(HostEvidence evidence, const HealthRules& rules, const host::LinkTracker& tracker) {

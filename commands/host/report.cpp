@@ -144,6 +144,10 @@ constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kThresholdFile, Use::kRepeatable},
                                  {&kExpectPorts},
                                  {&kExpectRate},
+                                 {&kExpectMtu},
+                                 {&kExpectGidIndex},
+                                 {&kExpectPfc},
+                                 {&kExpectFirmware},
                                  {&kKnown, Use::kRepeatable},
                                  {&kWriteKnown}};
 

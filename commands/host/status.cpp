@@ -4,14 +4,20 @@
 #include "commands/host/health.h"
 #include "commands/host/sampling.h"
 #include "output/findings.h"
+#include "output/host/setup_table.h"
 
 namespace rdmastat::commands {
 namespace {
 
+constexpr cli::Word kSetupView{
+    {.keyword = "setup",
+     .summary = "Show each link's address, GID index, MTU, QoS, P_Keys and switch port."}};
+
 void status(Context& context, const Arguments& arguments) {
     const HealthRules rules = health_rules_of(context, arguments);
+    const bool shows_setup = arguments.has(kSetupView);
     // The link's own counters, where it has them: each of the others is one more query.
-    const host::Scope scope{.info = host::Scope::Info::kHealth,
+    const host::Scope scope{.info = shows_setup ? host::Scope::Info::kEverything : host::Scope::Info::kHealth,
                             .hw = host::Scope::Hw::kAsFallback,
                             .ethtool = false,
                             .wants =
@@ -20,7 +26,10 @@ void status(Context& context, const Arguments& arguments) {
                                            key.role() == Role::kTxBytes;
                                 },
                             .temperature = true};
-    host::Sampler sampler = sampler_for(context, arguments, with_setup(scope, host::SwitchPorts::kAsked));
+    host::Sampler sampler =
+        sampler_for(context, arguments,
+                    with_setup(scope, shows_setup || context.format().json ? host::SwitchPorts::kAsked
+                                                                           : host::SwitchPorts::kLeftOut));
     const Snapshot now = sampler.next();
     const Snapshot none;
     const HostEvidence evidence{selected_pairs(none, now, rules.selection)};
@@ -33,13 +42,14 @@ void status(Context& context, const Arguments& arguments) {
     context.set_status(exit_status_of(verdict.status()));
     if (format.json) return context.out.write(output::status_json(now.ports, verdict, format.pretty));
     const bool in_colour = context.out.takes_colour();
-    context.out.write(output::status_table(now.ports, verdict.findings()) + '\n' +
-                      output::details_text(verdict.findings(), in_colour, true) +
-                      output::verdict_text(verdict, in_colour));
+    context.out.write(
+        (shows_setup ? output::setup_table : output::status_table)(now.ports, verdict.findings()) + '\n' +
+        output::details_text(verdict.findings(), in_colour, true) + output::verdict_text(verdict, in_colour));
 }
 
 constexpr Slot kStatusSlots[] = {
-    kBareLinksSlot, kExcludeSlot, {&kExpectPorts}, {&kExpectRate}, {&kSeverity, Use::kRepeatable}};
+    {&kSetupView}, kBareLinksSlot,     kExcludeSlot,  {&kExpectPorts},    {&kExpectRate},
+    {&kExpectMtu}, {&kExpectGidIndex}, {&kExpectPfc}, {&kExpectFirmware}, {&kSeverity, Use::kRepeatable}};
 
 constexpr Command kStatusCommands[] = {
     {{"status", kStatusSlots, &kHealth,

@@ -49,11 +49,12 @@ enum class Role : uint8_t {
     kPausesReceived,
     kPauseTimeSent,
     kPauseTimeReceived,
-    kFlaps,            // The link went down.
-    kCrcErrors,        // Frames that arrived damaged.
-    kDamage,           // Other signs of a bad signal on the port's own link.
-    kDrops,            // Packets that were dropped, or found missing by their receiver.
-    kRetriesExceeded,  // A QP gave up, which a dead peer causes too.
+    kTxBytesOfPriority,  // Of RDMA and all else.
+    kFlaps,              // The link went down.
+    kCrcErrors,          // Frames that arrived damaged.
+    kDamage,             // Other signs of a bad signal on the port's own link.
+    kDrops,              // Packets that were dropped, or found missing by their receiver.
+    kRetriesExceeded,    // A QP gave up, which a dead peer causes too.
 };
 
 inline constexpr size_t kRoleCount = static_cast<size_t>(Role::kRetriesExceeded) + 1;

@@ -4,13 +4,12 @@
 
 #include "base/text.h"
 #include "health/history/limits.h"
+#include "health/history/setups.h"
 #include "health/history/symptoms.h"
 #include "health/usual_firmware.h"
 
 namespace rdmastat::history {
 namespace {
-
-using LikePorts = std::vector<std::pair<const HostSummary*, PortSummary*>>;
 
 Event lasting(const HostSummary& host, Sign sign, Finding finding) {
     return {std::move(finding), sign, host.covered, true, true};
@@ -164,7 +163,10 @@ void judge_peers(Cluster& cluster) {
             by_position[{port.name, port.rail.kind, links}].emplace_back(&host, &port);
         }
     }
-    for (const auto& [position, ports] : by_position) judge_like_states(ports);
+    for (const auto& [position, ports] : by_position) {
+        judge_like_states(ports);
+        judge_like_setups(ports);
+    }
     for (const auto& [kind, ports] : by_kind) judge_like_firmware(ports);
     adopt_strays(by_class);
     for (const auto& [name, members] : by_class) judge_missing_links(members, cluster.jobs);

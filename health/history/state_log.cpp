@@ -20,6 +20,7 @@ Sign sign_of_state(CheckId check) {
         case CheckId::kPcieLink:
         case CheckId::kLinkWidth:
         case CheckId::kLinkSpeed:
+        case CheckId::kPcieSlot:
         case CheckId::kRateFell:
         case CheckId::kSlowPort:
         case CheckId::kExpectRate:

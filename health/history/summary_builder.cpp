@@ -207,7 +207,12 @@ void SummaryBuilder::take(const RecordedSample& sample) {
 
     if (is_inside) {
         const bool has_new_states = sample.is_whole || !was_inside;
-        if (present_.empty()) see_ports(time);
+        if (present_.empty()) {
+            see_ports(time);
+            for (auto& [number, port] : ports_)
+                port.setups.take(port.is_there ? &port.info : nullptr, time,
+                                 was_inside && history_.tracker().has_rebooted(), account_);
+        }
         const bool follows =
             former_ && ((was_inside && had_job) ||
                         (time >= former_->time && time - former_->time <= 2 * former_->interval));
@@ -287,6 +292,7 @@ HostSummary SummaryBuilder::summary(Budget& budget) {
                 port.log.add_events(finding, summary, account);
         }
         merge_flaps(summary.events);
+        port.setups.add_events(summary);
         rails.push_back(summary.rail);
     }
     std::ranges::move(states, std::back_inserter(host.events));

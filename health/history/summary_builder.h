@@ -3,6 +3,7 @@
 #include <map>
 
 #include "health/history/port_log.h"
+#include "health/history/setups.h"
 #include "health/history/state_log.h"
 #include "health/host/host_history.h"
 
@@ -34,6 +35,7 @@ private:
         PortFacts info = {};
         PortIdentity identity = {};
         Cablings cablings = {};
+        SetupLog setups = {};
         Events reloads = {};
         bool is_there = false;
         size_t place = 0;  // In the summary.

@@ -53,6 +53,40 @@ void judge_pcie(const Ports& cards, Findings& findings) {
     }
 }
 
+const PcieLink& narrowest_of(const PortSample& card) {
+    return *std::ranges::min_element(card.info.pcie, {},
+                                     [](const PcieLink& link) { return gbps_of(link.now); });
+}
+
+// Some machines give a port less than its rate by design, though more than half: a small one with a Gen5 x4
+// slot for 200 Gb/s, and a Gen6 card whose switch has a Gen5 uplink and feeds a GPU directly. So it takes a
+// like card that has more to call it a fault.
+void judge_slots(const Ports& cards, Findings& findings) {
+    for (const PortSample* card : cards) {
+        if (!card->info.is_active() || card->info.pcie.empty()) continue;
+        const PcieLink& link = narrowest_of(*card);
+        const double gbps = gbps_of(link.now);
+        const double rate = card->info.rate_gbps.value_or(0);
+        const bool is_own = &link == &card->info.pcie.front();
+        if (gbps >= (is_own ? rate : rate / 2) || is_surely_degraded(*card, link, cards)) continue;
+        const auto better = std::ranges::find_if(cards, [&](const PortSample* other) {
+            return !other->info.pcie.empty() && gbps_of(narrowest_of(*other).now) > gbps &&
+                   are_alike(*card, *other, false);
+        });
+        const bool has_better = better != cards.end();
+        if (!has_better && (!is_own || gbps >= rate / 2)) continue;
+        findings.push_back(
+            {has_better ? Severity::kWarning : Severity::kNote, CheckId::kPcieSlot, Place::of(card->link),
+             cat(is_own ? "its slot allows " : "the PCIe link above its switch allows ", text_of(link.now),
+                 ", or ", fixed(gbps, 0), " of its port's ", compact(rate), " Gb/s",
+                 has_better
+                     ? cat(", and ", (*better)->link.name(), " has ", text_of(narrowest_of(**better).now))
+                     : ""),
+             "Check the slot's speed and bifurcation in the BIOS, or move the card to a faster slot.",
+             std::nullopt, gbps, rate});
+    }
+}
+
 void judge_firmware(const Ports& cards, Findings& findings) {
     std::map<std::string, std::map<std::string, Ports>> by_kind_and_version;
     for (const PortSample* card : cards) {
@@ -110,6 +144,7 @@ void judge_adapters(const HostEvidence& evidence, Findings& findings) {
     const Ports links = evidence.links();
     const Ports cards = cards_of(links);
     judge_pcie(cards, findings);
+    judge_slots(cards, findings);
     judge_firmware(cards, findings);
     judge_heat(evidence, findings);
 

@@ -12,20 +12,28 @@ bool is_pause(Role role) {
     return role == kPaused.role || role == kPaused.frames || role == kPausing.role || role == kPausing.frames;
 }
 
-std::optional<std::string> pause_priority_of(const CounterKey& key) {
+namespace {
+
+// Of a counter that has a role.
+std::optional<std::string> priority_of(const CounterKey& key) {
     // Tier 1 counts the frames of all priorities again.
-    if (key.source != Source::kNetdev || !is_congestion_signal(key.role()) || key.row->tier != 0)
-        return std::nullopt;
+    if (key.source != Source::kNetdev || key.row->tier != 0) return std::nullopt;
     const size_t mark = key.row->name.find('#');
     if (mark == std::string_view::npos) return "global";
     return key.name.substr(mark, key.name.size() - key.row->name.size() + 1);
+}
+
+}  // namespace
+
+std::optional<std::string> pause_priority_of(const CounterKey& key) {
+    return is_congestion_signal(key.role()) ? priority_of(key) : std::nullopt;
 }
 
 std::map<std::string, Amount> by_priority(const Difference& difference, Role role) {
     std::map<std::string, Amount> amounts;
     for (const Change& change : difference.changes) {
         if (change.role() != role) continue;
-        if (const std::optional<std::string> priority = pause_priority_of(change))
+        if (const std::optional<std::string> priority = priority_of(change))
             amounts[*priority] += change.amount;
     }
     return amounts;

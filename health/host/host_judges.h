@@ -23,6 +23,16 @@ void judge_heat(const HostEvidence& evidence, Findings& findings);
 // Pause that the port sends or receives for much of the time.
 void judge_pause(PortChange port, const CounterRules& rules, Findings& findings);
 
+// Addresses, GID indexes, MTUs, partitions, QoS and ARP. It comes after the adapters, since `expect` has the
+// last word on firmware.
+void judge_setups(const HostEvidence& evidence, const HealthRules& rules, Findings& findings);
+
+// RoCE that is sent on a priority without PFC, while another has it.
+void judge_priorities(const PortPair& pair, const Difference& moved, Findings& findings);
+
+// Whether no other kind of link among `ports` has more bandwidth than this one and its like.
+bool is_rail(const PortPair& pair, const std::vector<PortPair>& ports);
+
 // Lowers to a warning what would be critical, on a link that is no rail and that no job needs.
 void excuse_side_links(const HostEvidence& evidence, const LinkSelection& selection, Findings& findings);
 

@@ -129,6 +129,7 @@ void judge_port_counters(const HostEvidence& evidence, size_t position, const Co
     });
     if (evidence.weighs_shares) forgive_stray_losses(change->difference, rules.increases);
     rules.judge_increases(change->difference, place, findings);
+    if (port.link.port_class.is_link()) judge_priorities(pair, change->difference, findings);
     if (evidence.weighs_shares && port.link.port_class.is_link())
         judge_pause(std::move(*change), rules, findings);
 }
@@ -215,6 +216,7 @@ Findings judge_host(const HostEvidence& evidence, const HealthRules& rules) {
     }
     judge_rates(evidence, rules, findings);
     judge_adapters(evidence, findings);
+    judge_setups(evidence, rules, findings);
     excuse_side_links(evidence, rules.selection, findings);
     if (const std::optional<std::string> missing = missing_link(evidence.ports, rules.selection))
         findings.push_back({Severity::kUnknown,

@@ -11,11 +11,21 @@
 // Whether this host's ports are healthy. rdmastat-check(8) gives the reason for each rule.
 namespace rdmastat {
 
+// What `expect` asks of each rail, for what may be wrong on all alike.
+struct SetupExpectation {
+    std::optional<uint32_t> mtu =
+        std::nullopt;  // The least: RoCE's if it is one of its steps, or else the interface's.
+    std::optional<uint32_t> gid_index = std::nullopt;
+    std::optional<Priorities> pfc = std::nullopt;  // At least these. With none, it must be off.
+    std::vector<std::string> firmware = {};        // Globs, of which one must fit.
+};
+
 struct HealthRules {
     CounterRules counters;
     std::optional<uint32_t> active_ports = std::nullopt;
     std::optional<double> rate_gbps = std::nullopt;
     LinkSelection selection = {};  // A port that it names is meant to be up.
+    SetupExpectation setup = {};
 };
 
 struct HostEvidence {

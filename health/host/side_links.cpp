@@ -51,9 +51,11 @@ struct LikeLinks {
         return std::ranges::any_of(members, [&](const PortPair* pair) { return holds(*pair); });
     }
 
+    double gbps() const { return gbps_each * static_cast<double>(members.size()); }
+
     // Links that are all down may be as fast as any.
     bool outweigh(const LikeLinks& others) const {
-        const double own = gbps_each * static_cast<double>(members.size());
+        const double own = gbps();
         const double theirs = (others.gbps_each > 0 ? others.gbps_each : gbps_each) *
                               static_cast<double>(others.members.size());
         return own > theirs || (own > 0 && own == theirs && any(was_ever_used));
@@ -82,6 +84,19 @@ bool is_critical_by_default(const Finding& finding) {
 }
 
 }  // namespace
+
+bool is_rail(const PortPair& pair, const std::vector<PortPair>& ports) {
+    // Links that tell nothing of their cards are one kind.
+    const auto weight = [&](const PortPair& one) {
+        if (!card_kind_of(one.earliest()).empty()) return LikeLinks(one, ports).gbps();
+        double gbps = 0;
+        for (const PortPair& other : ports)
+            gbps += card_kind_of(other.earliest()).empty() ? line_gbps_of(other) : 0;
+        return gbps;
+    };
+    return std::ranges::none_of(
+        ports, [&, own = weight(pair)](const PortPair& other) { return weight(other) > own; });
+}
 
 void excuse_side_links(const HostEvidence& evidence, const LinkSelection& selection, Findings& findings) {
     for (const PortPair& pair : evidence.ports) {

@@ -1,7 +1,7 @@
 #include "host/setup/ip_addresses.h"
 
 #include <ifaddrs.h>
-#include <net/if.h>
+#include <net/if_arp.h>
 #include <netinet/in.h>
 
 #include <algorithm>
@@ -42,6 +42,19 @@ std::vector<InterfaceAddress> read_ip_addresses() {
     return found;
 }
 
+bool runs_on(const std::string& netdev, const Link& link, const PortSetup& setup, const std::string& sysfs) {
+    if (setup.gids && std::ranges::count(*setup.gids, std::optional(netdev), &GidEntry::netdev) > 0)
+        return true;
+    const Folder net(sysfs + "/class/net");
+    const std::optional<uint32_t> parent = net.number(netdev + "/type") == uint32_t{ARPHRD_INFINIBAND}
+                                               ? net.number(netdev + "/iflink")
+                                               : std::nullopt;
+    return std::ranges::any_of(link.port_class.interfaces, [&](const std::string& own) {
+        return own == netdev || (parent && parent == net.number(own + "/ifindex")) ||
+               (link.port_class.role == PortRole::kBond && net.has(cat(own, "/upper_", netdev)));
+    });
+}
+
 std::optional<bool> answers_arp_for_others(const std::string& netdev, const std::string& sysfs,
                                            const std::string& procfs) {
     const Folder interface(cat(sysfs, "/class/net/", netdev));
@@ -56,7 +69,7 @@ std::optional<bool> answers_arp_for_others(const std::string& netdev, const std:
     // that the routes choose, and a VRF knows only its own addresses.
     const uint32_t ignores = setting("arp_ignore");
     return ignores != 1 && ignores != 2 && ignores != 8 && setting("arp_filter") == 0 &&
-           setting("rp_filter") != 1 && (interface.number("flags").value_or(0) & IFF_NOARP) == 0 &&
+           setting("rp_filter") != 1 &&
            value_in_lines(interface.read("master/uevent").value_or(""), "DEVTYPE=") != "vrf";
 }
 

@@ -18,10 +18,9 @@ Nanoseconds expiry_of_read_since(Nanoseconds start, const Clock& clock) {
 
 // The largest payload that fits in a frame beside RoCE's headers.
 std::optional<uint32_t> roce_mtu_in(uint32_t netdev_mtu, const Folder& device) {
-    // Only Soft-RoCE has this file. iWARP runs on TCP, which has no such steps.
+    // Only Soft-RoCE has this file.
     const uint32_t headers = device.has("parent") ? 80 : 96;
-    if (device.text("node_type").value_or("").ends_with("RNIC")) return std::nullopt;
-    for (uint32_t mtu = 4096; mtu >= 256; mtu /= 2) {
+    for (uint32_t mtu = 4096; is_roce_mtu(mtu); mtu /= 2) {
         if (mtu + headers <= netdev_mtu) return mtu;
     }
     return std::nullopt;
@@ -53,7 +52,7 @@ void read_interfaces(const std::string& sysfs, const Link& link, bool is_etherne
         ecn &= own.value_or(0);
     }
     if (knows_ecn) setup.ecn = ecn;
-    if (is_ethernet && setup.netdev_mtu)
+    if (is_ethernet && setup.netdev_mtu && !is_iwarp(sysfs, link))
         setup.mtu = roce_mtu_in(*setup.netdev_mtu, Folder(cat(sysfs, "/class/infiniband/", link.device)));
 }
 
@@ -76,18 +75,9 @@ void read_qos(const PortClass& port_class, PortSetup& setup) {
                                                      : Trust::kNotDscp;
 }
 
-void read_addresses(const std::string& sysfs, const std::string& procfs, const Link& link, bool is_ethernet,
-                    PortSetup& setup) {
-    std::vector<std::string> names = link.port_class.interfaces;
-    // Bonds and VLANs have GIDs. IPoIB's children have none, and name their parent.
-    for (const GidEntry& entry : setup.gids.value_or(std::vector<GidEntry>{})) {
-        if (entry.netdev) names.push_back(*entry.netdev);
-    }
-    const Folder net(sysfs + "/class/net");
+void read_addresses(const std::string& sysfs, const std::string& procfs, const Link& link, PortSetup& setup) {
     for (InterfaceAddress& own : read_ip_addresses()) {
-        const std::string name =
-            is_ethernet ? own.netdev : net.text(own.netdev + "/parent").value_or(own.netdev);
-        if (std::ranges::count(names, name) == 0) continue;
+        if (!runs_on(own.netdev, link, setup, sysfs)) continue;
         if (own.address.is_ipv4()) own.answers_for_others = answers_arp_for_others(own.netdev, sysfs, procfs);
         setup.addresses.push_back(std::move(own));
     }
@@ -104,7 +94,7 @@ PortSetup read_setup(const Link& link, const PortFacts& info, const Sources& sou
     if (info.link_layer == "InfiniBand" && info.is_active()) read_pkeys(sysfs, link, setup);
     read_interfaces(sysfs, link, is_ethernet, setup);
     if (!is_this_kernel || port_class.interfaces.empty()) return setup;
-    read_addresses(sysfs, sources.procfs, link, is_ethernet, setup);
+    read_addresses(sysfs, sources.procfs, link, setup);
     if (is_ethernet) read_qos(port_class, setup);
     return setup;
 }
@@ -113,7 +103,7 @@ PortSetup read_setup(const Link& link, const PortFacts& info, const Sources& sou
 
 std::shared_ptr<const PortSetup> SetupReader::read(const Link& link, const PortFacts& info,
                                                    const Sources& sources) {
-    if (!link.port_class.is_link() && link.port_class.role != PortRole::kVf) return nullptr;
+    if (!has_own_setup(link.port_class)) return nullptr;
     if (!has_drivers(sources)) return std::make_shared<PortSetup>(read_setup(link, info, sources, false));
 
     const std::pair key(link.device_index, link.port);

@@ -25,11 +25,18 @@ std::vector<uint32_t> indexes_in(const Folder& table) {
 
 }  // namespace
 
+bool is_iwarp(const std::string& sysfs, const Link& link) {
+    return read_attribute(cat(sysfs, "/class/infiniband/", link.device, "/node_type"))
+        .value_or("")
+        .ends_with("RNIC");
+}
+
 void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
     const Folder port = folder_of_port(sysfs, link);
     const Folder table(port, "gids");
     if (!table) return;
     const bool is_ethernet = port.text("link_layer") == "Ethernet";
+    const bool is_roce = is_ethernet && !is_iwarp(sysfs, link);
     const Folder net(sysfs + "/class/net");
     std::vector<GidEntry> entries;
     bool has_foreign = false;
@@ -42,7 +49,7 @@ void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
         hole = !gid || *gid == (is_ethernet ? Address{} : gid->subnet(64)) ? hole + 1 : 0;
         if (hole > 0) continue;
         GidEntry entry{index, *gid};
-        if (is_ethernet) {
+        if (is_roce) {
             entry.netdev = port.text(cat("gid_attrs/ndevs/", index));
             if (const auto type = port.text(cat("gid_attrs/types/", index)))
                 entry.roce_version = static_cast<uint8_t>(type->ends_with("v2") ? 2 : 1);

@@ -34,12 +34,12 @@ constexpr std::array<std::string_view, kColumnCount> kStatusTitles{
 
 StatusColumn column_of(const Finding& finding) {
     constexpr std::pair<CheckId, StatusColumn> kColumns[] = {
-        {CheckId::kPortDown, kState},         {CheckId::kLinkState, kState},
-        {CheckId::kLinkTraining, kState},     {CheckId::kSlaveDown, kRate},
-        {CheckId::kSlowPort, kRate},          {CheckId::kExpectRate, kRate},
-        {CheckId::kPcieLink, kPcie},          {CheckId::kFirmware, kFirmware},
-        {CheckId::kPastFlaps, kFlaps},        {CheckId::kPastErrors, kErrors},
-        {CheckId::kTemperature, kTemperature}};
+        {CheckId::kPortDown, kState},          {CheckId::kLinkState, kState},
+        {CheckId::kLinkTraining, kState},      {CheckId::kSlaveDown, kRate},
+        {CheckId::kSlowPort, kRate},           {CheckId::kExpectRate, kRate},
+        {CheckId::kPcieLink, kPcie},           {CheckId::kFirmware, kFirmware},
+        {CheckId::kPastFlaps, kFlaps},         {CheckId::kPastErrors, kErrors},
+        {CheckId::kTemperature, kTemperature}, {CheckId::kPcieSlot, kPcie}};
     const auto* found =
         std::ranges::find(kColumns, finding.check, [](const auto& entry) { return entry.first; });
     if (found != std::end(kColumns)) return found->second;

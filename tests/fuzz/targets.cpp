@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include <fcntl.h>
+#include <linux/rtnetlink.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,8 +15,11 @@
 #include "commands/families.h"
 #include "files/gzip.h"
 #include "files/ibdiagnet/db_csv_file.h"
+#include "host/setup/lldp.h"
 #include "model/signal_json.h"
+#include "netlink/dcb.h"
 #include "output/cables.h"
+#include "output/host/setup_table.h"
 #include "rdmastat/batch.h"
 #include "tests/support/scripted_ethtool.h"
 #include "tests/support/scripted_mellanox.h"
@@ -373,7 +377,30 @@ void cables_files(const std::string& input) {
                              "fabric topology from");
 }
 
+void dcb_replies(const std::string& input) {
+    ScriptedKernel kernel;
+    kernel.on(RTM_GETDCB, {message(input)});
+    netlink::Channel channel(kernel.connector());
+    try {
+        netlink::read_dcb(channel, "eth0");
+    } catch (const Error&) {
+    }
+}
+
+// A switch chooses its own name.
+void lldp_replies(const std::string& input) {
+    try {
+        PortSample port;
+        port.info.setup =
+            std::make_shared<PortSetup>(PortSetup{.switch_ports = host::parse_lldp_neighbours(input)});
+        if (output::setup_table({port}, {}).find('\x1b') != std::string::npos)
+            throw std::logic_error("a control character from lldpd");
+    } catch (const Error&) {
+    }
+}
+
 constexpr FuzzTarget kTargets[] = {
+    {"dcb_replies", dcb_replies},         {"lldp_replies", lldp_replies},
     {"command_lines", command_lines},     {"netlink_replies", netlink_replies},
     {"mad_replies", mad_replies},         {"sysfs_values", sysfs_values},
     {"threshold_files", threshold_files}, {"snapshots", snapshots},

@@ -126,7 +126,8 @@ TEST(Catalogue, EveryRowHasAMeaningAndEveryProblemHasAdvice) {
 
 TEST(Catalogue, DriverTrafficCountersYieldToPortCounters) {
     for (const auto& [section, row, name] : all_rows()) {
-        if (row->kind != Kind::kTraffic || row->role == Role::kNone) continue;
+        if (row->kind != Kind::kTraffic || row->role == Role::kNone || row->role == Role::kTxBytesOfPriority)
+            continue;
         EXPECT_EQ(row->tier == 0, section->source == Source::kPort) << name;
     }
 }

@@ -9,7 +9,8 @@ contains 'the exporter takes the same word' 'rdma_check_status 2*check="pcie-lin
 run host status
 contains status 'mlx5_5/1 *Gen5 x4! *below the Gen5 x16' "$out"
 put mlx5_5 device/../max_link_width 4
-judges 0 interval 0
+judges '1 pcie-slot mlx5_5/1' interval 0
+put mlx5_5 device/current_link_width 16 device/../max_link_width 16
 # A card's two functions share one link.
 put mlx5_1 device/current_link_speed '16.0 GT/s PCIe'
 put mlx5_2 device/current_link_speed '16.0 GT/s PCIe'

@@ -31,6 +31,7 @@ set_the_scene() {
     local rising=''
     [[ $example == *since* || $example == *diff* ]] || machine dgx-h100
     case $example in
+    *'status setup'*) routed_machine && address_at mlx5_bond_1 4 0105 ;;
     *status*) put mlx5_5 device/current_link_width 4 ;;
     *since*) put mlx5_4/1 counters/symbol_error 900 ;;
     *'-o check' | *diff*) take_down mlx5_4/1 ;;

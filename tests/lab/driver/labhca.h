@@ -50,7 +50,11 @@ struct lab_cable {
 void lab_add_cable(struct ethtool_ops* ops);
 int lab_plant_cable(struct lab_cable* cable, const char* name, u64 amount);
 
+/* dcb.c */
+extern const struct dcbnl_rtnl_ops lab_dcb_ops;
+
 /* netdev.c */
+u8* lab_pfc_of(struct net_device* netdev);
 struct lab_cable* lab_cable_of(struct net_device* netdev);
 int lab_register_netdev_type(void);
 int lab_plant_ethtool(struct net_device* netdev, const char* name, u64 amount);

@@ -15,6 +15,8 @@ static const char names[][ETH_GSTRING_LEN] = {
     "rx_corrected_bits_phy",
     "outbound_pci_stalled_rd",
     "outbound_pci_stalled_wr",
+    "tx_prio0_bytes",
+    "tx_prio3_bytes",
     PAUSE("prio0"),
     PAUSE("prio1"),
     PAUSE("prio2"),
@@ -37,12 +39,15 @@ static const char names[][ETH_GSTRING_LEN] = {
 struct lab_netdev {
     u64 statistics[ARRAY_SIZE(names)];
     s64 more_listed;
+    u8 pfc;
     struct lab_cable cable;
 };
 
 struct lab_cable* lab_cable_of(struct net_device* netdev) {
     return &((struct lab_netdev*)netdev_priv(netdev))->cable;
 }
+
+u8* lab_pfc_of(struct net_device* netdev) { return &((struct lab_netdev*)netdev_priv(netdev))->pfc; }
 
 static int count_listed(struct net_device* netdev) {
     const struct lab_netdev* lab = netdev_priv(netdev);
@@ -110,6 +115,8 @@ static void setup(struct net_device* netdev) {
     eth_hw_addr_random(netdev);
     netdev->netdev_ops = &netdev_ops;
     netdev->ethtool_ops = &ethtool_ops;
+    netdev->dcbnl_ops = &lab_dcb_ops;
+    netdev->max_mtu = ETH_MAX_MTU;
     netdev->flags |= IFF_NOARP;
     netdev->priv_flags |= IFF_NO_QUEUE;
     netdev->needs_free_netdev = true;
