@@ -14,6 +14,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.10 REQUIRED)
 pkg_check_modules(ibumad REQUIRED IMPORTED_TARGET libibumad)
+find_path(VERBS_INCLUDE_DIR infiniband/verbs.h HINTS ${ibumad_INCLUDE_DIRS} ${ibumad_INCLUDEDIR} REQUIRED)
 rdmastat_dependency(ncurses ncursesw)
 rdmastat_dependency(ibmad libibmad)
 # The programs only get and set fields, and need none of the 600 pointers to functions that print them.

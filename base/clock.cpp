@@ -12,6 +12,12 @@ Nanoseconds Clock::uptime() const {
     return std::chrono::seconds(time.tv_sec) + Nanoseconds(time.tv_nsec);
 }
 
+Nanoseconds Clock::time_asleep() const {
+    timespec busy{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &busy);
+    return uptime() - std::chrono::seconds(busy.tv_sec) - Nanoseconds(busy.tv_nsec);
+}
+
 double Clock::calendar_time() const {
     return in_seconds(
         std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now().time_since_epoch()));

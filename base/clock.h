@@ -18,6 +18,10 @@ public:
 
     Nanoseconds halfway_since(Nanoseconds start) const { return start + (uptime() - start) / 2; }
 
+    // Runs only while this thread does not, as when it waits for the firmware. Only differences mean
+    // anything.
+    virtual Nanoseconds time_asleep() const;
+
     // Seconds since 1970.
     virtual double calendar_time() const;
 

@@ -12,7 +12,7 @@ else()
   set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE amd64)
 endif()
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28)")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libibumad3, procps")  # The unit reloads with kill.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libibumad3, libibverbs1, procps")  # The unit reloads with kill.
 
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_ARCHITECTURE ${RDMASTAT_RELEASE_ARCH})
@@ -21,7 +21,7 @@ set(CPACK_RPM_PACKAGE_AUTOREQPROV no)
 set(CPACK_RPM_PACKAGE_REQUIRES "glibc >= 2.28")
 set(CPACK_PACKAGE_RELOCATABLE OFF)  # Under another prefix the units would not find the programs.
 # CPack has no variable for Recommends. rpm's own steps would run this machine's strip on another architecture.
-set(CPACK_RPM_SPEC_MORE_DEFINE "Recommends: libibumad\n%define __spec_install_post /bin/true\n%define _build_id_links none")
+set(CPACK_RPM_SPEC_MORE_DEFINE "Recommends: libibumad\nRecommends: libibverbs\n%define __spec_install_post /bin/true\n%define _build_id_links none")
 # These belong to other packages, and rpm refuses to share a folder whose mode differs.
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
     /usr/lib/systemd /usr/lib/systemd/system /usr/lib/udev /usr/lib/udev/rules.d /usr/share/man /usr/share/man/man8

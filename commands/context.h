@@ -21,6 +21,7 @@ struct Environment {
     mad::Connector fabric_connector = mad::connect_to_fabric;
     bool is_called_rdma = false;
     std::string etc = "/etc";
+    std::string run = "/run";
 };
 
 // Writes one line to standard error.

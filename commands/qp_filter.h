@@ -19,6 +19,9 @@ inline constexpr Parameter<std::vector<QpType>> kQpTypes{{.keyword = "qp-type",
                                                           .summary = "Only sets of these types of QP."},
                                                          parse_qp_types};
 
+inline constexpr Parameter<std::string> kOfJob{
+    {.keyword = "job", .value = "ID", .summary = "Only this Slurm job, pod or container."}, cli::parse_text};
+
 inline CounterSetFilter filter_of(const Arguments& arguments) {
     return {arguments.all(kSetIds), arguments.all(kQpNumbers), arguments.all(kPids), arguments.all(kQpTypes)};
 }

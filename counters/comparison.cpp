@@ -143,6 +143,14 @@ std::optional<std::string> describe_event(const PortPair& pair) {
     return std::nullopt;
 }
 
+std::optional<std::string> describe_pace(std::optional<double> period_before, const PortSample& now) {
+    if (now.hw_period == period_before || !now.failure.empty()) return std::nullopt;
+    if (!now.hw_period) return now.link.name() + ": hw counters are read with every sample again";
+    return cat(now.link.name(), ": hw counters are read only every ", duration_text(*now.hw_period),
+               ", since its counter sets make that slow. They tell of retransmissions, ECN and QP errors; "
+               "traffic and the link's errors keep their pace");
+}
+
 std::optional<Amount> PortChange::errors() const {
     const auto counts_errors = [](const std::string& name) {
         return is_error(CounterKey::of(name, Source::kPort).kind()) ||
@@ -169,7 +177,8 @@ PortChange change_with(Difference moved, const PortPair& pair, double time) {
     return {pair.after->link,        time,
             std::move(moved),        pair.after->info,
             unreadable_in(pair),     is_partial(pair.before) || is_partial(pair.after),
-            pair.before->info.state, has_become_bond(pair) ? std::nullopt : pair.before->info.rate_gbps};
+            pair.before->info.state, has_become_bond(pair) ? std::nullopt : pair.before->info.rate_gbps,
+            pair.after->hw_period};
 }
 
 PortChange sum_of(PortChange earlier, PortChange later) {

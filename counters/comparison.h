@@ -36,6 +36,9 @@ std::vector<std::string> unreadable_in(const PortPair& pair);
 // "mlx5_0/1 has gone", if anything but counting happened to the port.
 std::optional<std::string> describe_event(const PortPair& pair);
 
+// That the hw counters are read less often from now on, or as often as the rest again.
+std::optional<std::string> describe_pace(std::optional<double> period_before, const PortSample& now);
+
 struct PortChange {
     Link link;
     double time = 0;  // Of the end, in seconds since 1970.
@@ -48,6 +51,8 @@ struct PortChange {
     // At the start.
     std::optional<std::string> former_state = std::nullopt;
     std::optional<double> former_rate_gbps = std::nullopt;
+
+    std::optional<double> hw_period = std::nullopt;
 
     bool has_new_state() const { return former_state && info.state && former_state != info.state; }
 

@@ -26,12 +26,12 @@ void CounterTracker::advance(Readings& readings, Nanoseconds uptime, Continuity 
     for (const Reading& gone : only_in(last_, readings)) dormant_[gone.name] = {gone, uptime_};
 
     const bool is_first = last_.empty() && dormant_.empty();
-    std::set<std::string> returned;
+    std::map<std::string, Nanoseconds> returned;  // With when they were last seen.
     std::set<std::string> unknown;
     Nanoseconds earliest = uptime_;
     for (Reading& fresh : only_in(readings, last_)) {
         if (auto known = dormant_.extract(fresh.name)) {
-            returned.insert(fresh.name);
+            returned[fresh.name] = known.mapped().second;
             last_.push_back(std::move(known.mapped().first));
             earliest = std::min(earliest, known.mapped().second);
         } else {
@@ -44,19 +44,29 @@ void CounterTracker::advance(Readings& readings, Nanoseconds uptime, Continuity 
     // Whether a wrap is plausible depends on the longest time that a counter has had.
     step_ = difference(last_, readings, in_seconds(uptime - earliest), continuity);
     step_.seconds = in_seconds(uptime - uptime_);
-    news_.clear();
-    for (uint32_t i = 0; i < step_.changes.size(); ++i) {
-        if (step_.changes[i].amount.is_news()) news_.push_back(i);
-    }
+    const auto list_news = [&] {
+        news_.clear();
+        for (uint32_t i = 0; i < step_.changes.size(); ++i) {
+            if (step_.changes[i].amount.is_news()) news_.push_back(i);
+        }
+    };
+    list_news();
     add_up();
     for (Change& change : step_.changes) {
         if (returned.contains(change.name)) {
             change.amount += {0, Movement::kCaughtUp};
+            if (expects_hw_gaps_) change.own_seconds = in_seconds(uptime - returned[change.name]);
         } else if (start_ == Start::kAtFirstSight && (is_first || unknown.contains(change.name))) {
             change.amount = {0, Movement::kMissing};
         } else if (moves_in_steps(change) && change.amount.is_exact()) {
             change.amount.steady_rate = meters_[change.name].advance(change.amount.delta, step_.seconds);
         }
+    }
+    if (expects_hw_gaps_) {
+        std::erase_if(step_.changes, [](const Change& change) {
+            return change.source == Source::kHw && change.amount.movement == Movement::kMissing;
+        });
+        list_news();
     }
     ++layout_;
     places_.clear();

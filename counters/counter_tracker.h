@@ -24,6 +24,9 @@ public:
 
     explicit CounterTracker(Start start = Start::kAtFirstSight) : start_(start) {}
 
+    // While it is on, a hw counter that comes or goes is left out of the step, and is no news.
+    void expect_hw_gaps(bool is_on) { expects_hw_gaps_ = is_on; }
+
     // Raises each value by what its wraps have taken.
     void advance(Readings& readings, Nanoseconds uptime, Continuity continuity = Continuity::kUnbroken);
 
@@ -47,6 +50,7 @@ private:
     void add_up();
 
     Start start_;
+    bool expects_hw_gaps_ = false;
     Readings last_;
     Nanoseconds uptime_{};
     std::map<std::string, std::pair<Reading, Nanoseconds>> dormant_;  // As and when they were last seen.

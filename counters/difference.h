@@ -42,7 +42,7 @@ struct Change : CounterKey {
     Amount amount;
     uint64_t lost_in_wrap = 0;
 
-    // If its amount is that of its worst stretch, and not of the whole time.
+    // If its amount is of another time than the others: its worst stretch, or since it was last read.
     std::optional<double> own_seconds = std::nullopt;
 };
 

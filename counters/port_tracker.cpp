@@ -31,6 +31,8 @@ void PortTracker::note(const PortPair& pair) {
         say(port.failure.empty() ? "it answers again" : port.failure);
     if (port.port_counters_hidden && (pair.before == nullptr || !pair.before->port_counters_hidden))
         say(kPortCountersHidden);
+    if (auto pace = describe_pace(pair.before != nullptr ? pair.before->hw_period : std::nullopt, port))
+        news_.push_back(std::move(*pace));
     saw_failure_ = saw_failure_ || !port.failure.empty();
 }
 
@@ -67,6 +69,7 @@ std::vector<PortTracker::Step> PortTracker::advance(Snapshot now) {
         if (was_reloaded) memory.continuity = Continuity::kRestarted;
         if (gave_nothing(&port)) continue;
 
+        memory.counters.expect_hw_gaps(port.hw_period || (pair.before != nullptr && pair.before->hw_period));
         memory.counters.advance(port.readings, port.uptime, std::exchange(memory.continuity, {}));
         if (std::exchange(memory.has_counted, true))
             steps.back().change = change_with(memory.counters.step(), pair, now.origin.time);

@@ -5,6 +5,20 @@
 #include <tuple>
 
 namespace rdmastat {
+
+SetSample sample_of(const Link& link, Nanoseconds uptime, CounterSet set) {
+    bool lost_some = false;
+    bool kept_some = false;
+    std::erase_if(set.counters, [&](const Counter& counter) {
+        const CatalogueRow* row = find_row(counter.name, Source::kHw);
+        if (row == nullptr) return false;
+        const bool counts_cnps = row->role == Role::kCnpsReceived;
+        (row->is_for_whole_port ? lost_some : kept_some) |= counts_cnps;
+        return row->is_for_whole_port;
+    });
+    return {link, uptime, std::move(set), lost_some && !kept_some};
+}
+
 // A set of auto mode keeps its group while its QPs come and go; one that was bound by hand, or whose
 // thread has just ended, is known only by its QPs.
 bool is_same_set(const CounterSet& before, const CounterSet& after) {

@@ -133,6 +133,9 @@ struct PortSample {
 
     // Empty unless they were asked for, and the port ends one.
     std::vector<CableSample> cables = {};
+
+    // While counter sets make the hw counters dear, only one sample in about so many seconds has them.
+    std::optional<double> hw_period = std::nullopt;
 };
 
 // When and where counters were read.

@@ -9,27 +9,6 @@
 namespace rdmastat {
 namespace {
 
-void add_to(SetCounters& sum, const SetCounters& part) {
-    for (const Counter& counter : part.counters) {
-        const auto found = std::ranges::find(sum.counters, counter.name, &Counter::name);
-        if (found == sum.counters.end()) {
-            sum.counters.push_back(counter);
-        } else {
-            found->value += counter.value;
-        }
-    }
-    if (!part.moved) return;
-    if (!sum.moved) sum.moved = Difference{part.moved->seconds, {}};
-    for (const Change& change : part.moved->changes) {
-        const auto found = std::ranges::find(sum.moved->changes, change.name, &Change::name);
-        if (found == sum.moved->changes.end()) {
-            sum.moved->changes.push_back(change);
-        } else {
-            found->amount += change.amount;
-        }
-    }
-}
-
 template <class Value>
 void keep_if_common(std::optional<Value>& common, const std::optional<Value>& other) {
     if (common != other) common.reset();
@@ -46,6 +25,7 @@ public:
         std::set<uint32_t> pids;
         bool has_stranger = false;
         for (const uint32_t number : sample.set.qps) {
+            if (usage_.anchors.contains(number)) continue;
             const auto found = holders_.find(number);
             has_stranger = has_stranger || found == holders_.end();
             if (found == holders_.end()) continue;
@@ -133,23 +113,52 @@ bool Consumer::is_among(const NumberSet& ids) const {
     return std::ranges::any_of(pids, is_wanted) || std::ranges::any_of(threads, is_wanted);
 }
 
-std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<SetSample>* earlier,
-                                   Grouping grouping) {
+void add_to(SetCounters& sum, const SetCounters& part) {
+    sum.misses_congestion |= part.misses_congestion;
+    for (const Counter& counter : part.counters) {
+        const auto found = std::ranges::find(sum.counters, counter.name, &Counter::name);
+        if (found == sum.counters.end()) {
+            sum.counters.push_back(counter);
+        } else {
+            found->value += counter.value;
+        }
+    }
+    if (!part.moved) return;
+    if (!sum.moved) sum.moved = Difference{part.moved->seconds, {}};
+    for (const Change& change : part.moved->changes) {
+        const auto found = std::ranges::find(sum.moved->changes, change.name, &Change::name);
+        if (found == sum.moved->changes.end()) {
+            sum.moved->changes.push_back(change);
+        } else {
+            found->amount += change.amount;
+        }
+    }
+}
+
+std::vector<SetCounters> counters_of(const std::vector<SetSample>& sets,
+                                     const std::vector<SetSample>* earlier) {
     std::map<std::pair<uint32_t, uint32_t>, Difference> moved;
     if (earlier != nullptr) {
-        for (SetChange& change : set_changes(*earlier, usage.sets, 0))
+        for (SetChange& change : set_changes(*earlier, sets, 0))
             moved[{change.change.link.port, change.set.id}] = std::move(change.change.difference);
     }
     const double seconds = moved.empty() ? 0 : moved.begin()->second.seconds;
 
-    Attribution attribution(usage, grouping);
-    for (const SetSample& sample : usage.sets) {
-        SetCounters tally{sample.set.counters, std::nullopt};
+    std::vector<SetCounters> all;
+    for (const SetSample& sample : sets) {
+        all.push_back({sample.set.counters, std::nullopt, sample.misses_congestion});
         const auto found = moved.find({sample.link.port, sample.set.id});
         if (earlier != nullptr)
-            tally.moved = found != moved.end() ? found->second : of_new_set(sample.set, seconds);
-        attribution.add_set(sample, tally);
+            all.back().moved = found != moved.end() ? found->second : of_new_set(sample.set, seconds);
     }
+    return all;
+}
+
+std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<SetSample>* earlier,
+                                   Grouping grouping) {
+    const std::vector<SetCounters> counted = counters_of(usage.sets, earlier);
+    Attribution attribution(usage, grouping);
+    for (size_t i = 0; i < counted.size(); ++i) attribution.add_set(usage.sets[i], counted[i]);
     return attribution.take();
 }
 

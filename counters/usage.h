@@ -19,19 +19,35 @@ struct Process {
     std::optional<std::string> job;
 };
 
+// As IP addresses, GIDs or "lid 22".
+struct QpAddresses {
+    std::vector<std::string> own;  // Any of these may be the one that its peer uses.
+    std::optional<std::string> peer;
+};
+
 struct DeviceUsage {
     std::vector<Link> links;     // Its selected ports.
     std::vector<QueuePair> qps;  // Of processes, on those ports or on none yet.
     std::vector<SetSample> sets;
     std::map<uint32_t, Process> processes;
     std::vector<Link> cut_short;  // Ports with a set that the kernel cannot send.
+
+    std::set<uint32_t> anchors = {};                 // Our own QPs, which only keep a set alive.
+    std::map<uint32_t, QpAddresses> addresses = {};  // By QP, if they were asked for.
 };
 
 // The counters of one or more sets.
 struct SetCounters {
     Counters counters;
     std::optional<Difference> moved;  // If there was an earlier sample.
+    bool misses_congestion = false;
 };
+
+void add_to(SetCounters& sum, const SetCounters& part);
+
+// One for each of `sets`. `earlier` has the sets of an earlier sample, or is null.
+std::vector<SetCounters> counters_of(const std::vector<SetSample>& sets,
+                                     const std::vector<SetSample>* earlier);
 
 struct SharedSet {
     uint32_t id = 0;
@@ -65,7 +81,6 @@ struct Consumer {
 
 enum class Grouping { kByProcess, kByJob };
 
-// `earlier` has the sets of an earlier sample, or is null.
 std::vector<Consumer> consumers_of(const DeviceUsage& usage, const std::vector<SetSample>* earlier,
                                    Grouping grouping);
 

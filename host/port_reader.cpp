@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "host/hw_counters.h"
+#include "host/hw_pacer.h"
 #include "host/interfaces.h"
 #include "host/pci.h"
 #include "host/setup/setup_reader.h"
@@ -40,11 +41,11 @@ public:
 
         // Some drivers list port counters that they cannot read, so errors there are a failure only if
         // nothing else answers.
-        if (raw_.port.empty() && raw_.hw.empty() && !sample_.unreadable.empty() && sample_.failure.empty()) {
+        if (raw_.port.empty() && !has_hw() && !sample_.unreadable.empty() && sample_.failure.empty()) {
             sample_.failure = "none of its counters can be read; see dmesg";
         }
         // Ethernet has no performance agent, so there such a folder is only an empty promise.
-        if (raw_.port.empty() && !raw_.hw.empty() && sample_.info.link_layer == "Ethernet")
+        if (raw_.port.empty() && has_hw() && sample_.info.link_layer == "Ethernet")
             std::erase_if(sample_.unreadable,
                           [](const std::string& name) { return find_row(name, Source::kPort) != nullptr; });
         sample_.port_counters_hidden = raw_.port.empty() && are_counters_hidden();
@@ -60,6 +61,8 @@ private:
             if (sample_.failure.empty()) sample_.failure = error.what();
         }
     }
+
+    bool has_hw() const { return !raw_.hw.empty() || sample_.hw_period; }
 
     void describe() {
         PortFacts& info = sample_.info = files_.info(scope_.info);
@@ -104,7 +107,7 @@ private:
         if (port_class_.role == PortRole::kAuxiliary || files_.has_folder(Source::kPort) ||
             files_.has_folder(Source::kHw))
             return false;
-        return !raw_.hw.empty() || sample_.info.link_layer != "Ethernet" || sources_.sysfs_only;
+        return has_hw() || sample_.info.link_layer != "Ethernet" || sources_.sysfs_only;
     }
 
     // The names come from the kernel's core, and cost the driver nothing.
@@ -119,7 +122,13 @@ private:
     std::optional<Counters> hw_over_netlink() {
         try {
             if (scope_.hw == Scope::Hw::kIfWanted && !may_want_hw()) return Counters{};
-            return read_hw_counters(rdma_, sample_.link, sysfs_).value_or(Counters{});
+            const auto read_now = [&] {
+                return read_hw_counters(rdma_, sample_.link, sysfs_).value_or(Counters{});
+            };
+            if (!scope_.pacer) return read_now();
+            HwPacer::Paced paced = scope_.pacer->read(rdma_, sample_.link, read_now);
+            sample_.hw_period = paced.period;
+            return std::move(paced.counters).value_or(Counters{});
         } catch (const netlink::Refusal& refusal) {
             if (refusal.code() != EMSGSIZE || !files_.has_folder(Source::kHw)) throw;
         } catch (const NoStatistics&) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/file.h"
+#include "host/hw_pacer.h"
 #include "host/port_reader.h"
 #include "host/setup/setup_reader.h"
 
@@ -25,6 +26,8 @@ Origin origin_of(const Machine& machine) {
     return {names.nodename, read_attribute(machine.procfs() + "/sys/kernel/random/boot_id"),
             machine.clock().calendar_time()};
 }
+
+void Sampler::spare_the_firmware() { scope_.pacer = std::make_shared<HwPacer>(links_.machine()); }
 
 Snapshot Sampler::next_after(const Snapshot& saved) {
     std::vector<Link> links;
@@ -53,6 +56,7 @@ Snapshot Sampler::sample(const std::vector<Link>& links) {
     if (std::ranges::any_of(snapshot.ports, is_incomplete)) reconsider(snapshot.ports);
     if (scope_.switch_ports) scope_.setups->add_switch_ports(snapshot.ports, links_.sources());
     snapshot.passed_over = links_.passed_over();
+    if (scope_.pacer) scope_.pacer->start_due(links, links_.limits().in_own_processes);
     return snapshot;
 }
 

@@ -18,6 +18,9 @@ public:
 
     const LinkTracker& tracker() const { return links_; }
 
+    // For a view that goes on sampling: see HwPacer.
+    void spare_the_firmware();
+
     // Throws if something that was asked for is not there, or nothing is.
     Snapshot first() { return sample(links_.first()); }
 

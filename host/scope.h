@@ -7,6 +7,7 @@
 
 namespace rdmastat::host {
 
+class HwPacer;
 class SetupReader;
 
 // How much of a port to read. Nearly every file is a query to the firmware, so each view asks for what it
@@ -33,6 +34,7 @@ struct Scope {
     bool temperature = false;                                // With kHealth or more.
     std::shared_ptr<SetupReader> setups = nullptr;           // with_setup() sets these two.
     bool switch_ports = false;
+    std::shared_ptr<HwPacer> pacer = nullptr;  // Without one, the hw counters are read whatever they cost.
 
     bool accepts(const std::string& name, Source source) const {
         if (wants) return wants(CounterKey::of(name, source));

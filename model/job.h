@@ -26,9 +26,11 @@ inline constexpr std::string_view kOfSlurm = "slurm:";
 // Only such a label is sure to be the same on all of a job's hosts.
 inline bool is_of_slurm(std::string_view job) { return job.starts_with(kOfSlurm); }
 
+inline std::string_view id_of_job(std::string_view job) { return job.substr(job.find(':') + 1); }
+
 // Whether somebody who types this means that job: "4242" and "slurm:4242" are one.
 inline bool is_job(std::string_view job, std::string_view typed) {
-    return job == typed || job.substr(job.find(':') + 1) == typed;
+    return job == typed || id_of_job(job) == typed;
 }
 
 }  // namespace rdmastat

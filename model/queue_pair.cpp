@@ -66,7 +66,10 @@ bool CounterSetFilter::passes(const CounterSet& set) const {
     const auto has_qp = [&](const NumberSet& wanted) {
         return std::ranges::any_of(set.qps, [&](uint32_t qp) { return wanted.contains(qp); });
     };
-    const auto has_pid = [&](const NumberSet& wanted) { return set.owner.is_among(wanted); };
+    const auto has_pid = [&](const NumberSet& wanted) {
+        return set.owner.is_among(wanted) ||
+               std::ranges::any_of(set.sharers, [&](uint32_t pid) { return wanted.contains(pid); });
+    };
     const auto has_type = [&](const std::vector<QpType>& wanted) {
         return set.qp_type && std::ranges::count(wanted, *set.qp_type) > 0;
     };

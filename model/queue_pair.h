@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/address.h"
 #include "model/counter.h"
 #include "model/number_set.h"
 
@@ -16,6 +17,7 @@ enum class QpType : uint8_t {};
 enum class QpState : uint8_t {};
 
 inline constexpr QpType kDriverQpType{255};
+inline constexpr QpState kResetState{0};
 
 std::string_view name_of(QpType type);
 std::string_view name_of(QpState state);
@@ -44,7 +46,19 @@ struct QueuePair {
     std::optional<uint32_t> protection_domain = std::nullopt;
     std::optional<std::string> subtype = std::nullopt;  // Of a driver's own type, such as DCI.
 
+    // Only RC and UC have one peer, and expect one sequence of packets. PSNs have 24 bits.
+    std::optional<uint32_t> remote_number = std::nullopt;
+    std::optional<uint32_t> send_psn = std::nullopt;
+    std::optional<uint32_t> receive_psn = std::nullopt;
+
     std::string type_name() const;
+};
+
+// The IP addresses of a QP that was connected through rdma_cm.
+struct CmConnection {
+    std::optional<uint32_t> qp;
+    std::optional<Address> source;
+    std::optional<Address> destination;
 };
 
 // A verbs context, or a PD or CQ in one.
@@ -61,6 +75,9 @@ struct CounterSet {
     Owner owner;
     std::vector<uint32_t> qps;
     Counters counters;
+
+    // The processes whose QPs it holds, where there are several and host/jobs/owners.h has looked.
+    std::vector<uint32_t> sharers = {};
 };
 
 // A set passes if it meets every condition that is given.

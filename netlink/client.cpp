@@ -1,5 +1,6 @@
 #include "netlink/client.h"
 
+#include <netinet/in.h>
 #include <rdma/rdma_netlink.h>
 
 #include <cerrno>
@@ -80,7 +81,30 @@ QueuePair decode_queue_pair(Attributes entry) {
         .owner = decode_owner(entry),
         .protection_domain = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_PDN),
         .subtype = entry.get<std::string>(kSubtype),
+        .remote_number = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_RQPN),
+        .send_psn = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_SQ_PSN),
+        .receive_psn = entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_RQ_PSN),
     };
+}
+
+std::optional<Address> decode_address(const std::optional<Attribute>& attribute) {
+    if (!attribute) return std::nullopt;
+    const sa_family_t family = attribute->as<sockaddr_storage>().ss_family;
+    const std::byte* bytes = attribute->payload.data();
+    if (family == AF_INET6) return Address::of_ipv6(bytes + offsetof(sockaddr_in6, sin6_addr));
+    if (family == AF_INET) return Address::of_ipv4(bytes + offsetof(sockaddr_in, sin_addr));
+    return std::nullopt;
+}
+
+CmConnection decode_cm_connection(Attributes entry) {
+    return {entry.get<uint32_t>(RDMA_NLDEV_ATTR_RES_LQPN),
+            decode_address(entry.find(RDMA_NLDEV_ATTR_RES_SRC_ADDR)),
+            decode_address(entry.find(RDMA_NLDEV_ATTR_RES_DST_ADDR))};
+}
+
+std::vector<std::byte> decode_raw(Attributes entry) {
+    const Bytes bytes = entry.find(RDMA_NLDEV_ATTR_RES_RAW).value_or(Attribute{}).payload;
+    return {bytes.begin(), bytes.end()};
 }
 
 VerbsObject decode_verbs_object(Attributes entry) {
@@ -128,6 +152,15 @@ bool collect_table(Channel& channel, const Request& request, uint16_t table_type
         empty_tables = table.empty() ? empty_tables + 1 : 0;
         return empty_tables > kMostEmptyTables ? Channel::Next::kAbandon : Channel::Next::kContinue;
     });
+}
+
+template <class Item>
+std::vector<Item> whole_table(Channel& channel, const Request& request, uint16_t table_type,
+                              uint16_t entry_type, Item (*decode)(Attributes), const char* of_what) {
+    std::vector<Item> items;
+    if (!collect_table(channel, request, table_type, entry_type, decode, items))
+        throw Error(std::string("the kernel's list of ") + of_what + " does not advance");
+    return items;
 }
 
 }  // namespace
@@ -240,24 +273,40 @@ void Client::unbind(const Link& link, uint32_t qp, uint32_t set_id) {
 }
 
 std::vector<QueuePair> Client::queue_pairs(const Link& link) {
-    std::vector<QueuePair> qps;
     Request request = device_request(RDMA_NLDEV_CMD_RES_QP_GET, link);
     // Without this, QPs of a driver's own type are left out. A dump ignores attributes that it does not know.
     request.put_u8(kDriverDetails, 1);
-    if (!collect_table(channel_, request, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY,
-                       decode_queue_pair, qps)) {
-        throw Error("the kernel's list of QPs does not advance");
-    }
-    return qps;
+    return whole_table(channel_, request, RDMA_NLDEV_ATTR_RES_QP, RDMA_NLDEV_ATTR_RES_QP_ENTRY,
+                       decode_queue_pair, "QPs");
+}
+
+std::vector<std::vector<std::byte>> Client::raw_queue_pairs(const Link& link) {
+    return whole_table(channel_, device_request(RDMA_NLDEV_CMD_RES_QP_GET_RAW, link), RDMA_NLDEV_ATTR_RES_QP,
+                       RDMA_NLDEV_ATTR_RES_QP_ENTRY, decode_raw, "QPs");
+}
+
+uint64_t Client::count_queue_pairs(const Link& link) {
+    uint64_t count = 0;
+    channel_.ask(device_request(RDMA_NLDEV_CMD_RES_GET, link))
+        .require(RDMA_NLDEV_ATTR_RES_SUMMARY)
+        .nested()
+        .for_each_entry(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY, [&](Attributes entry) {
+            if (entry.get<std::string>(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME) == "qp")
+                count = entry.require(RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR).as<uint64_t>();
+        });
+    return count;
+}
+
+std::vector<CmConnection> Client::cm_connections(const Link& link) {
+    return whole_table(channel_, device_request(RDMA_NLDEV_CMD_RES_CM_ID_GET, link),
+                       RDMA_NLDEV_ATTR_RES_CM_ID, RDMA_NLDEV_ATTR_RES_CM_ID_ENTRY, decode_cm_connection,
+                       "connections");
 }
 
 std::vector<VerbsObject> Client::verbs_objects(const Link& link, ObjectKind kind) {
     const auto list = [&](uint16_t command, uint16_t table_type, uint16_t entry_type) {
-        std::vector<VerbsObject> objects;
-        if (!collect_table(channel_, device_request(command, link), table_type, entry_type,
-                           decode_verbs_object, objects))
-            throw Error("the kernel's list of verbs objects does not advance");
-        return objects;
+        return whole_table(channel_, device_request(command, link), table_type, entry_type,
+                           decode_verbs_object, "verbs objects");
     };
     if (kind == ObjectKind::kContext) return list(kGetContexts, kContexts, kContextEntry);
     if (kind == ObjectKind::kProtectionDomain)
@@ -268,12 +317,8 @@ std::vector<VerbsObject> Client::verbs_objects(const Link& link, ObjectKind kind
 std::vector<MemoryRegion> Client::memory_regions(const Link& link) {
     Request request = device_request(RDMA_NLDEV_CMD_STAT_GET, link);
     request.put_u32(RDMA_NLDEV_ATTR_STAT_RES, RDMA_NLDEV_ATTR_RES_MR);
-    std::vector<MemoryRegion> regions;
-    if (!collect_table(channel_, request, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY,
-                       decode_memory_region, regions)) {
-        throw Error("the kernel's list of MRs does not advance");
-    }
-    return regions;
+    return whole_table(channel_, request, RDMA_NLDEV_ATTR_RES_MR, RDMA_NLDEV_ATTR_RES_MR_ENTRY,
+                       decode_memory_region, "MRs");
 }
 
 }  // namespace rdmastat::netlink

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <span>
 #include <vector>
@@ -54,8 +55,15 @@ public:
 
     // These cover the link's whole device.
     std::vector<QueuePair> queue_pairs(const Link& link);
+    std::vector<CmConnection> cm_connections(const Link& link);
     std::vector<VerbsObject> verbs_objects(const Link& link, ObjectKind kind);
     std::vector<MemoryRegion> memory_regions(const Link& link);
+
+    // What the driver holds for each QP, in a form of its own. It needs CAP_NET_ADMIN.
+    std::vector<std::vector<std::byte>> raw_queue_pairs(const Link& link);
+
+    // Unlike the list, this asks the firmware nothing.
+    uint64_t count_queue_pairs(const Link& link);
 
 private:
     Channel channel_;

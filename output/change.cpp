@@ -68,6 +68,7 @@ Json change_json(const PortChange& change) {
     json.set("role", name_of(change.link.port_class.role))
         .set("state", change.info.state)
         .set("rate_gbps", change.info.rate_gbps);
+    json.set("hw_counters_every", change.hw_period);
     if (change.has_new_state()) json.set("previous_state", change.former_state);
     if (change.has_new_rate()) json.set("previous_rate_gbps", change.former_rate_gbps);
     return json;
@@ -82,6 +83,7 @@ Json change_json(const SetChange& change) {
     json.set("cntn", change.set.id);
     if (change.set.qp_type) json.set("qp-type", name_of(*change.set.qp_type));
     add_owner(json, change.set.owner);
+    if (!change.set.sharers.empty()) json.set("pids", change.set.sharers);
     json.set("lqpn", change.set.qps);
     add_difference(json, change.change.difference);
     return json;

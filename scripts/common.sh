@@ -4,7 +4,7 @@
 cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." || exit
 
 build_packages=(g++ cmake ninja-build pkg-config nlohmann-json3-dev libncurses-dev libevent-dev zlib1g-dev
-    libibumad-dev libibmad-dev)
+    libibumad-dev libibmad-dev libibverbs-dev)
 unit_test_packages=(libgtest-dev libgmock-dev librapidcheck-dev)
 packaging_packages=(dpkg-dev file systemd)
 service_packages=(systemd udev)
@@ -20,8 +20,9 @@ clang_packages=(clang lld libclang-rt-14-dev)
 bench_packages=(hyperfine time valgrind binutils)
 # The guest runs the host's /usr, so its tools are installed here. The kernel and lldpd are only
 # unpacked in a cache, so the list ends with lldpd's libraries.
-lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 libibverbs-dev ibverbs-providers
-    ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion libsnmp40 libbsd0 libxml2 libevent-2.1-7 libreadline8)
+lab_packages=(qemu-system-x86 busybox-static cpio kmod xz-utils make libelf1 rdmacm-utils ibverbs-providers
+    ibverbs-utils procps iproute2 ethtool jq curl strace tmux bash-completion
+    libsnmp40 libbsd0 libxml2 libevent-2.1-7 libreadline8)
 
 # The programs that the build makes and the lab needs.
 programs=(rdmastat rdmastat-exporter)

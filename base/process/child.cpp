@@ -1,5 +1,6 @@
 #include "base/process/child.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,11 +50,24 @@ void become(std::vector<std::string> words) {
     throw SystemError("cannot run " + quote(words.front()), errno);
 }
 
-Child::Child(const std::vector<std::string>& words) : pid_(start(words, signals_.previous_mask())) {}
+Child::Child(const std::vector<std::string>& words, Orphans orphans) {
+    if (orphans == Orphans::kAdopted) prctl(PR_SET_CHILD_SUBREAPER, 1);
+    pid_ = start(words, signals_.previous_mask());
+}
+
+void Child::reap_orphans() const {
+    for (;;) {
+        siginfo_t ended{};
+        waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+        if (ended.si_pid == 0 || ended.si_pid == pid_ || ended.si_pid == witness_.pid()) return;
+        waitpid(ended.si_pid, nullptr, 0);
+    }
+}
 
 Child::~Child() {
     // A second Ctrl-C, or the signal that timeout(1) sends to the whole group, has nothing left to interrupt.
     signals_.discard_waiting();
+    prctl(PR_SET_CHILD_SUBREAPER, 0);
     if (!was_interrupted_) return;
     std::raise(SIGINT);
 }
@@ -64,6 +78,7 @@ int Child::wait() {
     while (waitpid(pid_, &status, WNOHANG) == 0) {
         const int number = witness_.next_of(signals_);
         saw_interrupt |= number == SIGINT;
+        if (number == SIGCHLD) reap_orphans();
         if (number != SIGCHLD && (!witness_.also_got(number) || getpgid(pid_) != getpgrp()))
             kill(pid_, number);
     }

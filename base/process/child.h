@@ -20,8 +20,11 @@ std::vector<char*> pointers_to(std::vector<std::string>& words);
 // A command that runs with our streams and environment. No signal ends this program while the object lives.
 class Child {
 public:
+    // Adopted, all of its processes stay our descendants, also when their parents end.
+    enum class Orphans { kLeft, kAdopted };
+
     // Throws SystemError if it cannot start.
-    explicit Child(const std::vector<std::string>& words);
+    explicit Child(const std::vector<std::string>& words, Orphans orphans = Orphans::kLeft);
     Child(const Child&) = delete;
 
     // If Ctrl-C ended the command, it now ends this program too: a shell goes on with its script after a
@@ -32,6 +35,8 @@ public:
     int wait();
 
 private:
+    void reap_orphans() const;
+
     HeldSignals signals_{SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
     SignalWitness witness_;
     pid_t pid_ = 0;

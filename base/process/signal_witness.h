@@ -18,6 +18,8 @@ public:
     SignalWitness(const SignalWitness&) = delete;
     ~SignalWitness();
 
+    pid_t pid() const { return pid_; }
+
     // Waits for the next of `signals`, and takes it.
     int next_of(HeldSignals& signals);
 

@@ -113,16 +113,23 @@ void record(Context& context, const Arguments& arguments) {
                     host::with_setup({.info = host::Scope::Info::kEverything, .known_netdev_only = true},
                                      host::SwitchPorts::kAsked),
                     PortFilter::kWithEchoes);
+    sampler.spare_the_firmware();
     files::Recorder recorder(*arguments.get(kRecordFolder), host::origin_of(context.machine).host,
                              {in_seconds(interval), arguments.get(kKeep)});
     JobWatch jobs;
     ModuleWatch modules;
+    std::map<std::string, std::optional<double>> hw_periods;
     keep_recording(context, arguments, interval, [&] {
         const Nanoseconds uptime = clock.uptime();
         Snapshot snapshot = sampler.next();
         snapshot.origin.time = clock.calendar_time() - in_seconds(clock.uptime() - uptime);
         modules.add_to(snapshot, sampler.tracker());
         recorder.append(snapshot, jobs.jobs_of(snapshot, sampler.tracker()), uptime);
+        auto former = std::exchange(hw_periods, {});
+        for (const PortSample& port : snapshot.ports) {
+            if (const auto pace = describe_pace(former[port.link.name()], port)) context.notify(*pace);
+            hw_periods[port.link.name()] = port.hw_period;
+        }
         return std::string(snapshot.ports.empty() ? "there are no RDMA ports to record yet" : "");
     });
 }

@@ -6,6 +6,7 @@
 #include "host/cables/cables.h"
 #include "output/change.h"
 #include "output/findings.h"
+#include "output/host/own_count.h"
 
 namespace rdmastat::commands {
 
@@ -73,16 +74,20 @@ std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& p
 }
 
 std::string changes_text(const std::vector<PortChange>& changes, const std::string& host,
-                         const output::Format& format) {
+                         const output::Format& format, const std::vector<OwnCount>& own) {
     const Findings odd = judge_siblings(changes);
     if (!format.json)
         return output::report_text(changes) +
-               (odd.empty() ? "" : '\n' + output::details_text(odd, false, true));
+               (odd.empty() ? "" : '\n' + output::details_text(odd, false, true)) +
+               output::own_text(own, changes);
     const auto to_json = [&](const PortChange& change) {
         Json json = output::change_json(change);
         json.set("host", host);
         for (const Finding& finding : odd) {
             if (finding.place.is_at(change.link)) json.set("slow_rail", std::get<double>(*finding.value));
+        }
+        for (const OwnCount& count : own) {
+            if (count.is_on(change.link)) json.set("own", output::own_json(count, change));
         }
         return json;
     };

@@ -5,6 +5,7 @@
 #include "commands/command.h"
 #include "commands/context.h"
 #include "counters/comparison.h"
+#include "counters/own_count.h"
 #include "host/sampler.h"
 
 // What the commands that take snapshots of this machine have in common.
@@ -34,6 +35,6 @@ std::vector<PortChange> compare(Context& context, const std::vector<PortPair>& p
 
 // As `diff` and `run` print it.
 std::string changes_text(const std::vector<PortChange>& changes, const std::string& host,
-                         const output::Format& format);
+                         const output::Format& format, const std::vector<OwnCount>& own = {});
 
 }  // namespace rdmastat::commands

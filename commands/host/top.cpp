@@ -7,13 +7,16 @@
 #include "base/printable.h"
 #include "base/process/signals.h"
 #include "base/text.h"
+#include "base/time_budget.h"
 #include "commands/families.h"
 #include "commands/host/sampling.h"
 #include "commands/host/top_replay.h"
 #include "commands/parameters.h"
 #include "counters/port_tracker.h"
+#include "host/jobs/peers.h"
 #include "host/jobs/usage.h"
 #include "output/host/consumers.h"
+#include "output/host/qps.h"
 #include "output/numbers.h"
 #include "output/top/terminal.h"
 #include "output/top/view.h"
@@ -23,18 +26,29 @@ namespace {
 
 using output::TopModel;
 
-// Reads the processes of one port, and only while they are shown: a list of QPs can be long.
+// Reads the processes and QPs of one port, and only while they are shown: a list of QPs can be long.
 class ProcessWatch {
 public:
     explicit ProcessWatch(host::LinkTracker tracker) : tracker_(std::move(tracker)) {}
 
-    void update(const Snapshot& snapshot, const std::string& selected, TopModel& model, bool is_new_sample) {
+    void update(const Snapshot& snapshot, output::TopView& view, TopModel& model, bool is_new_sample) {
+        const Detail detail = view.detail();
+        const std::string selected = detail != Detail::kCounters ? view.selection_in(model) : "";
         const auto port = std::ranges::find(snapshot.ports, selected,
                                             [](const PortSample& sample) { return sample.link.name(); });
         if (port == snapshot.ports.end()) return link_.reset();
-        if (port->link == link_ && !is_new_sample) return;
+        const bool is_same_port = port->link == link_;
+        const Nanoseconds start = tracker_.sources().clock->uptime();
+        const bool is_due = !is_same_port || (is_new_sample && budget_.allows(cost_, start));
+        if (!is_due && detail == detail_) return;
+        detail_ = detail;
         try {
-            model.processes = describe(port->link);
+            if (is_due) {
+                read(port->link, is_same_port);
+                cost_ = tracker_.sources().clock->uptime() - start;
+                if (is_same_port) budget_.spend(cost_);
+            }
+            model.processes = describe();
         } catch (const Error& error) {
             model.processes = printable(error.what()) + '\n';
             link_.reset();
@@ -42,26 +56,53 @@ public:
     }
 
 private:
-    std::string describe(const Link& link) {
+    using Detail = output::TopView::Detail;
+
+    // Each QP and each counter set costs a firmware query.
+    static constexpr double kShare = 0.01;
+
+    void read(const Link& link, bool is_same_port) {
         if (tracker_.sources().sysfs_only) throw Error("Processes need netlink, which --sysfs leaves out.");
         DeviceUsage usage = tracker_.machine().ask(
             link, tracker_.limits(), [sources = tracker_.sources()](netlink::Client& rdma, const Link& port) {
-                return host::read_usage(rdma, {port}, sources);
+                DeviceUsage found = host::read_usage(rdma, {port}, sources);
+                host::add_peers(rdma, found, sources);
+                return found;
             });
-        const std::vector<Consumer> consumers =
-            consumers_of(usage, link == link_ ? &sets_ : nullptr, Grouping::kByProcess);
+        earlier_ = is_same_port ? std::optional(std::move(usage_)) : std::nullopt;
+        usage_ = std::move(usage);
         link_ = link;
-        sets_ = std::move(usage.sets);
-        if (consumers.empty()) return "No process has a QP on this port.\n";
-        const char* footer = usage.cut_short.empty() ? "" : "Some counter sets are too large to read.\n";
-        return output::consumers_text(consumers, Grouping::kByProcess) +
-               (sets_.empty() && usage.cut_short.empty() ? "No QP is bound; 'rdmastat ps' says how.\n" : "") +
-               footer;
+    }
+
+    std::string describe() const {
+        if (usage_.qps.empty()) return "No process has a QP on this port.\n";
+        std::string text;
+        if (detail_ == Detail::kQps) {
+            std::vector<QpReport> qps = qp_reports_of(usage_, earlier_ ? &*earlier_ : nullptr, {});
+            sort_worst_first(qps);
+            text = output::qps_text(qps);
+        } else {
+            text = output::consumers_text(
+                consumers_of(usage_, earlier_ ? &earlier_->sets : nullptr, Grouping::kByProcess),
+                Grouping::kByProcess);
+        }
+        if (const double period = budget_.period_of(cost_); period > 2 * in_seconds(kDefaultInterval))
+            text.insert(text.find('\n') + 1,
+                        cat("(read every ", duration_text(period), ", to spare the firmware)\n"));
+        if (!usage_.cut_short.empty()) return text + "Some counter sets are too large to read.\n";
+        if (usage_.sets.empty()) return text + "No QP is bound; 'rdmastat ps' says how.\n";
+        return text + (std::ranges::any_of(usage_.sets, &SetSample::misses_congestion)
+                           ? output::congestion_remark()
+                           : "");
     }
 
     host::LinkTracker tracker_;
     std::optional<Link> link_;
-    std::vector<SetSample> sets_;
+    Detail detail_ = Detail::kCounters;
+    DeviceUsage usage_;
+    std::optional<DeviceUsage> earlier_;
+    TimeBudget budget_{kShare, std::chrono::milliseconds(250)};
+    Nanoseconds cost_{};
 };
 
 // Returns at a key, a change of size or the deadline. False if a signal or a lost terminal ends the program.
@@ -121,6 +162,7 @@ void top(Context& context, const Arguments& arguments) {
     const Clock& clock = context.machine.clock();
     Ticker ticker(clock, arguments.get(kInterval).value_or(kDefaultInterval));
     host::Sampler sampler = sampler_for(context, arguments, {});
+    sampler.spare_the_firmware();
     PortTracker ports;
     TopModel model;
     output::TopView view;
@@ -136,8 +178,7 @@ void top(Context& context, const Arguments& arguments) {
         while (const std::optional<output::Key> key = terminal.next_key()) view.press(*key);
         const bool is_due = clock.uptime() >= due && !view.wants_to_quit();
         if (is_due) show_steps(ports, ports.advance(sampler.next()), model, view);
-        processes.update(ports.latest(), view.shows_processes() ? view.selection_in(model) : "", model,
-                         is_due);
+        processes.update(ports.latest(), view, model, is_due);
         if (is_due) due = ticker.next();
     }
 }

@@ -1,14 +1,19 @@
 #include "output/host/watch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <utility>
 
+#include "base/text.h"
+#include "base/time_budget.h"
 #include "commands/families.h"
 #include "commands/host/replay.h"
 #include "commands/host/sampling.h"
 #include "commands/host/set_sampling.h"
 #include "commands/parameters.h"
 #include "commands/qp_filter.h"
+#include "counters/catalogue/sections.h"
 #include "counters/counter_globs.h"
 #include "counters/port_tracker.h"
 
@@ -72,7 +77,8 @@ public:
           ticker_(clock, arguments.get(kInterval).value_or(kDefaultInterval)),
           left_(arguments.get(kCount)) {}
 
-    bool wait_for_next() { return (!left_ || (*left_)-- > 0) && clock_.sleep_until(ticker_.next()); }
+    bool wait_for_next() { return (!left_ || (*left_)-- > 0) && let_a_beat_pass(); }
+    bool let_a_beat_pass() { return clock_.sleep_until(ticker_.next()); }
 
 private:
     Clock& clock_;
@@ -109,6 +115,7 @@ void watch_ports(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
     Schedule schedule(context.machine.clock(), arguments);
     host::Sampler sampler = sampler_for(context, arguments, scope_for(globs, context.format()));
+    sampler.spare_the_firmware();
     PortTracker ports;
     ports.advance(sampler.first());
     // A port that failed may well have a counter that the others lack.
@@ -132,10 +139,14 @@ void watch_sets(Context& context, const Arguments& arguments) {
     const CounterGlobs globs = arguments.joined(kCounters);
     SetWatch watch(filter_of(arguments));
     host::LinkTracker links = tracker_for(context, arguments);
+    Clock& clock = context.machine.clock();
+    Nanoseconds cost{};
     std::vector<std::string> known_problems;
     const auto sample = [&](const std::vector<Link>& present) {
         std::vector<std::string> problems;
+        const Nanoseconds start = clock.uptime();
         std::vector<SetSample> sets = watch.sample(links, present, problems);
+        cost = clock.uptime() - start;
         for (const std::string& problem : problems) {
             if (std::ranges::count(known_problems, problem) == 0) context.notify(problem);
             context.set_status(1);
@@ -156,11 +167,31 @@ void watch_sets(Context& context, const Arguments& arguments) {
             "no counter set to watch yet; 'rdmastat qp bind' or 'rdmastat qp set link DEV auto pid on' makes "
             "them");
     } else if (known_problems.empty()) {
+        const auto is_asked_in_vain = [&](const CatalogueRow& row) {
+            return row.is_for_whole_port &&
+                   is_needed(globs, CounterKey::of(std::string(row.name), Source::kHw));
+        };
+        if (std::ranges::any_of(mlx5_rows(), is_asked_in_vain) &&
+            std::ranges::any_of(before, &SetSample::misses_congestion))
+            context.notify(kSetsMissCongestion);
         require_known(globs, before,
                       [](const SetSample& found) { return readings_of({.hw = found.set.counters}); });
     }
     WatchPrinter printer = printer_for(context, arguments, WatchPrinter::Layout::kSets);
+    // Each set costs a firmware query.
+    constexpr double kShare = 0.04;
+    TimeBudget budget(kShare, {});
+    bool was_slowed = false;
     for (printer.end_interval(); schedule.wait_for_next(); printer.end_interval()) {
+        if (!arguments.has(kInterval)) {
+            while (!budget.allows(cost, clock.uptime()) && schedule.let_a_beat_pass()) {
+                if (!std::exchange(was_slowed, true))
+                    context.notify(cat("so many sets are read only every ",
+                                       duration_text(std::ceil(budget.period_of(cost))),
+                                       ", to spare the firmware; 'interval' overrides that"));
+            }
+            budget.spend(cost);
+        }
         std::vector<SetSample> after = sample(links.current());
         for (const SetChange& change : set_changes(before, after, context.machine.clock().calendar_time()))
             printer.add(change);

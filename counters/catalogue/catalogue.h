@@ -79,6 +79,9 @@ struct CatalogueRow {
     // The adapter rewrites it once a second, and it stands still in between.
     bool is_refreshed_each_second = false;
 
+    // A counter set lists it too, but the driver never fills it there.
+    bool is_for_whole_port = false;
+
     // The port counter that counts these events too, among others.
     std::string_view part_of = {};
 

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
 # The settings. They are parsed and not sourced, so that a slip is reported and no value is ever run.
-declare -A setting=([check]='' [ports]='' [drain]=critical [boot_grace]=300 [timeout]=8 [path]=''
+declare -A setting=([check]='' [ports]='' [count]=no [drain]=critical [boot_grace]=300 [timeout]=8 [path]=''
     [file]=/var/log/rdmastat-slurm.log)
 
 is_setting() {
     case $1 in
     check | ports) ;;
+    count) [[ $2 =~ ^(yes|no)$ ]] ;;
     drain) [[ $2 =~ ^(never|critical|critical,unknown)$ ]] ;;
     file) [[ $2 =~ ^(/.*)?$ ]] ;;
     path) [[ $2 =~ ^(/[^:]*(:/[^:]*)*)?$ ]] ;;

@@ -19,6 +19,8 @@ source "$here/record.sh"
 source "$here/judge.sh"
 # shellcheck source=deploy/slurm/drain.sh
 source "$here/drain.sh"
+# shellcheck source=deploy/slurm/count.sh
+source "$here/count.sh"
 
 # bounded COMMAND...: leaves its output in $work/out, and in $failure what to say if it fails.
 # The output goes to files, and KILL ends timeout itself, so a process that cannot die holds nobody up.

@@ -123,6 +123,16 @@ void add_counters(const PortReport& port, const Labels& place, MetricSet& metric
         metrics.add("rdma_port_error_resets_total", "Scrapes that found an error counter cleared.", place,
                     static_cast<double>(port.error_resets));
     }
+    if (port.sample.hw_period)
+        metrics.add("rdma_port_hw_counters_period_seconds",
+                    "Counter sets make the hw counters so slow that they are read only this often.", place,
+                    *port.sample.hw_period);
+    for (const auto& [what, age] : {std::pair{"hw_counters", port.hw_age}, {"counter_sets", port.sets_age}}) {
+        if (age)
+            metrics.add("rdma_port_reading_age_seconds",
+                        "The age of values that are too slow to read for each scrape.",
+                        place + Labels{{"of", what}}, *age);
+    }
     for (const OptionalCounter& counter : port.optional_counters) {
         metrics.add("rdma_optional_enabled", "Whether the optional counter counts.",
                     place + Labels{{"counter", counter.name}}, counter.enabled ? 1 : 0);

@@ -7,6 +7,7 @@
 namespace rdmastat::exporter {
 
 PortSample PortSource::read_sample(netlink::Client& rdma, const Link& link, const Plan& plan) {
+    scope_.pacer = plan.pacer;
     if (!plan.keeps_files_open || opened_as_ != link) files_.reset();
     if (plan.keeps_files_open && !files_)
         files_.emplace(host::sysfs_of(link, plan.sources.sysfs), link, Folder::Files::kKeptOpen);
@@ -22,13 +23,23 @@ PortSample PortSource::read_sample(netlink::Client& rdma, const Link& link, cons
 PortReport PortSource::read(netlink::Client& rdma, const Link& link, const Plan& plan) {
     PortReport report;
     PortSample& sample = report.sample = read_sample(rdma, link, plan);
-    const bool has_hw_counters = std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
+    const bool has_hw_counters =
+        sample.hw_period || std::ranges::count(sample.readings, Source::kHw, &Reading::source) > 0;
     if (plan.sources.sysfs_only || !has_hw_counters) return report;
     try {
         report.optional_counters = host::unless_invalid_or_too_large([&] {
                                        return rdma.optional_counters(link);
                                    }).value_or(OptionalCounters{});
-        report.sets = plan.set_totals->read(rdma, link, plan.sources, plan.with_processes);
+        const Nanoseconds start = plan.sources.clock->uptime();
+        if (sets_budget_.allows(sets_cost_, start)) {
+            const Nanoseconds asleep = plan.sources.clock->time_asleep();
+            sets_ = plan.set_totals->read(rdma, link, plan.sources, plan.with_processes);
+            sets_read_at_ = start;
+            sets_budget_.spend(sets_cost_ = plan.sources.clock->time_asleep() - asleep);
+        } else {
+            report.sets_age = in_seconds(start - sets_read_at_);
+        }
+        report.sets = sets_;
     } catch (const Error& error) {
         if (sample.failure.empty()) sample.failure = error.what();
     }

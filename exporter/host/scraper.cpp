@@ -3,8 +3,11 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "base/text.h"
+#include "host/hw_pacer.h"
 
 namespace rdmastat::exporter {
 namespace {
@@ -48,7 +51,8 @@ Scraper::Scraper(std::shared_ptr<host::Machine> machine, const Settings& setting
     : machine_(std::move(machine)),
       settings_(settings),
       log_(std::move(log)),
-      tracker_(tracker_for(*machine_, settings)) {}
+      tracker_(tracker_for(*machine_, settings)),
+      pacer_(settings.once ? nullptr : std::make_shared<host::HwPacer>(*machine_)) {}
 
 // If the list is late, the last one serves.
 std::string Scraper::list_links() {
@@ -65,7 +69,8 @@ std::vector<PortReport> Scraper::read_ports(Nanoseconds allowed) {
     const host::Sources& sources = tracker_.sources();
     // In a copied tree a file may be replaced by another.
     const PortSource::Plan plan{sources, settings_.processes,
-                                !sources.sysfs_only && has_descriptors_for(links_.size()), set_totals_};
+                                !sources.sysfs_only && has_descriptors_for(links_.size()), set_totals_,
+                                pacer_};
     decltype(ports_) ports;
     for (const Link& link : links_) {
         const std::string key = key_of(link, sources);
@@ -84,6 +89,7 @@ std::vector<PortReport> Scraper::read_ports(Nanoseconds allowed) {
         if (outcome.failure.empty()) return;
         reports.back().sample = host::failed_sample(outcome.link, sources, outcome.failure);
     });
+    if (pacer_) pacer_->start_due(links_, false);
     return reports;
 }
 
@@ -98,12 +104,28 @@ void Scraper::judge(Scrape& scrape) {
     scrape.findings = judge_host(evidence, settings_.rules);
 }
 
+// A series that came and went would give no rate.
+void Scraper::bridge_hw_gap(PortReport& report, LastHw& last) {
+    PortSample& sample = report.sample;
+    const auto is_hw = [](const Reading& reading) { return reading.source == Source::kHw; };
+    if (std::ranges::any_of(sample.readings, is_hw)) {
+        last = {{}, sample.uptime};
+        std::ranges::copy_if(sample.readings, std::back_inserter(last.readings), is_hw);
+    } else if (sample.hw_period) {
+        std::ranges::copy(last.readings, std::back_inserter(sample.readings));
+    }
+    if (sample.hw_period && !last.readings.empty()) report.hw_age = in_seconds(sample.uptime - last.uptime);
+}
+
 void Scraper::follow(Scrape& scrape) {
     Snapshot now{.origin = {}, .ports = {}, .passed_over = tracker_.passed_over()};
     for (PortReport& port : scrape.ports) now.ports.push_back(std::move(port.sample));
     auto report = scrape.ports.begin();
+    auto former_hw = std::exchange(last_hw_, {});
     for (const PortTracker::Step& step : history_.advance(std::move(now), machine_->clock().uptime())) {
         report->sample = *step.port;
+        if (step.was_reloaded) former_hw.erase(step.number);
+        bridge_hw_gap(*report, last_hw_[step.number] = std::move(former_hw[step.number]));
         if (!gave_nothing(step.port)) report->errors = step.counters->errors();
         report++->error_resets = step.counters->error_resets();
     }

@@ -35,6 +35,12 @@ public:
     void stop() { machine_->stop(); }
 
 private:
+    struct LastHw {
+        Readings readings;
+        Nanoseconds uptime{};
+    };
+
+    static void bridge_hw_gap(PortReport& report, LastHw& last);
     std::string list_links();
     std::vector<PortReport> read_ports(Nanoseconds allowed);
     void judge(Scrape& scrape);
@@ -45,6 +51,8 @@ private:
     Settings settings_;
     Log log_;
     host::LinkTracker tracker_;
+    std::shared_ptr<host::HwPacer> pacer_;
+    std::map<size_t, LastHw> last_hw_;  // By the tracker's numbers.
     std::vector<Link> links_;
     std::map<std::string, std::shared_ptr<PortSource>> ports_;
     std::shared_ptr<SetTotals> set_totals_ = std::make_shared<SetTotals>();

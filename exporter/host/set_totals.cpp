@@ -60,7 +60,7 @@ SetTotals::PortMemory& SetTotals::memory_of(const Link& link) {
 
 void SetTotals::advance_sets(Sets& sets, const std::vector<SetSample>& samples) {
     Sets living;
-    for (const auto& [link, uptime, set] : samples) {
+    for (const auto& [link, uptime, set, misses_congestion] : samples) {
         SetMemory& memory = living[set.id];
         if (auto known = sets.extract(set.id);
             known && known.mapped().device_index == link.device_index && is_same_set(known.mapped().set, set))

@@ -95,6 +95,7 @@ Json port_json(const PortSample& port) {
     if (!port.cables.empty()) json.set("cables", saved_cables(port.cables));
     if (!port.unreadable.empty()) json.set("unreadable", port.unreadable);
     if (port.port_counters_hidden) json.set("port_counters_hidden", true);
+    json.set("hw_counters_every", port.hw_period);
     if (!port.failure.empty()) json.set("error", port.failure);
     return json;
 }
@@ -137,6 +138,7 @@ PortSample port_in(const JsonInput& json) {
         if (const std::optional<JsonInput> input = json.find(key)) read_field(*input, field);
     };
     read_optional("ifindex", port.ifindex);
+    read_optional("hw_counters_every", port.hw_period);
     PortFacts::for_each_field(port.info, read_optional);
     read_optional("temperature_c", port.info.temperature);
     read_optional("temperature_limit_c", port.info.temperature_limit);

@@ -24,6 +24,7 @@ std::string shape_of(const Snapshot& snapshot) {
                               port.unreadable,
                               port.port_counters_hidden,
                               port.failure});
+        bare.ports.back().hw_period = port.hw_period;
         for (const Reading& reading : port.readings)
             append(names, reading.name, reading.bits == 64 ? ' ' : ',');
         names += '\n';

@@ -115,6 +115,11 @@ void PortLog::add_step(const Difference& moved, std::span<const uint32_t> news, 
         tally->total.amount += {amount.delta, is_told ? Movement::kCounted : amount.movement};
         if (amount.delta == 0) continue;
         std::vector<Rise>& rises = tally->rises;
+        if (const std::optional<double> seconds = moved.changes[position].own_seconds) {
+            account_.borrow(2 * sizeof(Rise));
+            rises.push_back({{step.period.to - *seconds, step.period.to}, *seconds, amount.delta, true});
+            continue;
+        }
         const Period when = step.is_long ? step.period : Period{step.period.to, step.period.to};
         if (rises.empty() || grid_.slot_at(rises.back().when.from) != grid_.slot_at(when.to)) {
             account_.borrow(2 * sizeof(Rise));
@@ -143,7 +148,9 @@ void PortLog::add_step(const Difference& moved, std::span<const uint32_t> news, 
             // A few marks on an idle port are no share of anything.
             const double packets =
                 std::max(packets_of(total(Role::kRxPackets), *received), kFewestPackets * moved.seconds);
-            add(marked_, step, std::min(1.0, static_cast<double>(marks->delta) / packets));
+            const Change& counter = moved.changes[by_role_.at(static_cast<size_t>(Role::kEcnMarks)).front()];
+            const double steps = counter.own_seconds.value_or(moved.seconds) / moved.seconds;
+            add(marked_, step, std::min(1.0, static_cast<double>(marks->delta) / steps / packets));
         }
     } else if (sent) {
         add(gbps_, step, std::nullopt);
@@ -216,8 +223,12 @@ double PortLog::find_bursts_of_loss(Slots slots) {
     for (const auto& [name, tally] : tallies_) {
         if (sign_of_rise(tally.total) != Sign::kLoss) continue;
         lost.values.resize(static_cast<size_t>(grid_.size));
-        for (const Rise& rise : tally.rises)
-            lost[grid_.slot_at(rise.when.to)] += static_cast<float>(rise.count);
+        for (const Rise& rise : tally.rises) {
+            const Slot last = grid_.slot_at(rise.when.to);
+            const Slot first = rise.is_spread ? std::min(grid_.slot_at(rise.when.from) + 1, last) : last;
+            for (Slot slot = first; slot <= last; ++slot)
+                lost[slot] += static_cast<float>(rise.count) / static_cast<float>(last - first + 1);
+        }
     }
     if (lost.values.empty()) return 0;
     std::vector<double> shares;

@@ -50,6 +50,7 @@ private:
         Period when;
         double seconds;
         uint64_t count;
+        bool is_spread = false;  // Its counter is read less often than the others.
     };
     struct Tally {
         Change total;

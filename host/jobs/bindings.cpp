@@ -1,6 +1,7 @@
 #include "host/jobs/bindings.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.h"
 #include "host/hw_counters.h"
@@ -67,17 +68,58 @@ std::vector<uint32_t> Bindings::qps_of_process(uint32_t pid, ProcessTable proces
 
 uint32_t Bindings::bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id) {
     if (qps.size() > 1) check_can_bind(qps, set_id);
-    std::vector<uint32_t> done;
     for (const uint32_t qp : qps) {
         try {
             set_id = rdma_.bind(link_, qp, set_id);
         } catch (const netlink::Refusal& refusal) {
             if (refusal.code() == EPERM) throw;
-            throw Error(explain_bind(refusal, qp, set_id) + progress(done, "bound to", set_id));
+            const std::string reason = explain_bind(refusal, qp, set_id);
+            const std::string left = undo();
+            throw Error(cat(reason, left, left.empty() && qps.size() > 1 ? "; nothing was bound" : ""));
         }
-        done.push_back(qp);
+        made_[qp] = *set_id;
     }
     return set_id.value();
+}
+
+void Bindings::bind_living(const std::vector<uint32_t>& qps) {
+    std::optional<uint32_t> set_id;
+    for (size_t i = 0; i < qps.size();) {
+        try {
+            set_id = rdma_.bind(link_, qps[i], set_id);
+            made_[qps[i++]] = *set_id;
+        } catch (const netlink::Refusal& refusal) {
+            if (refusal.code() == EPERM) throw;
+            if (refusal.code() != ENOENT) throw Error(explain_bind(refusal, qps[i], set_id));
+            // The set may be what has gone, with all QPs before this one.
+            if (set_id && !set_exists(*set_id)) {
+                set_id.reset();
+            } else {
+                ++i;
+            }
+        }
+    }
+}
+
+bool Bindings::unbind_living(uint32_t qp, uint32_t set_id) {
+    try {
+        rdma_.unbind(link_, qp, set_id);
+        return true;
+    } catch (const netlink::Refusal& refusal) {
+        if (refusal.code() == ENOENT) return false;
+        if (refusal.code() == EPERM) throw;
+        throw Error(explain_unbind(refusal, qp, set_id));
+    }
+}
+
+std::string Bindings::undo() {
+    std::vector<uint32_t> left;
+    for (const auto& [qp, set_id] : std::exchange(made_, {})) {
+        if (objection([&, qp = qp, set_id = set_id] { unbind_living(qp, set_id); })) left.push_back(qp);
+    }
+    return left.empty() ? ""
+                        : cat("; lqpn ", NumberSet::of(left).text(), " on ", link_.name(),
+                              " could not be unbound again");
 }
 
 void Bindings::unbind(const std::vector<uint32_t>& qps, uint32_t set_id) {

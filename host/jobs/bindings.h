@@ -13,6 +13,9 @@
 
 namespace rdmastat::host {
 
+// The kernel cannot send a set of more than about 2,600 QPs, and such a set hides those after it.
+inline constexpr size_t kMostQpsInSet = 2000;
+
 // Binds one port's QPs to counter sets by hand.
 //
 // The kernel's codes say little here: ENOMEM is a bound QP or a driver without QP counters, and EINVAL is any
@@ -27,14 +30,25 @@ public:
     // The id of a thread, unless it is the main one, stands for the QPs that it made.
     std::vector<uint32_t> qps_of_process(uint32_t pid, ProcessTable processes);
 
-    // Returns the set's id. Without one, it makes a new set.
+    // Returns the set's id. Without one, it makes a new set. If it fails, none of them stays bound.
     uint32_t bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id);
+
+    // To a new set, passing over those that have gone meanwhile. After a failure, undo() is the caller's.
+    void bind_living(const std::vector<uint32_t>& qps);
+
+    // What this object has bound, from QP to set.
+    const std::map<uint32_t, uint32_t>& made() const { return made_; }
+
+    // Takes that back. Returns words for the end of a message about what stays, or else nothing.
+    std::string undo();
+
     void unbind(const std::vector<uint32_t>& qps, uint32_t set_id);
     void unbind_all(uint32_t set_id);
 
-private:
-    std::vector<QueuePair> qps_of_port();
-    bool set_exists(uint32_t set_id);
+    // Whether it was bound: it may have gone meanwhile.
+    bool unbind_living(uint32_t qp, uint32_t set_id);
+
+    const Link& link() const { return link_; }
 
     // From QP to set, as far as the kernel can list them.
     struct Holders {
@@ -43,7 +57,12 @@ private:
     };
     Holders holders();
 
+    // Throws if auto mode is on, or there is no such set.
     void check_port_and_set(std::optional<uint32_t> set_id);
+
+private:
+    std::vector<QueuePair> qps_of_port();
+    bool set_exists(uint32_t set_id);
     void check_can_bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id);
     void check_can_unbind(const std::vector<uint32_t>& qps, uint32_t set_id);
     std::string explain_bind(const netlink::Refusal& refusal, uint32_t qp, std::optional<uint32_t> set_id);
@@ -51,6 +70,7 @@ private:
 
     netlink::Client& rdma_;
     Link link_;
+    std::map<uint32_t, uint32_t> made_;
 };
 
 }  // namespace rdmastat::host

@@ -49,7 +49,7 @@ SetSamples sample_counter_sets(netlink::Client& rdma, const Link& link, const Co
     netlink::CounterSets found = read_counter_sets(rdma, link, filter, sources.procfs);
     const Nanoseconds middle = sources.clock->halfway_since(start);
     SetSamples result{{}, found.cut_short};
-    for (CounterSet& set : found.sets) result.samples.push_back({link, middle, std::move(set)});
+    for (CounterSet& set : found.sets) result.samples.push_back(sample_of(link, middle, std::move(set)));
     return result;
 }
 

@@ -26,7 +26,7 @@ struct SetSamples {
     bool cut_short = false;
 };
 
-// The same, with the time of the reading.
+// The same for our own views: with the time of the reading, and only the counters that a set fills.
 SetSamples sample_counter_sets(netlink::Client& rdma, const Link& link, const CounterSetFilter& filter,
                                const Sources& sources);
 

@@ -53,16 +53,24 @@ private:
 };
 
 // `process_of_qp` lacks QPs that are newer than it, which say nothing.
-std::optional<uint32_t> process_of_set(const CounterSet& set,
-                                       const std::map<uint32_t, std::optional<uint32_t>>& process_of_qp) {
+void name_holders(CounterSet& set, const std::map<uint32_t, std::optional<uint32_t>>& process_of_qp) {
     std::set<uint32_t> pids;
+    bool has_unknown = false;
     for (const uint32_t qp : set.qps) {
         const auto found = process_of_qp.find(qp);
         if (found == process_of_qp.end()) continue;
-        if (!found->second) return std::nullopt;
-        pids.insert(*found->second);
+        has_unknown |= !found->second;
+        if (found->second) pids.insert(*found->second);
     }
-    return only_one_of(pids);
+    set.owner.pid = has_unknown ? std::nullopt : only_one_of(pids);
+    if (!set.owner.pid) set.sharers.assign(pids.begin(), pids.end());
+}
+
+// By hand, a QP of any process can join a set.
+bool has_same_holders(const SetSample& old, const SetSample& now, bool is_by_pid) {
+    if (old.set.id != now.set.id || old.link != now.link) return false;
+    if (!is_by_pid) return old.set.qps == now.set.qps;
+    return std::ranges::find_first_of(old.set.qps, now.set.qps) != old.set.qps.end();
 }
 
 }  // namespace
@@ -80,32 +88,39 @@ std::vector<QueuePair> read_owned_qps(netlink::Client& rdma, const Link& link, P
     return qps;
 }
 
+bool is_anchor(const QueuePair& qp, const ProcessTable& processes) {
+    return qp.state == kResetState && qp.owner.pid && processes.command_of(*qp.owner.pid) == "rdmastat";
+}
+
 void name_set_owners(netlink::Client& rdma, std::vector<SetSample>& sets, ProcessTable& processes,
                      const std::function<std::vector<QueuePair>()>& qps,
                      const std::vector<SetSample>& earlier) {
+    // Only the port's mode tells the set of an ended thread from one that is by type. The kernel does not
+    // turn a mode on while there are sets, so they are all of the present one.
+    const bool is_by_pid =
+        std::ranges::any_of(sets, [](const SetSample& sample) { return is_nameless(sample.set.owner); }) &&
+        unless_invalid([&] { return rdma.auto_mode(sets.front().link); }).value_or(AutoMode{}).by_pid;
     std::vector<CounterSet*> nameless;
     for (SetSample& sample : sets) {
         Owner& owner = sample.set.owner;
         owner.pid = owner.thread ? std::optional(processes.process_of(*owner.thread)) : std::nullopt;
         if (!is_nameless(owner)) continue;
         // Listing QPs costs a firmware query for each.
-        const auto known = std::ranges::find_if(earlier, [&](const SetSample& old) {
-            return old.set.id == sample.set.id && old.link == sample.link &&
-                   std::ranges::find_first_of(old.set.qps, sample.set.qps) != old.set.qps.end();
-        });
-        if (known == earlier.end()) {
-            nameless.push_back(&sample.set);
-        } else {
+        const auto known = std::ranges::find_if(
+            earlier, [&](const SetSample& old) { return has_same_holders(old, sample, is_by_pid); });
+        if (known != earlier.end()) {
             owner.pid = known->set.owner.pid;
+            sample.set.sharers = known->set.sharers;
+        } else if (is_by_pid || !sample.set.qp_type) {
+            nameless.push_back(&sample.set);
         }
     }
-    // Only the port's mode tells such a set from one that is by type or was bound by hand. The kernel does
-    // not turn a mode on while there are sets, so they are all of the present one.
-    if (!nameless.empty() &&
-        unless_invalid([&] { return rdma.auto_mode(sets.front().link); }).value_or(AutoMode{}).by_pid) {
+    if (!nameless.empty()) {
         std::map<uint32_t, std::optional<uint32_t>> process_of_qp;
-        for (const QueuePair& qp : qps()) process_of_qp[qp.number] = qp.owner.pid;
-        for (CounterSet* set : nameless) set->owner.pid = process_of_set(*set, process_of_qp);
+        for (const QueuePair& qp : unless_invalid(qps).value_or(std::vector<QueuePair>{})) {
+            if (!is_anchor(qp, processes)) process_of_qp[qp.number] = qp.owner.pid;
+        }
+        for (CounterSet* set : nameless) name_holders(*set, process_of_qp);
     }
     for (SetSample& sample : sets) {
         Owner& owner = sample.set.owner;

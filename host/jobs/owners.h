@@ -14,8 +14,12 @@ namespace rdmastat::host {
 // process that uses its verbs context, and has no pid unless exactly one is seen to.
 std::vector<QueuePair> read_owned_qps(netlink::Client& rdma, const Link& link, ProcessTable& processes);
 
-// Puts the process and its name in each of one port's sets that auto mode made for a thread. Where the thread
-// has ended, `qps` is called for the result of read_owned_qps(), unless `earlier` has the set.
+// Whether it is one that `run own` has made, only to keep a counter set alive. It carries nothing.
+bool is_anchor(const QueuePair& qp, const ProcessTable& processes);
+
+// Puts the process and its name in each of one port's sets, except those of auto mode by type alone. Where
+// the kernel names no thread, `qps` is called for the result of read_owned_qps(), unless `earlier` has the
+// set.
 void name_set_owners(netlink::Client& rdma, std::vector<SetSample>& sets, ProcessTable& processes,
                      const std::function<std::vector<QueuePair>()>& qps,
                      const std::vector<SetSample>& earlier = {});

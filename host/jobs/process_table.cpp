@@ -61,6 +61,16 @@ Process ProcessTable::describe(uint32_t pid) {
     return process;
 }
 
+bool ProcessTable::descends_from(uint32_t pid, uint32_t ancestor) const {
+    // Pids that are given away during the walk could close a circle.
+    constexpr int kMostGenerations = 1000;
+    for (int generation = 0; pid > 1 && generation < kMostGenerations; ++generation) {
+        pid = status_field(procfs_, pid, "PPid").value_or(0);
+        if (pid == ancestor) return true;
+    }
+    return false;
+}
+
 std::optional<std::string> ProcessTable::job_of(uint32_t pid) {
     const std::string cgroups = read_attribute(cat(procfs_, '/', pid, "/cgroup")).value_or("");
     std::optional<std::string> job = job_in_cgroups(cgroups);

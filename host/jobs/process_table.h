@@ -21,6 +21,7 @@ public:
     std::optional<std::string> command_of(uint32_t pid) const;
     Process describe(uint32_t pid);
     std::optional<std::string> job_of(uint32_t pid);
+    bool descends_from(uint32_t pid, uint32_t ancestor) const;
 
 private:
     std::optional<std::string> job_of_step(const std::string& step) const;

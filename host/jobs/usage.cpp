@@ -31,15 +31,20 @@ DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, co
                       .sets = {},
                       .processes = {},
                       .cut_short = {}};
+    const std::vector<QueuePair> all = usage.qps;
+    for (const QueuePair& qp : all) {
+        if (is_anchor(qp, processes)) usage.anchors.insert(qp.number);
+    }
     std::erase_if(usage.qps, [&](const QueuePair& qp) {
-        return qp.owner.kernel_module || (qp.port && std::ranges::count(links, *qp.port, &Link::port) == 0);
+        return qp.owner.kernel_module || usage.anchors.contains(qp.number) ||
+               (qp.port && std::ranges::count(links, *qp.port, &Link::port) == 0);
     });
     if (usage.qps.empty()) return usage;
     name_srd_qps(usage.qps, links.front().device, sources.sysfs);
 
     for (const Link& link : links) {
         SetSamples found = sample_counter_sets(rdma, link, {}, sources);
-        name_set_owners(rdma, found.samples, processes, [&] { return usage.qps; });
+        name_set_owners(rdma, found.samples, processes, [&] { return all; });
         std::ranges::move(found.samples, std::back_inserter(usage.sets));
         if (found.cut_short) usage.cut_short.push_back(link);
     }

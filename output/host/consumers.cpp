@@ -4,6 +4,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "model/job.h"
 #include "model/number_set.h"
 #include "output/change.h"
 #include "output/link.h"
@@ -12,33 +13,6 @@
 
 namespace rdmastat::output {
 namespace {
-
-void add_tally(Json& json, const SetCounters& tally) {
-    Json counters = Json::object();
-    for (const Counter& counter : tally.counters) counters.set(counter.name, counter.value);
-    json.set("counters", std::move(counters));
-    if (!tally.moved) return;
-    json.set("seconds", tally.moved->seconds);
-    add_difference(json, *tally.moved);
-}
-
-// Counters at zero are left out, and the line for none says so.
-std::string tally_text(const SetCounters& tally, std::string_view indent) {
-    Table table({{}, {.title = "", .align = Align::kRight}, {.title = "", .align = Align::kRight}});
-    if (tally.moved) {
-        for (const Change& change : tally.moved->changes) {
-            if (change.amount != Amount{})
-                table.add({change.name, amount_text(change.amount),
-                           rate_text(*tally.moved, change.amount, per_second)});
-        }
-    } else {
-        for (const Counter& counter : tally.counters) {
-            if (counter.value > 0) table.add({counter.name, cat(counter.value)});
-        }
-    }
-    if (table.empty()) return cat(indent, tally.moved ? "nothing moved\n" : "all counters are 0\n");
-    return table.take_rows(indent);
-}
 
 Row row_of(const Consumer& consumer, Grouping grouping) {
     const Process& process = consumer.process;
@@ -59,6 +33,32 @@ Row row_of(const Consumer& consumer, Grouping grouping) {
 }
 
 }  // namespace
+
+void add_tally(Json& json, const SetCounters& tally) {
+    Json counters = Json::object();
+    for (const Counter& counter : tally.counters) counters.set(counter.name, counter.value);
+    json.set("counters", std::move(counters));
+    if (!tally.moved) return;
+    json.set("seconds", tally.moved->seconds);
+    add_difference(json, *tally.moved);
+}
+
+std::string tally_text(const SetCounters& tally, std::string_view indent) {
+    Table table({{}, {.title = "", .align = Align::kRight}, {.title = "", .align = Align::kRight}});
+    if (tally.moved) {
+        for (const Change& change : tally.moved->changes) {
+            if (change.amount != Amount{})
+                table.add({change.name, amount_text(change.amount),
+                           rate_text(*tally.moved, change.amount, per_second)});
+        }
+    } else {
+        for (const Counter& counter : tally.counters) {
+            if (counter.value > 0) table.add({counter.name, cat(counter.value)});
+        }
+    }
+    if (table.empty()) return cat(indent, tally.moved ? "nothing moved\n" : "all counters are 0\n");
+    return table.take_rows(indent);
+}
 
 Json consumer_json(const Consumer& consumer, Grouping grouping) {
     const Process& process = consumer.process;
@@ -125,6 +125,8 @@ std::string consumers_text(const std::vector<Consumer>& consumers, Grouping grou
     return text;
 }
 
+std::string congestion_remark() { return '\n' + paragraph(cat(kSetsMissCongestion, '.')); }
+
 std::string binding_advice(const Consumer& consumer, bool auto_mode_is_on) {
     const std::string link = printable(shell_word(consumer.link_name()));
     const std::string start =
@@ -133,7 +135,9 @@ std::string binding_advice(const Consumer& consumer, bool auto_mode_is_on) {
         return start +
                "\n  Auto mode binds only QPs that are set up after it, and only if the driver has QP "
                "counters.\n";
-    return cat(start, "\n  One process:   rdmastat qp bind link ", link, " pid ",
+    const std::string job = printable(shell_word(id_of_job(consumer.process.job.value_or(""))));
+    return cat(start, consumer.process.job ? cat("\n  One job:       rdmastat qp bind job ", job) : "",
+               "\n  One process:   rdmastat qp bind link ", link, " pid ",
                consumer.pids.empty() ? "PID" : cat(consumer.pids.front()),
                "\n  All new ones:  rdmastat qp set link ", link, " auto pid on\n");
 }

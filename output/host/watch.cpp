@@ -36,7 +36,8 @@ Table traffic_table(const WatchPrinter::Style& style) {
 Table counter_table(Layout layout) {
     constexpr Align kRight = Align::kRight;
     std::vector<Column> columns{{"time"}, {"link"}};
-    if (layout == Layout::kSets) columns.insert(columns.end(), {{"cntn", kRight}, {"pid", kRight}, {"comm"}});
+    if (layout == Layout::kSets)
+        columns.insert(columns.end(), {{"cntn", kRight}, {"lqpn"}, {"pid", kRight}, {"comm"}});
     columns.insert(columns.end(),
                    {{"counter", Align::kLeft, 26}, {"delta", kRight, 12}, {"rate/s", kRight, 9}});
     return Table(columns);
@@ -53,6 +54,14 @@ std::string_view csv_titles_for(Layout layout) {
 
 std::string cell(const std::optional<Amount>& amount) {
     return amount && amount->is_exact() ? cat(amount->delta) : "";
+}
+
+// Or how many they are, if that would be long.
+std::string numbers_text(const std::vector<uint32_t>& numbers, std::string_view noun) {
+    constexpr size_t kWidest = 20;
+    if (numbers.empty()) return std::string(kAbsent);
+    const std::string text = NumberSet::of(numbers).text();
+    return text.size() <= kWidest ? text : cat(numbers.size(), ' ', noun);
 }
 
 std::string note(std::string_view label, const std::vector<std::string>& items) {
@@ -97,8 +106,12 @@ void WatchPrinter::add(const SetChange& change) {
     const Owner& owner = change.set.owner;
     const std::string absent(format_.csv ? "" : kAbsent);
     Row row = start_row(change.change);
-    row.insert(row.end(),
-               {cat(change.set.id), owner.pid ? cat(*owner.pid) : absent, owner.command.value_or(absent)});
+    row.push_back(cat(change.set.id));
+    if (!format_.csv) row.push_back(numbers_text(change.set.qps, "QPs"));
+    row.push_back(owner.pid     ? cat(*owner.pid)
+                  : format_.csv ? absent
+                                : numbers_text(change.set.sharers, "processes"));
+    row.push_back(owner.command.value_or(absent));
     add_counters(row, change.change);
 }
 
@@ -192,7 +205,8 @@ void WatchPrinter::add_counters(const Row& start, const PortChange& port) {
         }
     }
     if (format_.csv) return;
-    if (shown == 0) table_.add(continued({style_.shows ? "(no such counter here)" : "(nothing moved)"}));
+    const char* lack = port.hw_period ? "(not read this time)" : "(no such counter here)";
+    if (shown == 0) table_.add(continued({style_.shows ? lack : "(nothing moved)"}));
     notes_.resize(notes_.size() + std::max<size_t>(shown, 1));
     notes_.back() = notes_on_link(port);
     // This table has no column that could show it.

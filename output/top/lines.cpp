@@ -140,8 +140,8 @@ Pane counter_pane(const TopPort& port, const Canvas& canvas) {
     return pane;
 }
 
-Pane process_pane(const TopPort& port, std::string_view table) {
-    Pane pane{port.name + "  processes", "", {}};
+Pane table_pane(std::string title, std::string_view table) {
+    Pane pane{std::move(title), "", {}};
     for (size_t end = 0; (end = table.find('\n')) != std::string_view::npos; table.remove_prefix(end + 1)) {
         std::string line = cat(' ', table.substr(0, end));
         if (pane.titles.empty()) {

@@ -35,6 +35,6 @@ struct Pane {
 // Every counter of the port that has moved, errors first, with its meaning.
 Pane counter_pane(const TopPort& port, const Canvas& canvas);
 
-Pane process_pane(const TopPort& port, std::string_view table);
+Pane table_pane(std::string title, std::string_view table);
 
 }  // namespace rdmastat::output

@@ -32,7 +32,7 @@ struct TopPort {
 struct TopModel {
     Origin origin;
     std::vector<TopPort> ports;
-    // The processes on the selected port, as `ps` prints them, while their pane is open.
+    // The processes or QPs on the selected port, as `ps` prints them, while their pane is open.
     std::string processes;
 
     std::string news;  // The latest.

@@ -15,13 +15,14 @@ namespace {
 
 constexpr std::array<std::string_view, 5> kOrderNames{"name", "sent", "received", "errors", "congestion"};
 
-Line host_keys_line(const Canvas& canvas, bool zoomed, bool shows_processes) {
+Line host_keys_line(const Canvas& canvas, bool zoomed, TopView::Detail detail) {
     const KeyHelp keys[] = {
         {"q", "quit"},
         {canvas.unicode ? "↑↓" : "j/k", zoomed ? "scroll" : "select"},
         {"s", "sort"},
         {"r", "reverse"},
-        {"p", shows_processes ? "counters" : "processes"},
+        {"p", detail == TopView::Detail::kProcesses ? "counters" : "processes"},
+        {"c", detail == TopView::Detail::kQps ? "counters" : "QPs"},
         {"Enter", zoomed ? "back" : "zoom"},
         {"?", "keys"},
     };
@@ -37,6 +38,7 @@ Screen host_keys_screen(const Canvas& canvas) {
         {"s", "Sort by name, sent, received, errors or congestion"},
         {"r", "Reverse the order"},
         {"p", "Show the port's processes, or its counters again"},
+        {"c", "Show the port's connections (QPs), the worst first"},
         {"Ctrl-L", "Draw the screen anew"},
         {"q", "Quit"},
     };
@@ -55,7 +57,9 @@ void TopView::press(Key key) {
     if (is('?')) shows_keys_ = true;
     if (is('r')) reversed_ = !reversed_;
     if (is('s')) order_ = static_cast<Order>((static_cast<size_t>(order_) + 1) % kOrderNames.size());
-    if (is('p')) shows_processes_ = !shows_processes_;
+    const auto toggle = [&](Detail detail) { detail_ = detail_ == detail ? Detail::kCounters : detail; };
+    if (is('p')) toggle(Detail::kProcesses);
+    if (is('c')) toggle(Detail::kQps);
     if (is('\n')) zoomed_ = !zoomed_;
     // Whoever sorts wants to see the top of the list.
     if (is('r') || is('s')) pending_move_ = -kAllTheWay;
@@ -135,9 +139,12 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
         first_row_ = scrolled_to(selected, first_row_, rows, ports.size());
         for (size_t i = first_row_; i < first_row_ + rows; ++i)
             screen.push_back(list.line(*ports[i], i == selected));
-        draw_pane(shows_processes_ ? process_pane(*ports[selected], model.processes)
-                                   : counter_pane(*ports[selected], canvas),
-                  room - rows, canvas, screen);
+        draw_pane(
+            detail_ == Detail::kCounters
+                ? counter_pane(*ports[selected], canvas)
+                : table_pane(cat(ports[selected]->name, detail_ == Detail::kQps ? "  QPs" : "  processes"),
+                             model.processes),
+            room - rows, canvas, screen);
     }
 
     const std::string shown = rows < ports.size() ? cat(first_row_ + 1, '-', first_row_ + rows, " of ") : "";
@@ -148,7 +155,7 @@ Screen TopView::draw(const TopModel& model, const Canvas& canvas) {
                        reversed_ ? ", reversed" : ""))}};
     screen.resize(canvas.height - 2);
     screen.push_back({{' ' + printable(model.news), Style::kWarning}});
-    screen.push_back(host_keys_line(canvas, zoomed_, shows_processes_));
+    screen.push_back(host_keys_line(canvas, zoomed_, detail_));
     return screen;
 }
 

@@ -15,7 +15,9 @@ public:
     void press(Key key);
     bool wants_to_quit() const { return quit_; }
 
-    bool shows_processes() const { return shows_processes_; }
+    // What stands below the list, for the selected port.
+    enum class Detail { kCounters, kProcesses, kQps };
+    Detail detail() const { return detail_; }
 
     // The name of the selected port, once the keys so far have had their effect.
     const std::string& selection_in(const TopModel& model);
@@ -35,7 +37,7 @@ private:
     Order order_ = Order::kName;
     bool reversed_ = false;
     bool zoomed_ = false;
-    bool shows_processes_ = false;
+    Detail detail_ = Detail::kCounters;
     bool shows_keys_ = false;
     bool quit_ = false;
     std::string selected_;

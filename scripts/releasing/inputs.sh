@@ -4,7 +4,7 @@
 
 # Debian 11's archives call nothing that glibc 2.28 lacks, and its ncurses looks for terminfo where Red Hat has it too.
 # Debian 13's zlib needs no newer glibc either.
-library_packages=('bullseye linux-libc-dev libncurses-dev libtinfo6 libibmad-dev libibumad-dev libevent-dev'
+library_packages=('bullseye linux-libc-dev libncurses-dev libtinfo6 libibmad-dev libibumad-dev libibverbs-dev libevent-dev'
     'trixie zlib1g-dev')
 
 fetch_toolchain() {

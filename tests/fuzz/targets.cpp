@@ -16,6 +16,7 @@
 #include "files/gzip.h"
 #include "files/ibdiagnet/db_csv_file.h"
 #include "host/setup/lldp.h"
+#include "host/jobs/peers.h"
 #include "model/signal_json.h"
 #include "netlink/dcb.h"
 #include "output/cables.h"
@@ -111,7 +112,9 @@ void netlink_replies(const std::string& input) {
                                          "set link all optional-counters all",
                                          "qp bind link a/1 pid 1",
                                          "qp unbind link a/1 cntn 1",
-                                         "watch count 1 counters *"};
+                                         "watch count 1 counters *",
+                                         "-j ps by qp interval 1",
+                                         "qp bind job 1 each"};
     if (input.size() < 2) return;
     Subject subject;
     const std::string payload = input.substr(2);
@@ -399,6 +402,14 @@ void lldp_replies(const std::string& input) {
     }
 }
 
+void qp_lists(const std::string& input) {
+    static Subject subject;
+    const std::string path = subject.files.write("input", input);
+    subject.try_out("ps from " + path);
+    subject.try_out("-j ps from " + path);
+    host::peer_in_mlx5_dump(std::as_bytes(std::span(input)), {{0, 0}, {17, 18}});
+}
+
 constexpr FuzzTarget kTargets[] = {
     {"dcb_replies", dcb_replies},         {"lldp_replies", lldp_replies},
     {"command_lines", command_lines},     {"netlink_replies", netlink_replies},
@@ -409,6 +420,7 @@ constexpr FuzzTarget kTargets[] = {
     {"recordings", recordings},           {"cables_files", cables_files},
     {"known_files", known_files},         {"fabric_recordings", fabric_recordings},
     {"job_logs", job_logs},
+    {"qp_lists", qp_lists},
 };
 
 }  // namespace

@@ -28,8 +28,8 @@ Result ProgramTest::run(std::string_view command_line) {
     output::Stream err(err_file.get(), "standard error");
     host::Machine machine(connector, clock, files.path("sys"), files.path("proc"));
     machine.ask_agents_with(ask_agent);
-    const int status = run_program(split_words(command_line),
-                                   {machine, out, err, fabric_connector, false, files.path("etc")});
+    const int status = run_program(split_words(command_line), {machine, out, err, fabric_connector, false,
+                                                               files.path("etc"), files.path("run")});
     return {status, read_file(files.path("stdout")), read_file(files.path("stderr"))};
 }
 

@@ -99,7 +99,18 @@ void RecordedHost::run(size_t samples, const std::function<void(size_t)>& script
         if (!recorder_)
             recorder_.emplace(folder_, snapshot.origin.host,
                               files::Recorder::Settings{kInterval, 14 * 86400, false});
-        recorder_->append(snapshot, jobs, uptime_);
+        if (samples_for_each_hw_reading == 1) {
+            recorder_->append(snapshot, jobs, uptime_);
+            continue;
+        }
+        Snapshot paced = snapshot;
+        for (PortSample& port : paced.ports) {
+            port.hw_period = kInterval * static_cast<double>(samples_for_each_hw_reading);
+            if (sample % samples_for_each_hw_reading != 0)
+                std::erase_if(port.readings,
+                              [](const Reading& reading) { return reading.source == Source::kHw; });
+        }
+        recorder_->append(paced, jobs, uptime_);
     }
 }
 

@@ -26,6 +26,7 @@ public:
     PortJobs jobs{8};
     std::vector<double> gbps = std::vector<double>(8, 136);
     bool is_recording = true;
+    size_t samples_for_each_hw_reading = 1;
 
 private:
     std::string folder_;

@@ -31,7 +31,7 @@ TEST_F(Changes, APortThatRefusesIsNamedAndSoAreThoseThatChanged) {
                       fails_with("these were changed: a/1, c/1")));
 }
 
-TEST_F(Changes, ABindThatStopsSaysWhichQpsWereBound) {
+TEST_F(Changes, ABindThatStopsAndCannotGoBackSaysWhichQpsStayBound) {
     std::string qps;
     for (uint32_t qp = 17; qp <= 20; ++qp)
         qps += attribute(RDMA_NLDEV_ATTR_RES_QP_ENTRY, u32(RDMA_NLDEV_ATTR_RES_LQPN, qp));
@@ -46,8 +46,9 @@ TEST_F(Changes, ABindThatStopsSaysWhichQpsWereBound) {
                              ? refusal(EIO)
                              : message(u32(RDMA_NLDEV_ATTR_STAT_COUNTER_ID, 4))};
     });
-    EXPECT_THAT(run("qp bind link a/1 lqpn 17-20"),
-                AllOf(fails_with("cannot bind QP 19"), fails_with("lqpn 17-18 were bound to counter 4")));
+    EXPECT_THAT(
+        run("qp bind link a/1 lqpn 17-20"),
+        AllOf(fails_with("cannot bind QP 19"), fails_with("lqpn 17-18 on a/1 could not be unbound again")));
 }
 
 }  // namespace

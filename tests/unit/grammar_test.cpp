@@ -140,7 +140,7 @@ TEST(Grammar, MistakesNameTheWordAndWhatFits) {
     EXPECT_THAT(mistake_in("qp show cntn 4-1"), HasSubstr("runs backwards"));
     EXPECT_THAT(mistake_in("qp show cntn 4294967296"), HasSubstr("not a number"));
     EXPECT_THAT(mistake_in("qp show qp-type xx"), HasSubstr("unknown QP type 'xx'"));
-    EXPECT_THAT(mistake_in("qp unbind link a"), HasSubstr("needs cntn N"));
+    EXPECT_THAT(mistake_in("qp set link a"), HasSubstr("needs auto type|pid"));
     EXPECT_THAT(mistake_in("set link a optional-counters x,+y"), HasSubstr("mixes"));
     EXPECT_THAT(mistake_in("-x"), HasSubstr("unknown option '-x'"));
     EXPECT_THAT(mistake_in("--jobs 0"), HasSubstr("from 1 to"));

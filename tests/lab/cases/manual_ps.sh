@@ -17,4 +17,5 @@ set_the_scene() {
     esac
     example=${example/4242/$pid}
 }
-examples_hold rdmastat-ps.8 set_the_scene
+# connections.sh and own.sh have the traffic for the other examples.
+examples_hold rdmastat-ps.8 set_the_scene 'rdmastat (ps$|ps pid|ps by job|qp bind link)'

@@ -63,6 +63,8 @@ plant lab0 rx_prio3_pause 9
 shows 'rx_prio3_pause'
 terminal send-keys p
 shows "$pid*solver*nothing moved"
+terminal send-keys c
+shows "lab0/1  QPs*RQPN*RC/INIT*$pid*solver*idle"
 terminal send-keys q
 shows 'ended with 0'
 

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counters/qp_report.h"
+
+namespace rdmastat::files {
+
+// What `rdmastat -j ps by qp` printed on many hosts: as it is, or as clush, pdsh or srun gathered it.
+class QpLists {
+public:
+    // A file, a folder of them, or "-".
+    void read(const std::string& path);
+
+    // What hosts said besides their lists, such as that they could not be reached.
+    std::vector<std::string> complaints() const;
+
+    // Throws if there was no list at all.
+    std::vector<QpReport> take();
+
+private:
+    void read_file(const std::string& path);
+    void add_list(std::string_view text, std::string_view label);
+
+    std::vector<QpReport> qps_;
+    std::set<QpEnd> seen_;
+    std::vector<std::string> other_lines_;
+    size_t lists_ = 0;
+    size_t bytes_ = 0;
+};
+
+}  // namespace rdmastat::files
