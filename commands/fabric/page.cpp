@@ -1,23 +1,12 @@
-#include "output/page/page.h"
-
-#include "base/process/last_words.h"
 #include "base/saving.h"
-#include "base/text.h"
 #include "commands/fabric/check.h"
 #include "commands/fabric/session.h"
 #include "commands/families.h"
+#include "commands/page_file.h"
+#include "output/page/fabric_page.h"
 
 namespace rdmastat::commands {
 namespace {
-
-// Or `fabric report dump.net` would write over the dump that it was meant to read.
-std::string parse_page_name(std::string_view text) {
-    const std::string name = lower_case(text);
-    if (!name.ends_with(".html") && !name.ends_with(".htm"))
-        throw Error(cat("unexpected word ", quote(text),
-                        "; expected the page to write, whose name ends in .html, or see help"));
-    return std::string(text);
-}
 
 constexpr Parameter<std::string> kPageFile{
     {.value = "FILE.html", .offer = cli::kOfferFiles, .summary = "The page to write."}, parse_page_name};
@@ -27,17 +16,14 @@ void write_page(Context& context, const Arguments& arguments) {
     const std::string path = arguments.get(kPageFile).value_or("");
     require_savable(path);
     bool is_saved = false;
-    judge_fabric(context, arguments,
-                 [&](const fabric::Evidence& evidence, const CheckSet& checks, const CheckSet& dropped,
-                     const Verdict& verdict) {
-                     try {
-                         save_file(path, output::page_text(
-                                             {evidence, checks, dropped, verdict, arguments.get(kFrom)}));
-                         is_saved = true;
-                     } catch (const std::exception& error) {
-                         context.report(message_of(error));
-                     }
-                 });
+    judge_fabric(
+        context, arguments,
+        [&](const fabric::Evidence& evidence, const CheckSet& checks, const CheckSet& dropped,
+            const Verdict& verdict) {
+            is_saved = save_page(context, path, [&] {
+                return output::fabric_page_text({evidence, checks, dropped, verdict, arguments.get(kFrom)});
+            });
+        });
     if (!is_saved && context.status() == 0) context.set_status(exit_status_of(Severity::kUnknown));
 }
 

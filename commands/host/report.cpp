@@ -3,14 +3,18 @@
 #include <algorithm>
 
 #include "base/process/worker_pool.h"
+#include "base/saving.h"
 #include "base/text.h"
 #include "commands/families.h"
 #include "commands/host/health.h"
 #include "commands/host/log_question.h"
 #include "commands/host/replay.h"
+#include "commands/page_file.h"
+#include "files/recording/fabrics_at.h"
 #include "files/recording/summaries.h"
 #include "model/job.h"
 #include "output/host/timeline.h"
+#include "output/page/incident_page.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -37,6 +41,13 @@ constexpr Parameter<std::string> kJobLog{{.keyword = "log",
 
 constexpr Word kByJobs{
     {.keyword = "by job", .summary = "List the jobs, each with its hosts, traffic and verdict."}};
+
+constexpr Parameter<std::string> kReportPage{
+    {.keyword = "output",
+     .value = "FILE.html",
+     .offer = cli::kOfferFiles,
+     .summary = "Also write a web page with the traffic and a heat map."},
+    parse_page_name};
 
 std::vector<std::string> folders_of(const Arguments& arguments) {
     std::vector<std::string> folders;
@@ -77,10 +88,21 @@ std::optional<Period> span_of_lone_label(const std::vector<history::HostSummary>
     return is_shared ? std::nullopt : host.covered;
 }
 
+void save_report_page(Context& context, const std::string& path, const history::Report& report,
+                      const files::Recordings& found) {
+    const bool is_saved = save_page(context, path, [&] {
+        const fabric::NameMap names = fabric::load_name_map(context.options().access.name_map, context.etc);
+        return output::incident_page_text(report, files::fabrics_at(found, report.cluster().covered, names));
+    });
+    if (!is_saved && context.status() == 0) context.set_status(exit_status_of(Severity::kUnknown));
+}
+
 void report_on_recordings(Context& context, const Arguments& arguments) {
     const HealthRules rules = health_rules_of(context, arguments);
     const Grading grading(context, arguments);
     const std::optional<std::string> job = arguments.get(kJob);
+    const std::optional<std::string> page = arguments.get(kReportPage);
+    if (page) require_savable(*page);
     const double now = context.machine.clock().calendar_time();
     const size_t workers = context.jobs().workers;
     cli::Times times =
@@ -124,6 +146,7 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     if (log) log->add_to(report);
     grade(report, grading, rules);
     context.set_status(exit_status_of(report.status()));
+    if (page) save_report_page(context, *page, report, found);
     (arguments.has(kByJobs) ? output::write_report_by_job : output::write_report)(context.out, report,
                                                                                   context.format());
 }
@@ -135,6 +158,7 @@ constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
                                  {&kJob},
                                  {&kHostList, Use::kRepeatable},
                                  {&kByJobs},
+                                 {&kReportPage},
                                  kLinksSlot,
                                  kExcludeSlot,
                                  {&kThreshold, Use::kRepeatable},

@@ -134,9 +134,7 @@ function drawVersions(rows) {
     ...FABRIC_TABLES.Firmware.columns.slice(2, 5).map(({title, text, cell}) =>
       ({title, text: group => text(group[0]), cell: cell && (group => cell(group[0]))})),
   ];
-  return html('table', {id: 'versions'},
-    html('thead', {}, html('tr', {}, columns.map(column => html('th', {class: column.class}, column.title)))),
-    drawRows(groups, columns));
+  return drawPlainTable(groups, columns, 'versions');
 }
 
 // The numbers are those of the verdict.
@@ -158,7 +156,8 @@ function showFabricPage() {
     [scope, [about.file ? `from ${about.file}` : 'live', time].filter(Boolean).join(', ')]);
   showCauses(causes, list => drawFindings(list, chooseCause), 'The checks that ran found no fault');
   showChecks();
-  addMap();
+  addMap(chooseNode, chooseLink, COLOURINGS.Health);
+  addColourings();
   addTables(FABRIC_TABLES, findings.length > 0 ? 'Findings' : 'Links');
   listen(searchFabric);
 }

@@ -5,6 +5,7 @@ const MOST_LINES_ACROSS = 40;
 // `tones` go from the calmest to the loudest, and a bundle of cables takes that of its loudest.
 const COLOURINGS = {
   Health: {
+    isOfHealth: true,
     tones: HEALTH_WORDS,
     toneOf: link => link.health,
     isLoud: isFault,
@@ -43,7 +44,7 @@ function drawWire(bundle, plan, colouring) {
 }
 
 function drawSquare(link, plan, colouring) {
-  const tone = colouring === COLOURINGS.Health ? healthWithAdapter(link) : colouring.toneOf(link);
+  const tone = colouring.isOfHealth ? healthWithAdapter(link) : colouring.toneOf(link);
   return svg('rect', {
     class: `square ${tone} ${colouring.isLoud(tone) ? 'loud' : ''} ${link.is_down ? 'down' : ''}`,
     ...rectOf(plan.squares.get(link)), rx: link.is_down ? 9 : 1, 'data-link': link.index,
@@ -55,7 +56,7 @@ function drawSwitch(node, plan, colouring) {
   const box = plan.boxes.get(node);
   const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
   const worst = healthAround(node);
-  const look = colouring !== COLOURINGS.Health ? '' : node.health ? `faulty ${node.health}` : isFault(worst) ? `touched ${worst}` : '';
+  const look = !colouring.isOfHealth ? '' : node.health ? `faulty ${node.health}` : isFault(worst) ? `touched ${worst}` : '';
   return svg('g', {class: `switch ${look}`, 'data-node': node.index},
     svg('rect', {...rectOf(box), rx: 3}),
     box.lines.map((line, n) => svg('text', {
@@ -159,11 +160,22 @@ function itemAt(event) {
   return {element, node: nodes[element?.dataset.node], link: links[element?.dataset.link]};
 }
 
-function addMap() {
-  let colouring = COLOURINGS.Health, focus = {}, plan;
-  const map = {
-    element: byId('map'),
+const map = {element: byId('map')};
+
+function addColourings() {
+  drawChoice(byId('colouring'), {Health: 'Health', Load: 'Load'}, 'Health', name => {
+    map.colouring = COLOURINGS[name];
+    redraw(map);
+  });
+  if (!hasLoad) dress(byId('colouring').lastChild, {disabled: '', title: 'Load needs two samples of the counters.'}, []);
+}
+
+function addMap(onNode, onLink, firstColouring) {
+  let focus = {}, plan;
+  Object.assign(map, {
+    colouring: firstColouring,
     draw(width) {
+      const {colouring} = map;
       fill(byId('legend'), drawLegend(colouring));
       if (highestTier === 0) return fill(map.element, html('p', {class: 'absent'}, 'No switch was seen.'));
       plan = layOut(width);
@@ -178,31 +190,26 @@ function addMap() {
     light(chosen) {
       focus = chosen;
       for (const spotlight of map.element.querySelectorAll('.spotlight')) {
-        fill(spotlight, drawSpotlight(focus, plan, colouring));
+        fill(spotlight, drawSpotlight(focus, plan, map.colouring));
         map.element.classList.toggle('focused', spotlight.hasChildNodes());
       }
     },
-  };
+  });
   addPicture(map);
   addShortcut('Map', () => goTo(map.element.closest('section')));
-  drawChoice(byId('colouring'), {Health: 'Health', Load: 'Load'}, 'Health', name => {
-    colouring = COLOURINGS[name];
-    redraw(map);
-  });
-  if (!hasLoad) dress(byId('colouring').lastChild, {disabled: '', title: 'Load needs two samples of the counters.'}, []);
   map.element.addEventListener('click', event => {
     const {node, link} = itemAt(event);
     if (!getSelection().isCollapsed && map.element.contains(getSelection().anchorNode)) return;
     byId('search').value = '';
-    if (node) chooseNode(node);
-    else if (link) chooseLink(link);
+    if (node) onNode(node);
+    else if (link) onLink(link);
     else chooseNothing();
   });
   // Thousands of tooltips are made only as they are needed.
   map.element.addEventListener('pointerover', event => {
     const {element, node, link} = itemAt(event);
     if (!element || element.querySelector('title')) return;
-    const lines = node ? [node.name, node.hosts] : [linkText(link), modeText(link), HEALTH_WORDS[link.health], loadText(link)];
+    const lines = node ? [node.name, node.hosts] : [linkText(link), modeText(link), firstColouring.tones[link.health], loadText(link)];
     element.append(svg('title', {}, lines.filter(Boolean).join('\n')));
   });
 }

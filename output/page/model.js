@@ -1,12 +1,13 @@
 // The facts of the fabric that page.cpp wrote, joined up, and the words for them.
 
-const {about, nodes, links, causes, findings, advice} = facts;
+const {about = {findings: 0}, nodes = [], links = [], causes = [], findings = [], advice} = facts;
 
 const portKey = ([node, port]) => node * 256 + port;
 const linkAt = new Map();
 nodes.forEach((node, index) => Object.assign(node, {index, links: [], findings: []}));
 links.forEach((link, index) => {
   const ends = [link.a, link.b].filter(Boolean);
+  link.health ??= 'unchecked';
   Object.assign(link, {index, findings: [], ends: ends.map(([node, port]) => ({node: nodes[node], port}))});
   for (const end of ends) linkAt.set(portKey(end), link);
   for (const node of nodesOf(link)) node.links.push(link);

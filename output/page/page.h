@@ -1,22 +1,19 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <string_view>
 
-#include "fabric/checks/checks.h"
-#include "health/verdict.h"
-
-// The page of `fabric report`. This side writes the facts as JSON, and the scripts beside it draw them.
+// What the web pages share. This side writes the facts as JSON, and the scripts beside it draw them.
 namespace rdmastat::output {
 
-struct PageFacts {
-    const fabric::Evidence& evidence;
-    const CheckSet& checks;   // Those that ran.
-    const CheckSet& dropped;  // Those that were asked for, and that the file has no data for.
-    const Verdict& verdict;
-    std::optional<std::string> file;  // That was judged, in place of a live fabric.
-};
+// In bytes. With the rest, a page then stays under the 5 MB that mail and ticket systems take.
+inline constexpr size_t kMostPageFacts = 4'600'000;
 
-// The mildest findings are only counted where they would take it past 5 MB.
-std::string page_text(const PageFacts& facts);
+// A piece of JSON, as it may stand in a page.
+std::string script_safe(std::string_view json);
+
+// `plain` is for a reader without JavaScript. `facts` are script_safe().
+std::string page_of(std::string_view plain, std::string_view facts);
 
 }  // namespace rdmastat::output

@@ -1,6 +1,7 @@
 // The start. Until all is drawn, the plain text stands.
 
 byId('page').hidden = false;
-showFabricPage();
+if (facts.incident) showIncidentPage();
+else showFabricPage();
 drawAll();
 byId('plain').hidden = true;

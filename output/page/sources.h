@@ -7,6 +7,10 @@ namespace rdmastat::output {
 
 extern const std::string_view kPageHtml;
 extern const std::string_view kPageStyle;
-extern const std::string_view kPageScript;
+
+// One script, in pieces that are no longer than a literal may be.
+extern const std::string_view kCommonScript;
+extern const std::string_view kFabricScript;
+extern const std::string_view kIncidentScript;
 
 }  // namespace rdmastat::output

@@ -19,6 +19,9 @@ function drawRows(rows, columns) {
     html('tr', {}, columns.map(column => html('td', {class: column.class, 'data-title': column.title}, cellOf(row, column))))));
 }
 
+const drawPlainTable = (rows, columns, id) => html('table', {id},
+  html('thead', {}, html('tr', {}, columns.map(column => html('th', {class: column.class}, column.title)))), drawRows(rows, columns));
+
 // Filtered and sorted. What is not known goes last, whichever way the rest runs.
 function rowsOf({rows, columns, filter, sortedBy, isReversed}) {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);

@@ -1,9 +1,10 @@
+#include "output/page/fabric_page.h"
+
 #include <filesystem>
 #include <map>
 
 #include "base/text.h"
 #include "fabric/tiers.h"
-#include "output/page/page.h"
 #include "tests/support/json.h"
 #include "tests/support/scripted_mellanox.h"
 
@@ -109,8 +110,10 @@ protected:
     }
     std::string healths(std::string_view words = "") {
         const std::string json = facts(words);
-        return join(std::array{0, 1, 2}, " ",
-                    [&](int link) { return cat(trim(pick(json, cat("/links/", link, "/health")), "\"")); });
+        return join(std::array{0, 1, 2}, " ", [&](int link) {
+            const std::string health = pick(json, cat("/links/", link, "/health"));
+            return health == "absent" ? "unchecked" : cat(trim(health, "\""));
+        });
     }
 
     const std::string path = files.path("fabric.html");
@@ -206,7 +209,7 @@ TEST_F(FabricPage, TheMildestFindingsGiveWayToTheLimitOfSize) {
     evidence.sweep.topology = std::make_shared<fabric::Topology>();
     Findings findings(300, {Severity::kWarning, CheckId::kCounter, {}, std::string(20'000, 'x')});
     findings.push_back({Severity::kCritical, CheckId::kTopology, {}, "the worst"});
-    const std::string page = output::page_text({evidence, {}, {}, {findings, ""}, std::nullopt});
+    const std::string page = output::fabric_page_text({evidence, {}, {}, {findings, ""}, std::nullopt});
     EXPECT_LT(page.size(), 5'000'000);
     const std::string json = facts_in(page);
     EXPECT_EQ(pick(json, "/about/findings"), "301");
