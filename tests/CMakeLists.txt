@@ -1,6 +1,9 @@
 add_executable(ibsim-set-table EXCLUDE_FROM_ALL fabric/set_table.cpp)
 target_link_libraries(ibsim-set-table PRIVATE ibmad PkgConfig::ibumad)
 
+add_executable(made_up_night EXCLUDE_FROM_ALL made_up_night.cpp support/recorded_cluster.cpp support/recorded_fabric.cpp)
+target_link_libraries(made_up_night PRIVATE rdmastat_files)
+
 find_package(GTest)
 find_package(rapidcheck)
 if(NOT GTest_FOUND OR NOT rapidcheck_FOUND)
