@@ -15,6 +15,8 @@ constexpr uint32_t kNightHosts = 8;
 constexpr size_t kNightSeconds = 3000;
 constexpr size_t kLinkFalls = 2700;
 
+bool is_slow_at(size_t second) { return second > 600 && second <= 1200; }
+
 void record_night_of_host(const std::string& folder, uint32_t number, uint64_t guid) {
     RecordedHost node(folder, cat("gpu", number), kNightStart);
     node.snapshot.ports.resize(1);
@@ -30,7 +32,7 @@ void record_night_of_host(const std::string& folder, uint32_t number, uint64_t g
         const bool is_second = second >= 2100 && second < kLinkFalls + 60;
         node.jobs = {
             std::vector<std::string>(is_first || is_second ? 1 : 0, is_first ? "slurm:4242" : "slurm:4243")};
-        const bool is_slow = second > 600 && second <= 1200;
+        const bool is_slow = is_slow_at(second);
         node.gbps[0] = is_slow ? 190 : is_first || (is_second && second <= kLinkFalls) ? 320 : 0;
         if (is_slow && number == 5) node.counter(0, "port_rcv_errors") += 400;
         if (is_slow && (number == 1 || number == 4)) node.counter(0, "packet_seq_err") += 200;
@@ -49,7 +51,11 @@ void record_night(const std::string& folder) {
     for (uint32_t node = 0; node < wired->nodes.size(); ++node) network.survey(node);
     for (uint32_t number = 0; number < kNightHosts; ++number)
         record_night_of_host(folder, number, wired->port(network.end(cat("gpu", number), 1)).guid);
-    network.run(kLinkFalls / 60 + 1);
+    const fabric::End bad = network.end("gpu5", 1);
+    for (size_t minute = 0; minute <= kLinkFalls / 60; ++minute) {
+        if (is_slow_at(60 * minute)) network.set(bad, "port_rcv_errors", 2400 * (minute - 10));
+        network.run(1);
+    }
     network.unplug(network.end("gpu2", 1));
     network.run((kNightSeconds - kLinkFalls) / 60);
 }

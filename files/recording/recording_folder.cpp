@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    // Gives the folders within, unless it is a host's.
+    // Gives the folders within. A host's folder is long, so only one that the user named is read to its end.
     std::vector<std::string> search_in(const std::string& folder, int depth) {
         std::vector<std::string> files;
         std::vector<std::string> subfolders;
@@ -102,8 +102,10 @@ private:
         for_each_entry(folder, [&](const fs::directory_entry& entry) {
             const std::string name = entry.path().filename();
             std::error_code unknown;
-            has_recordings = recording_named(name).has_value();
-            is_of_fabric = has_recordings && is_fabric_recording(name);
+            if (const std::optional<RecordingFile> file = recording_named(name)) {
+                (file->is_of_fabric ? is_of_fabric : has_recordings) = true;
+                return depth == 0;
+            }
             if (name == kLockName || name == kKeepingName || starts_like_a_recording(name)) {
                 has_remains = true;
             } else if (entry.is_regular_file(unknown)) {
@@ -112,29 +114,27 @@ private:
                 // Also a link that leads nowhere, which may be a host's folder that is not mounted.
                 subfolders.push_back(entry.path());
             }
-            return !has_recordings;
+            return true;
         });
         std::error_code unknown;
         const fs::path path = fs::canonical(folder, unknown);
         const std::string name = (depth == 0 ? path : fs::path(folder)).filename();
         const auto [earlier, is_new] = seen_.try_emplace(path, name);
-        if (is_of_fabric || name.starts_with(kFabricFolderStart)) {
-            if (is_new) add_fabric(name, path);
-            return {};
-        }
         if (!is_new) {
             if (has_recordings && earlier->second != name)
                 host_named(name).problems.push_back(cat(folder, " is the folder of ", earlier->second));
             return {};
         }
-        if (has_recordings) {
+        if (is_of_fabric || name.starts_with(kFabricFolderStart)) {
+            add_fabric(name, path);
+        } else if (has_recordings) {
             add_recordings(name, path);
-            return {};
-        }
-        if (has_remains || (depth > 0 && files.empty() && subfolders.empty()))
+        } else if (has_remains || (depth > 0 && files.empty() && subfolders.empty())) {
             host_named(name).problems.push_back(cat(folder, " has no recording"));
+        }
+        if (depth > 0 && (has_recordings || is_of_fabric)) return {};
         take_fabric_files(folder, files);
-        add_snapshots(files);
+        if (!has_recordings) add_snapshots(files);
         return subfolders;
     }
 

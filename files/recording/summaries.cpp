@@ -36,6 +36,8 @@ void add_trouble(HostSummary& host, std::string message, bool is_harmless, std::
     host.events.push_back(std::move(event));
 }
 
+}  // namespace
+
 // One host at a time may hold samples that are far larger than usual.
 using Turn = std::unique_lock<std::mutex>;
 
@@ -88,6 +90,8 @@ private:
     history::SummaryBuilder builder_;
     std::vector<Playback::Damage> damage_;
 };
+
+namespace {
 
 [[noreturn]] void throw_over_budget(size_t most_bytes = history::Budget::kMostBytes) {
     throw Error(cat("these recordings need more than the limit of ", most_bytes >> 20,

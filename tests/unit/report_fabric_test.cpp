@@ -203,6 +203,25 @@ TEST_F(OneAnswer, OneSnapshotIsEnoughForTheFarEnds) {
                 HasSubstr("  link  to leaf1/2; cable serial MT2301; as of 2023-11-13 02:10:00 UTC\n"));
 }
 
+TEST_F(OneAnswer, RecordingsThatLieBesideTheHostsFoldersHideNone) {
+    namespace fs = std::filesystem;
+    record_fabric([&](size_t) { add("leaf1", 2, "symbol_error", 900); });
+    record_hosts(slow_down);
+    const std::string expected = entries();
+    const auto move_up = [&](const std::string& name) {
+        for (const files::RecordingFile& file : files::recordings_in(cat(folder, '/', name)))
+            fs::rename(cat(folder, '/', name, '/', file.samples_name()),
+                       cat(folder, '/', file.samples_name()));
+        fs::remove_all(cat(folder, '/', name));
+    };
+    move_up("fabric@admin");
+    EXPECT_EQ(entries(), expected);
+    for (const files::RecordingFile& file : files::recordings_in(folder))
+        fs::remove(cat(folder, '/', file.samples_name()));
+    move_up("gpu11");
+    EXPECT_THAT(report().out, HasSubstr(" on 12 hosts"));
+}
+
 TEST_F(OneAnswer, AFabricRecorderThatStoppedIsABlindSpot) {
     network.run(12);
     record_hosts([](RecordedHost&, int, bool) {});
