@@ -45,12 +45,17 @@ std::string term_for(const Slot& slot) {
 }
 
 std::string usage_of(const Grammar& grammar, const Command& command) {
+    // More words than this are easier to read in the list below.
+    constexpr size_t kMostWords = 8;
+    const bool is_long = command.slots.size() > kMostWords;
     std::vector<std::string> parts;
     for (const Slot& slot : command.slots) {
+        if (is_long && slot.use != Use::kRequired && !slot.word->keyword.empty()) continue;
         const std::string term = term_for({slot.word});
         parts.push_back(
             slot.use == Use::kRequired ? term : cat('[', term, slot.use == Use::kRepeatable ? "]..." : "]"));
     }
+    if (is_long) parts.emplace_back("[WORDS]");
     return flow(cat("Usage: ", trim(cat(grammar.program, ' ', command.path))),
                 command.path.empty() ? std::vector<std::string>{"[OPTIONS]"} : parts, 9);
 }

@@ -30,28 +30,23 @@ inline constexpr Parameter<std::string> kKnown{
     {.keyword = "known",
      .value = "FILE",
      .offer = cli::kOfferFiles,
-     .summary =
-         "Only count the faults of this list, with lines such as 'leaf03/24 until 2027-01-07 RMA-1234'."},
+     .summary = "Do not alarm for the faults listed there, as in 'leaf03/24 until 2027-01-07 RMA-1234'."},
     cli::parse_file_name};
 inline constexpr Parameter<std::string> kWriteKnown{{.keyword = "write-known",
                                                      .value = "FILE",
                                                      .offer = cli::kOfferFiles,
-                                                     .summary = "Save the faults of now as such a list."},
+                                                     .summary = "Save the current faults as such a list."},
                                                     cli::parse_file_name};
+
+inline constexpr Slot kPauseSlot{&kPause, Use::kOptional, {}, cli::starts_like_a_number};
 
 // The words that both checks take, between their own.
 template <size_t kBefore, size_t kAfter>
 constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
-    constexpr Slot kShared[] = {{&kPause, Use::kOptional, {}, cli::starts_like_a_number},
-                                {&kSince},
-                                {&kIncrease, Use::kRepeatable},
-                                {&kThreshold, Use::kRepeatable},
-                                {&kThresholds, Use::kRepeatable},
-                                {&kThresholdFile, Use::kRepeatable},
-                                {&kIgnore, Use::kRepeatable},
-                                {&kSeverity, Use::kRepeatable},
-                                {&kKnown, Use::kRepeatable},
-                                {&kWriteKnown}};
+    constexpr Slot kShared[] = {{&kKnown, Use::kRepeatable},      {&kWriteKnown},
+                                {&kIncrease, Use::kRepeatable},   {&kIgnore, Use::kRepeatable},
+                                {&kSeverity, Use::kRepeatable},   {&kThreshold, Use::kRepeatable},
+                                {&kThresholds, Use::kRepeatable}, {&kThresholdFile, Use::kRepeatable}};
     std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
     std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
     return slots;

@@ -11,14 +11,12 @@ namespace rdmastat::commands {
 double parse_keeping(std::string_view text);
 
 inline constexpr Parameter<std::string> kRecordFolder{
-    {.value = "DIR",
-     .offer = cli::kOfferFiles,
-     .summary = "It gets a folder for this host, and may be shared."},
+    {.value = "DIR", .offer = cli::kOfferFiles, .summary = "Write to DIR/HOST. All hosts may share one DIR."},
     cli::parse_file_name};
 inline constexpr Parameter<double> kKeep{
     {.keyword = "keep",
      .value = "DURATION",
-     .summary = "Delete this host's older files (as last said, at first 14d)."},
+     .summary = "Delete this host's files after this time (14d). The folder remembers it."},
     parse_keeping};
 
 // Until a signal, or for `count` intervals. take_sample() may throw, or give a remark. Each is said once.

@@ -106,11 +106,11 @@ constexpr cli::Slot kRuleSlots[] = {
     {&kExpectPfc},
     {&kExpectFirmware},
     {&kIncrease, cli::Use::kRepeatable},
+    {&kIgnore, cli::Use::kRepeatable},
+    {&kSeverity, cli::Use::kRepeatable},
     {&kThreshold, cli::Use::kRepeatable},
     {&kThresholds, cli::Use::kRepeatable},
     {&kThresholdFile, cli::Use::kRepeatable},
-    {&kIgnore, cli::Use::kRepeatable},
-    {&kSeverity, cli::Use::kRepeatable},
     {.word = &kMaxBer, .use = cli::Use::kRepeatable, .company = {.needs = "--cables"}}};
 
 // Scripts depend on this order, so released words are only ever added at the end of a line.

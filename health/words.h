@@ -19,19 +19,20 @@ inline constexpr cli::Parameter<Limits> kThreshold{
      .synonym = "-P",
      .foreign_option = "--counter",
      .list_may_span_words = true,
-     .summary = "A value above N is critical. all stands for every error counter. Also -P, --counter."},
+     .summary = "A total above N is critical. NAME may be all, for every error counter. Also -P, --counter."},
     parse_thresholds};
 inline constexpr cli::Parameter<std::string> kThresholds{
     {.keyword = "thresholds",
      .value = "FILE",
      .offer = cli::kOfferFiles,
-     .summary = "The same from a file of Name=value lines."},
+     .summary = "Thresholds from a file of Name=value lines. A counter that it omits has none."},
     cli::parse_file_name};
 inline constexpr cli::Parameter<std::string> kThresholdFile{
     {.keyword = "threshold-file",
      .value = "FILE",
      .offer = cli::kOfferFiles,
-     .summary = "Like thresholds, but an error counter that the file omits must be 0, as for ibqueryerrors."},
+     .summary =
+         "Thresholds from such a file. An error counter that it omits must be 0, as for ibqueryerrors."},
     cli::parse_file_name};
 inline constexpr cli::Parameter<Limits> kIncrease{
     {.keyword = "increase",
@@ -76,7 +77,7 @@ inline constexpr cli::Parameter<uint32_t> kExpectPorts{
 inline constexpr cli::Parameter<double> kExpectRate{
     {.keyword = "expect rate",
      .value = "GBPS",
-     .summary = "400 or 400G. Without a number of ports, every link's."},
+     .summary = "The least rate, as 400 or 400G. Without 'expect ports', every active link must have it."},
     parse_gbps};
 
 uint32_t parse_expected_mtu(std::string_view text);
@@ -86,7 +87,7 @@ std::vector<std::string> parse_versions(std::string_view text);
 inline constexpr cli::Parameter<uint32_t> kExpectMtu{
     {.keyword = "expect mtu",
      .value = "BYTES",
-     .summary = "Each RoCE rail's least: 4096 for RDMA, or 9000 for its interface."},
+     .summary = "Each RoCE rail has at least this MTU: that of RDMA, as 4096, or of its interface, as 9000."},
     parse_expected_mtu};
 inline constexpr cli::Parameter<uint32_t> kExpectGidIndex{
     {.keyword = "expect gid-index",

@@ -303,19 +303,22 @@ void check_fabric(Context& context, const Arguments& arguments) {
 bool is_bare_name(std::string_view word) { return may_be_bare_target(word) && !cli::to_seconds(word); }
 
 constexpr auto kFabricCheckSlots = with_judging_slots(
-    {{&kAll, Use::kOptional, "Add routing, credit-loop, partition, fan, reboot, cables, rail and uplinks."},
+    {kPauseSlot,
+     {&kSince},
+     {&kPart, Use::kOptional, {}, is_bare_name},
+     {&kAll, Use::kOptional, "Add routing, credit-loop, partition, fan, reboot, cables, rail and uplinks."},
+     {&kTopology},
+     {&kExpectNodes},
+     {&kExpectSwitches},
+     {&kExpectLinks},
+     {&kOnly, Use::kRepeatable},
+     {&kSkip, Use::kRepeatable},
      {&kCableChecks},
      {&kRouting},
      {&kCreditLoop},
      {&kPartition},
      {&kRail},
-     {&kUplinks},
-     {&kOnly, Use::kRepeatable},
-     {&kSkip, Use::kRepeatable},
-     {&kTopology},
-     {&kExpectNodes},
-     {&kExpectSwitches},
-     {&kExpectLinks}},
+     {&kUplinks}},
     {{&kMaxBer, Use::kRepeatable},
      {&kReportFolder},
      {&kFrom},
@@ -323,8 +326,7 @@ constexpr auto kFabricCheckSlots = with_judging_slots(
      {&kPeriodStart},
      // The first release took `to` for `topology`.
      {.word = &kPeriodEnd, .summary = "After 'from TIME': the end of that period.", .follows = &kPeriodStart},
-     {&kVia},
-     {&kPart, Use::kOptional, {}, is_bare_name}});
+     {&kVia}});
 
 constexpr Command kFabricCheckCommands[] = {
     {{"fabric check", kFabricCheckSlots, &kFabric, "Judge the fabric, with the exit statuses of 'check'.",
@@ -335,9 +337,12 @@ constexpr Command kFabricCheckCommands[] = {
 
 }  // namespace
 
-std::span<const Slot> fabric_check_slots() {
-    return std::span(kFabricCheckSlots).first(kFabricCheckSlots.size() - 1);
+std::vector<Slot> fabric_check_slots() {
+    std::vector<Slot> slots(kFabricCheckSlots.begin(), kFabricCheckSlots.end());
+    std::erase_if(slots, [](const Slot& slot) { return slot.word == &kPart; });
+    return slots;
 }
+
 std::span<const Command> fabric_check_commands() { return kFabricCheckCommands; }
 
 }  // namespace rdmastat::commands

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <vector>
 
 #include "commands/judging.h"
 #include "fabric/checks/checks.h"
@@ -10,7 +10,7 @@
 namespace rdmastat::commands {
 
 // Without the target, since a link outside it would look as if it had passed.
-std::span<const Slot> fabric_check_slots();
+std::vector<Slot> fabric_check_slots();
 
 // The checks are those that ran, and those that a file has no data for.
 using VerdictUser =

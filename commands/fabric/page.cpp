@@ -31,8 +31,8 @@ void write_page(Context& context, const Arguments& arguments) {
 
 std::span<const Command> fabric_page_commands() {
     static const std::vector<Slot> slots = [] {
-        std::vector<Slot> all{{&kPageFile, Use::kRequired}};
-        all.insert(all.end(), fabric_check_slots().begin(), fabric_check_slots().end());
+        std::vector<Slot> all = fabric_check_slots();
+        all.insert(all.begin(), Slot{&kPageFile, Use::kRequired});
         return all;
     }();
     static const Command commands[] = {

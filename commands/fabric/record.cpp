@@ -126,9 +126,9 @@ void record_fabric(Context& context, const Arguments& arguments) {
 }
 
 constexpr Slot kFabricRecordSlots[] = {
-    {&kRecordFolder, Use::kRequired, "It gets the folder fabric@HOST, and may be the hosts' too."},
+    {&kRecordFolder, Use::kRequired, "Write to DIR/fabric@HOST. The hosts may record into DIR too."},
     {&kInterval, Use::kOptional, "The time between sweeps (60 s)."},
-    {&kKeep, Use::kOptional, "Delete its older files (as last said, at first 14d)."},
+    {&kKeep, Use::kOptional, "Delete its files after this time (14d). The folder remembers it."},
     {&kCount},
     {&kVia}};
 

@@ -12,7 +12,7 @@ inline constexpr Parameter<std::string> kAt{{.keyword = "at",
                                              .value = "TIME",
                                              .value_may_start_with_dash = true,
                                              .time_of_day_may_follow = true,
-                                             .summary = "The recording's sample of that time (its last).",
+                                             .summary = "Read the recording as of that time (its end).",
                                              .company = {.excludes = "to", .needs = "from"}},
                                             cli::parse_time};
 // Its slot follows that of the file, so it is the second `from` on a line.
@@ -21,15 +21,16 @@ inline constexpr Parameter<std::string> kPeriodStart{
      .value = "TIME",
      .value_may_start_with_dash = true,
      .time_of_day_may_follow = true,
-     .summary = "After the recording: the start of a period in it."},
+     .summary = "After a recording's name: start a period at 02:10, -2h or 2026-12-25 02:10."},
     cli::parse_time};
-inline constexpr Parameter<std::string> kPeriodEnd{{.keyword = "to",
-                                                    .value = "TIME",
-                                                    .value_may_start_with_dash = true,
-                                                    .time_of_day_may_follow = true,
-                                                    .summary = "The end of that period (the recording's).",
-                                                    .company = {.excludes = "since", .needs = "from"}},
-                                                   cli::parse_time};
+inline constexpr Parameter<std::string> kPeriodEnd{
+    {.keyword = "to",
+     .value = "TIME",
+     .value_may_start_with_dash = true,
+     .time_of_day_may_follow = true,
+     .summary = "End that period then (at the recording's end).",
+     .company = {.excludes = "since", .needs = "from"}},
+    cli::parse_time};
 
 inline bool has_period(const Arguments& arguments) {
     return arguments.has(kPeriodStart) || arguments.has(kPeriodEnd);

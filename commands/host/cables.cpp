@@ -60,11 +60,11 @@ void show_host_cables(Context& context, const Arguments& arguments) {
 
 constexpr Slot kHostCablesSlots[] = {
     kBareLinksSlot,
-    kExcludeSlot,
     {&kInterval, Use::kOptional, "Count errors for so long, and not since the last clear.",
      cli::starts_like_a_number},
     {&kSince},
-    {&kMaxBer, Use::kRepeatable}};
+    {&kMaxBer, Use::kRepeatable},
+    kExcludeSlot};
 
 constexpr Command kHostCablesCommands[] = {
     {{"cables", kHostCablesSlots, &kHealth,

@@ -176,16 +176,18 @@ void check_host(Context& context, const Arguments& arguments) {
 
 constexpr auto kCheckSlots = with_judging_slots(
     {{&kLink, Use::kRepeatable, {}, is_bare_link_here},
-     kExcludeSlot,
      {&kExpectPorts},
      {&kExpectRate},
      {&kExpectMtu},
      {&kExpectGidIndex},
      {&kExpectPfc},
-     {&kExpectFirmware}},
+     {&kExpectFirmware},
+     kPauseSlot,
+     {&kSince},
+     {&kUntil, Use::kOptional, {}, is_bare_snapshot},
+     kExcludeSlot},
     {{&kWithCables, Use::kOptional, "Also judge bit error rates, modules and the adapters' temperature."},
-     {&kMaxBer, Use::kRepeatable},
-     {&kUntil, Use::kOptional, {}, is_bare_snapshot}});
+     {&kMaxBer, Use::kRepeatable}});
 
 constexpr Command kCheckCommands[] = {
     {{"check", kCheckSlots, &kHealth,

@@ -58,7 +58,7 @@ void congestion(Context& context, const Arguments& arguments) {
     }
 }
 
-constexpr Slot kCongestionSlots[] = {{&kEnable}, kBareLinksSlot, kExcludeSlot, kBareIntervalSlot};
+constexpr Slot kCongestionSlots[] = {kBareLinksSlot, kBareIntervalSlot, {&kEnable}, kExcludeSlot};
 
 constexpr Command kCongestionCommands[] = {
     {{"congestion", kCongestionSlots, &kBlame,

@@ -185,14 +185,14 @@ void ps(Context& context, const Arguments& arguments) {
 
 constexpr Slot kPsSlots[] = {
     kBareLinksSlot,
-    kExcludeSlot,
+    {&kOfJob},
+    {&kPids, Use::kRepeatable},
     {&kInterval, Use::kOptional, "Show what moves in this time, and not the totals."},
     {&kByJob},
     {&kByQp},
-    {&kOfJob},
-    {&kPids, Use::kRepeatable}};
+    kExcludeSlot};
 constexpr Slot kPsFromSlots[] = {
-    {&kQpLists, Use::kRepeatable}, kLinksSlot, {&kOfJob}, {&kPids, Use::kRepeatable}};
+    {&kQpLists, Use::kRepeatable}, {&kOfJob}, {&kPids, Use::kRepeatable}, kLinksSlot};
 
 constexpr Command kPsCommands[] = {
     {{"ps", kPsSlots, &kBlame, "Show the processes, jobs and QPs that use RDMA, with their counters.",

@@ -13,30 +13,7 @@
 
 namespace rdmastat::commands {
 
-namespace {
-
-std::vector<std::string> with_times_of_day(const Arguments& arguments, const Word& word) {
-    std::vector<std::string> values;
-    bool is_open = false;
-    for (const Arguments::Given& given : arguments.given()) {
-        const bool follows = std::exchange(is_open, given.word == &word);
-        if (is_open) values.push_back(*given.value);
-        if (follows && !is_open && (given.word == &kTimeOfDay || given.word->keyword.empty()) &&
-            cli::is_time_of_day(*given.value))
-            values.back() = cli::parse_time(cat(values.back(), ' ', *given.value));
-    }
-    return values;
-}
-
-}  // namespace
-
-std::optional<std::string> time_after(const Arguments& arguments, const Word& word) {
-    std::vector<std::string> times = with_times_of_day(arguments, word);
-    return times.empty() ? std::nullopt : std::optional(std::move(times.back()));
-}
-
 bool is_replay(const Arguments& arguments) {
-    if (arguments.has(kTimeOfDay) && !arguments.has(kReplayed)) throw Error("a time of day needs 'from DIR'");
     for (const Word* word : std::initializer_list<const Word*>{&kToTime, &kHostList, &kKnown}) {
         if (arguments.has(*word) && !arguments.has(kReplayed))
             throw Error(quote(word->keyword) + " needs 'from DIR'");
@@ -79,13 +56,10 @@ void keep_named(std::vector<files::HostFiles>& hosts, const std::vector<std::str
 }
 
 ReplayRequest::ReplayRequest(const Context& context, const Arguments& arguments)
-    : names(arguments.joined(kHostList)) {
-    const std::vector<std::string> froms = with_times_of_day(arguments, kReplayed);
-    if (froms.size() > 2) throw Error("'from' stands at most twice: for the folder, and for the time");
-    folder = froms.front();
+    : folder(*arguments.get(kReplayed)), names(arguments.joined(kHostList)) {
     found = find();
-    times = cli::resolve_times(froms.size() > 1 ? std::optional(cli::parse_time(froms.back())) : std::nullopt,
-                               time_after(arguments, kToTime), context.machine.clock().calendar_time());
+    times = cli::resolve_times(arguments.get(kFromTime), arguments.get(kToTime),
+                               context.machine.clock().calendar_time());
     if (const std::optional<Nanoseconds> given = arguments.get(kInterval)) interval = in_seconds(*given);
 }
 

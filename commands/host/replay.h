@@ -12,36 +12,35 @@
 // What the commands that read recordings have in common.
 namespace rdmastat::commands {
 
+inline constexpr Parameter<std::string> kFromTime{
+    {.keyword = "from",
+     .value = "TIME",
+     .value_may_start_with_dash = true,
+     .time_of_day_may_follow = true,
+     .summary = "Start at 02:10, -2h or 2026-12-25 02:10 (an hour before the end)."},
+    cli::parse_time};
 inline constexpr Parameter<std::string> kToTime{{.keyword = "to",
                                                  .value = "TIME",
                                                  .value_may_start_with_dash = true,
-                                                 .summary = "The end of the period (now)."},
+                                                 .time_of_day_may_follow = true,
+                                                 .summary = "End at that time (now)."},
                                                 cli::parse_time};
 
-// Of `watch` and `top`.
+// Of `watch` and `top`. Its slot stands before that of kFromTime, so it is the first `from` on a line.
 inline constexpr Parameter<std::string> kReplayed{
     {.keyword = "from",
      .value = "DIR",
      .offer = cli::kOfferFiles,
      .value_may_start_with_dash = true,
-     .summary = "Replay recordings. A second 'from' gives the TIME to start at."},
+     .summary = "Read what 'record' has kept there, and not this host."},
     cli::parse_text};
+inline constexpr Slot kReplayStartSlot{&kFromTime, Use::kOptional,
+                                       "After 'from DIR': start at 02:10, -2h or 2026-12-25 02:10."};
 
 std::vector<std::string> parse_hosts(std::string_view text);
 
 inline constexpr Parameter<std::vector<std::string>> kHostList{
     {.keyword = "hosts", .value = "LIST", .summary = "Only these, as in 'gpu[01-16],login1'."}, parse_hosts};
-
-// Without quotes, the time of day after a date comes as a word of its own.
-inline constexpr Parameter<std::string> kTimeOfDay{
-    {.keyword = "time-of-day",
-     .value = "HH:MM",
-     .summary = "For the date before it. The keyword may be left out."},
-    cli::parse_time};
-inline constexpr Slot kTimeOfDaySlot{&kTimeOfDay, Use::kRepeatable, {}, cli::is_time_of_day};
-
-// The value of that word, with the time of day that follows it.
-std::optional<std::string> time_after(const Arguments& arguments, const Word& word);
 
 // Throws for `to` and its like without `from`.
 bool is_replay(const Arguments& arguments);

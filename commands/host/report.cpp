@@ -23,14 +23,9 @@ constexpr Parameter<std::string> kRecordings{{.value = "DIR",
                                               .offer = cli::kOfferFiles,
                                               .summary = "Recordings or snapshots, of one host or of many."},
                                              cli::parse_file_name};
-constexpr Parameter<std::string> kFromTime{
-    {.keyword = "from",
-     .value = "TIME",
-     .value_may_start_with_dash = true,
-     .summary = "02:10, -2h or '2026-12-25 02:10' (an hour before the end)."},
-    cli::parse_time};
 constexpr Parameter<std::string> kJob{
-    {.keyword = "job", .value = "ID", .summary = "Only its hosts, while it ran."}, cli::parse_text};
+    {.keyword = "job", .value = "ID", .summary = "Only this job's hosts, and only while it ran."},
+    cli::parse_text};
 
 constexpr Parameter<std::string> kJobLog{{.keyword = "log",
                                           .value = "FILE",
@@ -50,13 +45,7 @@ constexpr Parameter<std::string> kReportPage{
     parse_page_name};
 
 std::vector<std::string> folders_of(const Arguments& arguments) {
-    std::vector<std::string> folders;
-    const Word* former = nullptr;
-    for (const auto& [word, value] : arguments.given()) {
-        const bool follows_date = former == &kFromTime || former == &kToTime;
-        if (word == &kRecordings && !(follows_date && cli::is_time_of_day(*value))) folders.push_back(*value);
-        former = word;
-    }
+    std::vector<std::string> folders = arguments.all(kRecordings);
     if (folders.empty() && !arguments.has(kJobLog)) throw Error("report needs DIR, or log FILE");
     return folders;
 }
@@ -105,8 +94,7 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     if (page) require_savable(*page);
     const double now = context.machine.clock().calendar_time();
     const size_t workers = context.jobs().workers;
-    cli::Times times =
-        cli::resolve_times(time_after(arguments, kFromTime), time_after(arguments, kToTime), now);
+    cli::Times times = cli::resolve_times(arguments.get(kFromTime), arguments.get(kToTime), now);
     const bool has_period = times.from || times.to;
     std::optional<LogQuestion> log;
     if (arguments.has(kJobLog)) log.emplace(arguments.all(kJobLog), folders_of(arguments), times, now);
@@ -152,28 +140,28 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
 }
 
 constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
-                                 {&kJobLog, Use::kRepeatable},
+                                 {&kJob},
                                  {&kFromTime},
                                  {&kToTime},
-                                 {&kJob},
-                                 {&kHostList, Use::kRepeatable},
+                                 {&kJobLog, Use::kRepeatable},
                                  {&kByJobs},
                                  {&kReportPage},
+                                 {&kHostList, Use::kRepeatable},
                                  kLinksSlot,
                                  kExcludeSlot,
-                                 {&kThreshold, Use::kRepeatable},
-                                 {&kThresholds, Use::kRepeatable},
-                                 {&kIncrease, Use::kRepeatable},
-                                 {&kIgnore, Use::kRepeatable},
-                                 {&kThresholdFile, Use::kRepeatable},
+                                 {&kKnown, Use::kRepeatable},
+                                 {&kWriteKnown},
                                  {&kExpectPorts},
                                  {&kExpectRate},
                                  {&kExpectMtu},
                                  {&kExpectGidIndex},
                                  {&kExpectPfc},
                                  {&kExpectFirmware},
-                                 {&kKnown, Use::kRepeatable},
-                                 {&kWriteKnown}};
+                                 {&kIncrease, Use::kRepeatable},
+                                 {&kIgnore, Use::kRepeatable},
+                                 {&kThreshold, Use::kRepeatable},
+                                 {&kThresholds, Use::kRepeatable},
+                                 {&kThresholdFile, Use::kRepeatable}};
 
 constexpr Command kReportCommands[] = {
     {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from recordings or its log.",

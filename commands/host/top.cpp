@@ -183,11 +183,11 @@ void top(Context& context, const Arguments& arguments) {
     }
 }
 
-constexpr Slot kTopSlots[] = {kTimeOfDaySlot,
-                              kBareLinksSlot,
-                              kExcludeSlot,
+constexpr Slot kTopSlots[] = {kBareLinksSlot,
                               kBareIntervalSlot,
-                              {&kReplayed, Use::kRepeatable},
+                              kExcludeSlot,
+                              {&kReplayed},
+                              kReplayStartSlot,
                               {&kToTime},
                               {&kHostList, Use::kRepeatable},
                               {&kKnown, Use::kRepeatable}};

@@ -199,24 +199,19 @@ void watch_sets(Context& context, const Arguments& arguments) {
     }
 }
 
-constexpr Slot kWatchPortSlots[] = {kTimeOfDaySlot,
-                                    kBareLinksSlot,
-                                    kExcludeSlot,
-                                    kBareIntervalSlot,
-                                    kBareCountSlot,
-                                    {&kCounters, Use::kRepeatable},
-                                    {&kReplayed, Use::kRepeatable},
-                                    {&kToTime}};
+constexpr Slot kWatchPortSlots[] = {
+    kBareLinksSlot, kBareIntervalSlot, kBareCountSlot,   {&kCounters, Use::kRepeatable},
+    kExcludeSlot,   {&kReplayed},      kReplayStartSlot, {&kToTime}};
 constexpr Slot kWatchSetSlots[] = {
     kBareLinksSlot,
-    kExcludeSlot,
     kBareIntervalSlot,
     kBareCountSlot,
-    {&kCounters, Use::kRepeatable},
-    {&kSetIds, Use::kRepeatable},
-    {&kQpNumbers, Use::kRepeatable},
     {&kPids, Use::kRepeatable},
+    {&kQpNumbers, Use::kRepeatable},
+    {&kSetIds, Use::kRepeatable},
     {&kQpTypes, Use::kRepeatable},
+    {&kCounters, Use::kRepeatable},
+    kExcludeSlot,
 };
 
 constexpr Command kWatchCommands[] = {

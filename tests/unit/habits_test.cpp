@@ -92,6 +92,13 @@ TEST_F(Habits, VersionAndHelpAreWordsToo) {
     EXPECT_THAT(run("fabric -h").out, AllOf(HasSubstr("fabric trace"), HasSubstr("rdmastat-fabric(8)")));
 }
 
+TEST_F(Habits, HelpStartsWithWhatIsUsedMost) {
+    EXPECT_THAT(run("watch --help").out, HasSubstr("Words:\n  [link] DEV"));
+    EXPECT_THAT(run("report --help").out, testing::StartsWith("Usage: rdmastat report [DIR]... [WORDS]\n"));
+    EXPECT_THAT(run("fabric check --help").out, HasSubstr("[target] TARGET"));
+    EXPECT_THAT(run("fabric report --help").out, testing::Not(HasSubstr("TARGET")));
+}
+
 TEST_F(Habits, TheOverviewIsOneScreenWithEveryCommand) {
     const std::string help = run("-h").out;
     EXPECT_LE(std::ranges::count(help, '\n'), 23);
