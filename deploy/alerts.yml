@@ -1,4 +1,4 @@
-# Alerts for rdmastat-exporter. docs/deploying.md lists them. This file needs no other.
+# Alerts for rdmastat-exporter. docs/alerts.md lists them. This file needs no other.
 # The label `check` is explained in rdmastat-check(8) and rdmastat-fabric-check(8).
 # Within a group, each rule sees the results of those above it, so keep their order.
 groups:

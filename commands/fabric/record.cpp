@@ -134,7 +134,7 @@ constexpr Slot kFabricRecordSlots[] = {
 
 constexpr Command kFabricRecordCommands[] = {
     {{"fabric record", kFabricRecordSlots, &kFabric, "Keep a history of the fabric, for 'report' and 'from'.",
-      "fabric record /var/lib/rdmastat", kEntersFabric, "rdmastat-fabric-record(8)"},
+      "fabric record /var/lib/rdmastat", kEntersFabric, "rdmastat-fabric-files(8)"},
      record_fabric},
 };
 

@@ -1,4 +1,4 @@
-# rdmastat-exporter on every node. docs/kubernetes.md says what fails without each right.
+# rdmastat-exporter on every node. docs/deploying.md says what fails without each right.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:

@@ -5,7 +5,7 @@
 #include "counters/comparison.h"
 #include "health/finding.h"
 
-// A rail against the like rails of its host. rdmastat-report(8) gives the reasons.
+// A rail against the like rails of its host. rdmastat-check(8) has the rule.
 namespace rdmastat {
 
 // Less than this share of the usual is odd.

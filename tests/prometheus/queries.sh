@@ -19,8 +19,8 @@ has_data() { [[ $(query "$1") == *'"value":'* ]]; }
 # shellcheck disable=SC2034 # The cases use it.
 needs_kernel='rdma_(port_pause|job|process)_'
 
-# The queries of docs/queries.md, one a line.
+# The queries of docs/alerts.md, one a line.
 documented_queries() {
     awk '/^```$/ && inside { print ""; inside = 0 } inside { printf "%s ", $0 } /^```promql$/ { inside = 1 }' \
-        "${checkout:-/src}/docs/queries.md"
+        "${checkout:-/src}/docs/alerts.md"
 }

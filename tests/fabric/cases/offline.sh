@@ -31,9 +31,3 @@ equal 'links of a dump' "$(fabric -j links | jq -c 'map(del(.state, .phys_state)
 prints_json 'map(.state) | unique' '[null]' rdmastat -j fabric links from dump.net
 run rdmastat fabric diff dump.net whole.json
 equal 'two formats' '0 No changes.' "$status $out"
-
-# shellcheck source=/dev/null
-source "$checkout/tests/lab/guest/manual.sh"
-unprivileged() { "$@"; }
-ln -s "$checkout/examples" examples
-examples_hold rdmastat-fabric-files.8

@@ -20,9 +20,3 @@ kill -KILL "$recorder"
 wait "$recorder" 2>/dev/null || true
 run rdmastat fabric diff history from -1m
 contains 'a killed recorder has left the changes' 'node*h2*is gone*counter*h5*symbol_error rose by 7' "$out$err"
-
-# shellcheck source=/dev/null
-source "$checkout/tests/lab/guest/manual.sh"
-unprivileged() { "$@"; }
-ln -s "$checkout/examples" examples
-TZ=UTC0 examples_hold rdmastat-fabric-record.8

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # machine sets $kind, and examples_hold $example.
-# The examples of rdmastat-check(8) and rdmastat-watch(8) print what the pages show.
+# The examples of rdmastat-check(8), rdmastat-watch(8) and the RoCE node of docs/troubleshooting.md print
+# what the pages show.
 # shellcheck source=/dev/null
 source "$checkout/tests/lab/guest/manual.sh"
 
@@ -43,3 +44,13 @@ set_the_scene() {
 }
 examples_hold rdmastat-check.8 set_the_scene
 examples_hold rdmastat-watch.8 set_the_scene
+
+on_a_new_node() {
+    routed_machine
+    if [[ $example == *status* ]]; then
+        address_at mlx5_bond_1 4 0105
+        put "@$(cut -d' ' -f1 "$(path_of @bond2)/bonding/slaves")" mtu 1500
+    fi
+    example="rdmastat --sysfs $kind ${example#rdmastat }"
+}
+examples_hold docs/troubleshooting.md on_a_new_node 'rdmastat (status|check)'

@@ -8,5 +8,5 @@ run promtool test rules scenarios.yml
 equal 'the scenarios' 0 "$status"
 
 while read -r alert; do
-    contains 'the manual lists it' "| \`$alert\` |" "$(<"$checkout/docs/deploying.md")"
+    contains 'the manual lists it' "| \`$alert\` |" "$(<"$checkout/docs/alerts.md")"
 done < <(sed -n 's/.*- alert: //p' "$deploy/alerts.yml")
