@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -72,12 +73,15 @@ std::vector<std::string> expand_host_list(std::string_view text, size_t most) {
 std::string host_list_text(std::vector<std::string> names, size_t width) {
     std::ranges::sort(names, is_naturally_before);
     names.erase(std::unique(names.begin(), names.end()), names.end());
-    // By what stands before and after the last number.
-    std::map<std::pair<std::string, std::string>, std::vector<std::string>> groups;
+    // By what stands before and after the last number. A GUID is searched for as a whole, and tells less than
+    // a name.
+    std::map<std::tuple<bool, std::string, std::string>, std::vector<std::string>> groups;
     for (const std::string& name : names) {
-        const size_t end = name.find_last_of(kDecimalDigits) + 1;
+        const bool has_guid = matches_glob("*0x????????????????*", name);
+        const size_t end = has_guid ? 0 : name.find_last_of(kDecimalDigits) + 1;
         const size_t start = end == 0 ? 0 : name.find_last_not_of(kDecimalDigits, end - 1) + 1;
-        groups[{name.substr(0, start), name.substr(end)}].push_back(name.substr(start, end - start));
+        groups[{has_guid, name.substr(0, start), name.substr(end)}].push_back(
+            name.substr(start, end - start));
     }
     std::string text;
     size_t shown = 0;
@@ -90,8 +94,8 @@ std::string host_list_text(std::vector<std::string> names, size_t width) {
             append(inside, count > 0 ? "," : "", range);
             count += size;
         }
-        append(text, shown > 0 ? "," : "", around.first, count > 1 ? cat('[', inside, ']') : inside,
-               around.second);
+        append(text, shown > 0 ? "," : "", std::get<1>(around), count > 1 ? cat('[', inside, ']') : inside,
+               std::get<2>(around));
         shown += count;
     }
     return shown < names.size() ? cat(text, " and ", names.size() - shown, " more") : text;

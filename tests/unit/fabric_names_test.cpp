@@ -11,6 +11,8 @@ TEST(HostList, GoesBothWays) {
         EXPECT_EQ(host_list_text(expand_host_list(text, 100)), text);
     EXPECT_EQ(join(expand_host_list("r[1-2]n[1,3]", 4), " "), "r1n1 r1n3 r2n1 r2n3");
     EXPECT_EQ(host_list_text({"n1", "n3", "n5", "n7"}, 2), "n[1,3] and 2 more");
+    EXPECT_EQ(host_list_text({"0x0002c9030091cf00", "0x0002c9030091cf40", "n1", "n2"}),
+              "n[1-2],0x0002c9030091cf00,0x0002c9030091cf40");
     for (const char* text : {"a[1", "a]1[", "a[3-1]", "a[x]", "a[]", "a[1-4000000000]"})
         EXPECT_THROW(expand_host_list(text, 100), Error) << text;
 }
