@@ -320,7 +320,10 @@ void write_cables(Stream& out, const std::vector<Cable>& cables, std::vector<Fin
         }
         std::ranges::move(findings[i], std::back_inserter(all));
     }
-    if (!table.empty()) out.write(table.take_all() + legend_of(cables));
+    const std::string legend = legend_of(cables);
+    // Without error rates it is a list of modules.
+    if (legend.empty()) table.drop_empty_columns();
+    if (!table.empty()) out.write(table.take_all() + legend);
     join_by_cable(all);
     if (!all.empty()) out.write('\n' + details_text(one_for_each_cause(all), out.takes_colour(), true));
 }

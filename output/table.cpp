@@ -5,6 +5,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "output/numbers.h"
 
 namespace rdmastat::output {
 namespace {
@@ -41,6 +42,19 @@ void Table::add(Row row) {
         columns_.at(i).width = std::max(columns_.at(i).width, std::min(columns_of(row[i]), kWidestColumn));
     }
     rows_.push_back(std::move(row));
+}
+
+void Table::drop_empty_columns() {
+    for (ptrdiff_t column = std::ssize(columns_); column-- > 0;) {
+        const auto is_filled = [&](const Row& row) {
+            return column < std::ssize(row) && !row.begin()[column].empty() && row.begin()[column] != kAbsent;
+        };
+        if (std::ranges::any_of(rows_, is_filled)) continue;
+        columns_.erase(columns_.begin() + column);
+        for (Row& row : rows_) {
+            if (column < std::ssize(row)) row.erase(row.begin() + column);
+        }
+    }
 }
 
 std::string Table::line(const Row& row) const {

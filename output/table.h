@@ -31,6 +31,9 @@ public:
     void add(Row row);
     bool empty() const { return rows_.empty(); }
 
+    // Those in which no row has more than a dash.
+    void drop_empty_columns();
+
     std::string titles() const;
 
     // The rows that were added since the last call.

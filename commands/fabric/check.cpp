@@ -164,7 +164,11 @@ void print_work_list(Context& context, FabricSession& session, const fabric::Evi
     context.set_status(exit_status_of(verdict.status()));
     output::write_work_list(
         context.out, work_list_of(evidence, verdict.findings(), [&](std::vector<fabric::End> ends) {
-            return session.source().read_survey(evidence.sweep, std::move(ends), fabric::kModules);
+            fabric::Survey survey =
+                session.source().read_survey(evidence.sweep, std::move(ends), fabric::kModules);
+            if (survey.remark_on_modules && !evidence.sweep.survey.remark_on_modules)
+                context.notify(*survey.remark_on_modules);
+            return survey;
         }));
     // A note is no work, but these tell what was not looked at.
     for (const Finding& finding : verdict.findings()) {

@@ -140,7 +140,10 @@ private:
 
     std::string problem_of(const Finding& finding, const Job& job) const {
         if (finding.is_instruction) return "the cable is not where the plan has it";
-        const bool is_at_peer = finding.place.node && spots_.of(finding.place.node) != job.spots[0];
+        const std::optional<Spot> spot = spots_.of(finding.place.node);
+        const bool is_of_cable =
+            finding.reason == Reason::kLinkLost && spot && spots_.node_of(*spot).is_found();
+        const bool is_at_peer = finding.place.node && spot != job.spots[0] && !is_of_cable;
         return is_at_peer ? "at the peer: " + finding.message : finding.message;
     }
 

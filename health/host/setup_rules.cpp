@@ -99,11 +99,14 @@ void judge_expected(CheckId setting, const SetUpLinks& links, const SetupExpecta
                            cat("If its driver never does, leave out 'expect ", name_of(setting), "'.")));
             continue;
         }
-        findings.push_back(finding_at(
-            *port, Severity::kCritical, setting,
-            cat("it has ", *shortfall->own, ", and ", shortfall->expected, " is expected"),
-            setting == CheckId::kFirmware ? "Install that version. A new one runs only after a reset."
-                                          : advice_on_setting(setting)));
+        const bool lacks_address =
+            setting == CheckId::kGidIndex && port->info.setup->routable_gid() == nullptr;
+        findings.push_back(
+            finding_at(*port, Severity::kCritical, setting,
+                       cat("it has ", *shortfall->own, ", and ", shortfall->expected, " is expected"),
+                       setting == CheckId::kFirmware
+                           ? "Install that version. A new one runs only after a reset."
+                           : advice_on_setting(lacks_address ? CheckId::kNoAddress : setting)));
     }
 }
 

@@ -150,16 +150,14 @@ std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& no
         const std::optional<bool> is_adaptive = topology.nodes[index].has_adaptive_routing;
         return !is_adaptive ? "" : *is_adaptive ? "adaptive" : "static";
     };
-    const bool shows_routing =
-        std::ranges::any_of(nodes, [&](uint32_t index) { return !routing_of(index).empty(); });
     Table table({{"TYPE"},
                  {"GUID"},
                  {"LID", Align::kRight},
                  {"LINKS", Align::kRight},
                  {"NODE"},
-                 {shows_names ? "NAME" : ""},
-                 {shows_routing ? "ROUTING" : ""},
-                 {aliases ? "ALIASES" : ""}});
+                 {"NAME"},
+                 {"ROUTING"},
+                 {"ALIASES"}});
     for (const uint32_t index : nodes) {
         const fabric::Node& node = topology.nodes[index];
         const std::vector<std::string> lines =
@@ -171,6 +169,7 @@ std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& no
              shows_names ? node.name() : "", routing_of(index), lines.front()});
         for (size_t i = 1; i < lines.size(); ++i) table.add({"", "", "", "", "", "", "", lines[i]});
     }
+    if (!table.empty()) table.drop_empty_columns();
     return table.take_all();
 }
 

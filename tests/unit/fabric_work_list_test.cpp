@@ -190,6 +190,12 @@ TEST_F(TwoPods, TheWorkListSaysWhereACableGoesAndReadsItsSerial) {
             R"(pod\|2\|h7\|MT2203FT00002\|Swap the cables at pod/2 and pod/3.*\|'=C2)")));
 }
 
+TEST_F(TwoPods, AMissingLinkIsAtNeitherEnd) {
+    for (const char* row : {"pod,5,spine,5\n", "spine,5,pod,5\n"})
+        EXPECT_THAT(cells("check pod only topology" + plan(as_built + row), "problem"),
+                    ElementsAre(testing::StartsWith("this link is missing")));
+}
+
 TEST_F(TwoPods, APlansTitleNeverHidesOneOfTheLists) {
     const std::string file = files.write("plan.csv", "Switch,Port,Host,Problem\npod,4,h9,bent\n");
     EXPECT_THAT(cells("check h9 only topology topology " + file, "problem,plan_Problem"),

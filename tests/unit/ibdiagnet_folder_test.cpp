@@ -150,6 +150,11 @@ TEST_F(IbdiagnetFolder, ModulesOfAnotherRunSaySoAndHaveNoLight) {
     EXPECT_EQ(check.status, 0);
     EXPECT_THAT(check.out, AllOf(HasSubstr("16 days older"), HasSubstr("cable-light")));
     EXPECT_THAT(from("fabric cables", older("fabric snapshot - all").out).err, HasSubstr("16 days older"));
+    EXPECT_THAT(
+        older("fabric check --csv topology " + files.write("plan.csv", "Switch,Port,Host\nleaf1,1,gpu9\n"))
+            .err,
+        HasSubstr("16 days older"));
+    EXPECT_THAT(older("fabric cables").out, AllOf(HasSubstr("SN-A"), Not(HasSubstr("raw BER"))));
     EXPECT_THAT(older("fabric check").out, Not(HasSubstr("older than")));
     EXPECT_THAT(with_cables("fabric cables").err, Not(HasSubstr("the modules are from")));
 }

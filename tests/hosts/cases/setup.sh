@@ -30,6 +30,8 @@ address_at mlx5_bond_1 4 0105
 since '1 gid-index mlx5_bond_1/1'
 address_at mlx5_bond_1
 judges '1 no-address mlx5_bond_1/1' interval 0
+run host check interval 0 link bond1 expect gid-index 3
+contains 'the advice fits the cause' 'no IP address*Give its interface its address' "$out"
 since '2 no-address mlx5_bond_1/1'
 host snapshot end.json
 judges '2 no-address mlx5_bond_1/1' since start.json until end.json
@@ -66,3 +68,7 @@ prints_json '.notes | map(.check)' '["pcie-slot"]' host -j check interval 0 link
 machine dgx-h100
 judges 0 interval 0 expect firmware 28.41.1000
 judges '3 absent' interval 0 link mlx5_0 expect mtu 4096
+
+machine aws-p5
+succeeds host status setup
+lacks 'a port without a LID' LID "$out"
