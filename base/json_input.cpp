@@ -253,11 +253,19 @@ std::optional<std::string> JsonInput::text_at(std::string_view key) const {
     return member ? std::optional(member->text()) : std::nullopt;
 }
 
+std::optional<bool> JsonInput::flag_at(std::string_view key) const {
+    const std::optional<JsonInput> member = find(key);
+    return member ? std::optional(member->flag()) : std::nullopt;
+}
+
+std::vector<JsonInput> JsonInput::items_at(std::string_view key) const {
+    const std::optional<JsonInput> member = find(key);
+    return member ? member->items() : std::vector<JsonInput>{};
+}
+
 std::vector<std::string> JsonInput::texts_at(std::string_view key) const {
     std::vector<std::string> texts;
-    if (const std::optional<JsonInput> member = find(key)) {
-        for (const JsonInput& item : member->items()) texts.push_back(item.text());
-    }
+    for (const JsonInput& item : items_at(key)) texts.push_back(item.text());
     return texts;
 }
 

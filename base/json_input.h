@@ -1,7 +1,9 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -44,7 +46,16 @@ public:
     // Takes a string of digits too, which is how Json::exact() writes what a double cannot hold.
     uint64_t whole(uint64_t most = UINT64_MAX) const;
 
+    // Members that may be missing.
+    template <std::unsigned_integral Number>
+    std::optional<Number> whole_at(std::string_view key) const {
+        const std::optional<JsonInput> member = find(key);
+        if (!member) return std::nullopt;
+        return static_cast<Number>(member->whole(std::numeric_limits<Number>::max()));
+    }
+    std::optional<bool> flag_at(std::string_view key) const;
     std::optional<std::string> text_at(std::string_view key) const;
+    std::vector<JsonInput> items_at(std::string_view key) const;
     std::vector<std::string> texts_at(std::string_view key) const;
 
     [[noreturn]] void reject(std::string_view problem) const;

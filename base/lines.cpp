@@ -15,8 +15,8 @@ std::optional<std::string> LineReader::next() {
             pending_[start_] == '\n')
             ++start_;
         end = std::min(pending_.find_first_of("\r\n", start_), pending_.size());
-        if (end - start_ > kLongestLine)
-            throw Error(position() + ": the line is longer than the limit of 1 MiB");
+        if (end - start_ > longest_)
+            throw Error(cat(position(), ": the line is longer than the limit of ", longest_ >> 20, " MiB"));
         if (end < pending_.size() || ended_) break;
         pending_.erase(0, std::exchange(start_, 0));
         ended_ = !file_->read_more(pending_);

@@ -18,8 +18,8 @@ public:
     explicit LineReader(const std::string& path) : file_(path), name_(file_->name()) {}
 
     // For a file that has been read already.
-    LineReader(std::string name, std::string text)
-        : name_(std::move(name)), pending_(std::move(text)), ended_(true) {}
+    LineReader(std::string name, std::string text, size_t longest = kLongestLine)
+        : name_(std::move(name)), pending_(std::move(text)), longest_(longest), ended_(true) {}
 
     std::optional<std::string> next();
 
@@ -33,6 +33,7 @@ private:
     std::optional<InputFile> file_;
     std::string name_;
     std::string pending_;
+    size_t longest_ = kLongestLine;
     size_t start_ = 0;
     size_t line_number_ = 0;
     bool after_carriage_return_ = false;

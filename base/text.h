@@ -97,6 +97,15 @@ std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
+// The one from `first` to `last` whose name_of() is `text`, in any letter case.
+template <class Enum>
+std::optional<Enum> value_named(std::string_view text, Enum first, Enum last) {
+    for (auto value = static_cast<unsigned>(first); value <= static_cast<unsigned>(last); ++value) {
+        if (equal_ignoring_case(name_of(static_cast<Enum>(value)), text)) return static_cast<Enum>(value);
+    }
+    return std::nullopt;
+}
+
 // Whether `typed` is `word` or a beginning of it, in any letter case.
 bool abbreviates(std::string_view typed, std::string_view word);
 

@@ -1,6 +1,7 @@
 #include "counters/qp_report.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <unordered_map>
@@ -32,7 +33,7 @@ std::optional<Progress> progress_of(const QueuePair& qp, const QueuePair* before
 std::string QpEnd::link_name() const { return port ? cat(device, '/', *port) : device; }
 
 std::string_view name_of(Progress progress) {
-    return split(kProgressNames, '|').at(static_cast<size_t>(progress));
+    return std::array{"moving", "idle", "not-sending", "new"}.at(static_cast<size_t>(progress));
 }
 
 std::shared_ptr<const CountedSet> CountedSet::of(uint32_t id, size_t qps, SetCounters counted) {

@@ -31,7 +31,6 @@ enum class Progress : uint8_t {
     kNew,
 };
 
-inline constexpr std::string_view kProgressNames = "moving|idle|not-sending|new";
 std::string_view name_of(Progress progress);
 
 // From the worst.

@@ -83,8 +83,7 @@ bool share_a_partition(const PartitionKeys& one, const PartitionKeys& other) {
 std::string partitions_text(const PartitionKeys& keys) {
     std::vector<std::string> names;
     for (const uint16_t key : keys)
-        names.push_back(
-            cat("0x", hex(key & (kFullMember - 1U), 4), (key & kFullMember) != 0 ? "" : " (limited)"));
+        names.push_back(cat(partition_text(key), (key & kFullMember) != 0 ? "" : " (limited)"));
     std::ranges::sort(names);
     return names.empty() ? "none" : join(names, ", ");
 }

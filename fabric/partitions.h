@@ -7,10 +7,9 @@
 
 #include "fabric/topology.h"
 #include "mad/window.h"
+#include "model/partition_key.h"
 
 namespace rdmastat::fabric {
-
-inline constexpr uint16_t kFullMember = 0x8000;
 
 using PartitionKeys = std::set<uint16_t>;
 

@@ -1,7 +1,5 @@
 #include "health/words.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/text.h"
 
@@ -19,7 +17,7 @@ BerLimits parse_ber_limits(std::string_view text) {
             continue;
         }
         const std::string_view name = cli::parse_choice(trim(item.substr(0, equals)), "raw|effective|symbol");
-        limits[*std::ranges::find_if(kStages, [&](Stage stage) { return name_of(stage) == name; })] = rate;
+        limits[*value_named(name, Stage::kRaw, Stage::kSymbol)] = rate;
     }
     return limits;
 }

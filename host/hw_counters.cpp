@@ -4,12 +4,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "host/sysfs.h"
 
 namespace rdmastat::host {
 namespace {
 
 bool has_hw_counters_folder(const Link& link, const std::string& sysfs) {
-    return exists(cat(sysfs, "/class/infiniband/", link.device, "/ports/", link.port, "/hw_counters"));
+    return exists(path_of_port(sysfs, link) + "/hw_counters");
 }
 
 }  // namespace

@@ -61,8 +61,16 @@ std::optional<std::string> value_in_lines(std::string_view text, std::string_vie
     return std::nullopt;
 }
 
+std::string path_of_device(const std::string& sysfs, const Link& link) {
+    return cat(sysfs, "/class/infiniband/", link.device);
+}
+
+std::string path_of_port(const std::string& sysfs, const Link& link) {
+    return cat(path_of_device(sysfs, link), "/ports/", link.port);
+}
+
 SysfsPort::SysfsPort(const std::string& sysfs, const Link& link, Folder::Files files)
-    : device_(cat(sysfs, "/class/infiniband/", link.device), files),
+    : device_(path_of_device(sysfs, link), files),
       port_(device_, cat("ports/", link.port)),
       counters_(port_, folder_of(Source::kPort)),
       counter_files_(files_in(counters_)) {
@@ -134,7 +142,7 @@ PortFacts SysfsPort::info(Scope::Info depth) const {
 
 std::optional<uint16_t> SysfsPort::own_agent_lid() const {
     const uint32_t lid = port_.number("lid").value_or(0);
-    if (lid == 0 || lid >= UINT16_MAX || (port_.number("pkeys/0").value_or(0) & kFullMemberOfPartition) == 0)
+    if (lid == 0 || lid >= UINT16_MAX || (port_.number("pkeys/0").value_or(0) & kFullMember) == 0)
         return std::nullopt;
     return static_cast<uint16_t>(lid);
 }

@@ -16,6 +16,9 @@ namespace rdmastat::host {
 std::vector<Link> links_in_sysfs(const std::string& sysfs,
                                  const std::function<bool(const std::string&)>& skip);
 
+std::string path_of_device(const std::string& sysfs, const Link& link);
+std::string path_of_port(const std::string& sysfs, const Link& link);
+
 // Reads "100 Gb/sec (2X HDR)".
 void parse_rate(std::string_view text, PortFacts& info);
 

@@ -65,6 +65,8 @@ struct LinkMode {
     bool operator==(const LinkMode&) const = default;
 };
 
+inline constexpr uint8_t kPhysicalLinkUp = 5;
+
 struct PortInfo {
     PortState state = PortState::kDown;
     uint8_t physical_state = 0;

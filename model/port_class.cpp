@@ -13,12 +13,6 @@ constexpr std::array<std::string_view, 7> kPortRoleNames{"physical", "vf",     "
 
 std::string_view name_of(PortRole role) { return kPortRoleNames.at(static_cast<size_t>(role)); }
 
-std::optional<PortRole> port_role_named(std::string_view name) {
-    const auto* found = std::ranges::find(kPortRoleNames, name);
-    if (found == kPortRoleNames.end()) return std::nullopt;
-    return static_cast<PortRole>(found - kPortRoleNames.begin());
-}
-
 std::string PortClass::pci_slot() const {
     return pci_address ? pci_address->substr(0, pci_address->rfind('.')) : "";
 }

@@ -19,7 +19,6 @@ enum class PortRole : uint8_t {
 };
 
 std::string_view name_of(PortRole role);
-std::optional<PortRole> port_role_named(std::string_view name);
 
 // Which ports a listing has. Each step includes those before it.
 enum class PortFilter : uint8_t {

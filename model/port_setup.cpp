@@ -28,8 +28,6 @@ std::string_view name_of(Trust trust) {
     return trust == Trust::kDscp ? "dscp" : trust == Trust::kPcp ? "pcp" : "not-dscp";
 }
 
-std::string pkey_text(uint16_t pkey) { return "0x" + hex(pkey, 4); }
-
 bool is_roce_mtu(uint32_t bytes) { return bytes >= 256 && bytes <= 4096 && std::has_single_bit(bytes); }
 
 const GidEntry* PortSetup::routable_gid() const {

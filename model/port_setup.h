@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/address.h"
+#include "model/partition_key.h"
 
 namespace rdmastat {
 
@@ -62,11 +63,6 @@ std::string text_of(Priorities priorities);
 enum class Trust : uint8_t { kDscp, kPcp, kNotDscp };
 
 std::string_view name_of(Trust trust);
-
-inline constexpr uint16_t kFullMemberOfPartition = 0x8000;
-
-// "0x8003".
-std::string pkey_text(uint16_t pkey);
 
 // 256, 512, 1024, 2048 or 4096.
 bool is_roce_mtu(uint32_t bytes);

@@ -13,18 +13,10 @@ Json array_of(const Items& items, ToJson to_json) {
 }
 
 template <class Read>
-auto items_at(const JsonInput& json, std::string_view key, Read read) {
+auto each_at(const JsonInput& json, std::string_view key, Read read) {
     std::vector<decltype(read(json))> items;
-    if (const std::optional<JsonInput> array = json.find(key)) {
-        for (const JsonInput& item : array->items()) items.push_back(read(item));
-    }
+    for (const JsonInput& item : json.items_at(key)) items.push_back(read(item));
     return items;
-}
-
-template <class Number>
-std::optional<Number> number_at(const JsonInput& json, std::string_view key, Number most) {
-    const std::optional<JsonInput> input = json.find(key);
-    return input ? std::optional(static_cast<Number>(input->whole(most))) : std::nullopt;
 }
 
 Address address_in(const JsonInput& input) {
@@ -42,7 +34,7 @@ Json gid_entry_json(const GidEntry& entry) {
 
 GidEntry gid_entry_in(const JsonInput& json) {
     return {static_cast<uint32_t>(json.at("index").whole(UINT32_MAX)), address_in(json.at("gid")),
-            number_at<uint8_t>(json, "roce_version", UINT8_MAX), json.text_at("netdev")};
+            json.whole_at<uint8_t>("roce_version"), json.text_at("netdev")};
 }
 
 Json interface_address_json(const InterfaceAddress& address) {
@@ -53,9 +45,8 @@ Json interface_address_json(const InterfaceAddress& address) {
 }
 
 InterfaceAddress interface_address_in(const JsonInput& json) {
-    const std::optional<JsonInput> answers = json.find("answers_arp_for_others");
     return {address_in(json.at("address")), static_cast<uint8_t>(json.at("prefix_length").whole(128)),
-            json.at("netdev").text(), answers ? std::optional(answers->flag()) : std::nullopt};
+            json.at("netdev").text(), json.flag_at("answers_arp_for_others")};
 }
 
 Json switch_port_json(const SwitchPort& far) {
@@ -101,19 +92,17 @@ Json setup_json(const PortSetup& setup) {
 PortSetup setup_in(const JsonInput& json) {
     if (!json.is_object()) json.reject("is not an object");
     PortSetup setup;
-    if (json.find("gids")) setup.gids = items_at(json, "gids", gid_entry_in);
-    if (const std::optional<JsonInput> flag = json.find("has_gid_table")) setup.has_gid_table = flag->flag();
-    setup.pkeys = items_at(json, "pkeys", pkey_in);
-    setup.addresses = items_at(json, "addresses", interface_address_in);
-    setup.mtu = number_at<uint32_t>(json, "mtu", UINT32_MAX);
-    setup.netdev_mtu = number_at<uint32_t>(json, "netdev_mtu", UINT32_MAX);
+    if (json.find("gids")) setup.gids = each_at(json, "gids", gid_entry_in);
+    setup.has_gid_table = json.flag_at("has_gid_table").value_or(true);
+    setup.pkeys = each_at(json, "pkeys", pkey_in);
+    setup.addresses = each_at(json, "addresses", interface_address_in);
+    setup.mtu = json.whole_at<uint32_t>("mtu");
+    setup.netdev_mtu = json.whole_at<uint32_t>("netdev_mtu");
     setup.pfc = priorities_at(json, "pfc");
     // One that a later version has added is unknown here.
-    for (const Trust trust : {Trust::kDscp, Trust::kPcp, Trust::kNotDscp}) {
-        if (json.text_at("trust") == name_of(trust)) setup.trust = trust;
-    }
+    setup.trust = value_named(json.text_at("trust").value_or(""), Trust::kDscp, Trust::kNotDscp);
     setup.ecn = priorities_at(json, "ecn");
-    setup.switch_ports = items_at(json, "switch_ports", switch_port_in);
+    setup.switch_ports = each_at(json, "switch_ports", switch_port_in);
     return setup;
 }
 

@@ -10,7 +10,7 @@ namespace {
 std::string keys_only_in(const PartitionKeys& these, const PartitionKeys& others) {
     std::vector<std::string> names;
     for (const uint16_t key : these) {
-        if (!others.contains(key) && !others.contains(key | kFullMember)) names.push_back("0x" + hex(key, 4));
+        if (!others.contains(key) && !others.contains(key | kFullMember)) names.push_back(pkey_text(key));
     }
     return join(names, ", ");
 }

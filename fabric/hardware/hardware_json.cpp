@@ -28,19 +28,17 @@ Hardware hardware_in(const JsonInput& input) {
         return member ? std::optional(member->real()) : std::nullopt;
     };
     Hardware hardware{
-        {.uptime = std::nullopt, .firmware = input.text_at("firmware"), .psid = input.text_at("psid")},
+        {.uptime = input.whole_at<uint32_t>("uptime_s"),
+         .firmware = input.text_at("firmware"),
+         .psid = input.text_at("psid")},
         {input.text_at("serial"), input.text_at("part")},
         {real_at("temperature_c"), real_at("highest_temperature_c"), real_at("temperature_limit_c")},
         {}};
-    if (const std::optional<JsonInput> device = input.find("device_id"))
-        hardware.general.device = static_cast<uint16_t>(device->whole(UINT16_MAX));
-    if (const std::optional<JsonInput> uptime = input.find("uptime_s"))
-        hardware.general.uptime = static_cast<uint32_t>(uptime->whole(UINT32_MAX));
+    hardware.general.device = input.whole_at<uint16_t>("device_id").value_or(0);
     for (const JsonInput& item : input.at("fans").items()) {
         Fan& fan = hardware.fans.emplace_back();
         fan.number = static_cast<uint8_t>(item.at("fan").whole(UINT8_MAX));
-        if (const std::optional<JsonInput> rpm = item.find("rpm"))
-            fan.rpm = static_cast<uint16_t>(rpm->whole(UINT16_MAX));
+        fan.rpm = item.whole_at<uint16_t>("rpm");
         fan.is_slow = item.at("slow").flag();
     }
     return hardware;

@@ -134,14 +134,11 @@ private:
         node.info = {.type = named(input.at("type"), mad::NodeType::kHost, mad::NodeType::kRouter),
                      .ports = ports,
                      .guid = guid_in(input.at("guid"))};
-        if (const std::optional<JsonInput> vendor = input.find("vendor_id"))
-            node.info.vendor = static_cast<uint32_t>(vendor->whole(UINT32_MAX));
-        if (const std::optional<JsonInput> device = input.find("device_id"))
-            node.info.device = static_cast<uint16_t>(device->whole(UINT16_MAX));
+        node.info.vendor = input.whole_at<uint32_t>("vendor_id").value_or(0);
+        node.info.device = input.whole_at<uint16_t>("device_id").value_or(0);
         if (const std::optional<JsonInput> guid = input.find("system_guid"))
             node.info.system_guid = guid_in(*guid);
-        if (const std::optional<JsonInput> flag = input.find("adaptive_routing"))
-            node.has_adaptive_routing = flag->flag();
+        node.has_adaptive_routing = input.flag_at("adaptive_routing");
         node.description = input.at("node").text();
         node.ports.resize(ports + 1U);
         if (const std::optional<JsonInput> hardware = input.find("hardware"))
@@ -149,8 +146,7 @@ private:
 
         std::bitset<mad::kHighestPort + 1> is_listed;
         std::vector<JsonInput> listed = input.at("ports").items();
-        if (const std::optional<JsonInput> down = input.find("down_ports"))
-            std::ranges::move(down->items(), std::back_inserter(listed));
+        std::ranges::move(input.items_at("down_ports"), std::back_inserter(listed));
         for (const JsonInput& port : listed) {
             const End end{index, static_cast<uint8_t>(port.at("port").whole(ports))};
             if (is_listed[end.port]) port.reject("repeats a port");
@@ -202,8 +198,7 @@ private:
         if (number >= layouts_.size() || items.size() != layouts_[number].size())
             values->reject("does not fit its layout");
         counters.uptime = uptime_in(input);
-        if (const std::optional<JsonInput> tick = input.find("tick"))
-            counters.tick = static_cast<uint8_t>(tick->whole(UINT8_MAX));
+        counters.tick = input.whole_at<uint8_t>("tick");
         for (size_t i = 0; i < items.size(); ++i) {
             if (const std::optional<size_t> field = layouts_[number][i])
                 counters.set(*field, items[i].whole(mad::counter_fields()[*field].maximum()));

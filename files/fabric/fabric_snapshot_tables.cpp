@@ -19,11 +19,6 @@ End end_in(const JsonInput& input, const fabric::Topology& topology) {
     return {node, static_cast<uint8_t>(input.at("port").whole(topology.nodes[node].info.ports))};
 }
 
-std::vector<JsonInput> items_at(const JsonInput& document, std::string_view key) {
-    const std::optional<JsonInput> list = document.find(key);
-    return list ? list->items() : std::vector<JsonInput>{};
-}
-
 template <class Info, class Visit>
 void for_each_detail(Info& info, Visit visit) {
     visit(info.physical_state);
@@ -57,7 +52,7 @@ Json managers_json(const fabric::Managers& managers) {
 
 fabric::Managers managers_in(const JsonInput& document, const fabric::Topology& topology) {
     fabric::Managers managers;
-    for (const JsonInput& item : items_at(document, "managers")) {
+    for (const JsonInput& item : document.items_at("managers")) {
         fabric::Manager& manager = managers.seen.emplace_back();
         manager.end = end_in(item, topology);
         manager.failure = item.text_at("error").value_or("");
@@ -194,14 +189,14 @@ void add_tables(Json& document, const fabric::Sweep& sweep, const fabric::Tables
 fabric::Tables tables_in(const JsonInput& document, fabric::Topology& topology, fabric::Survey& survey) {
     const auto gaps_at = [&](std::string_view key) {
         fabric::Gaps gaps;
-        for (const JsonInput& item : items_at(document, key))
+        for (const JsonInput& item : document.items_at(key))
             gaps.push_back({end_in(item, topology), item.at("error").text()});
         return gaps;
     };
     fabric::Tables tables;
     if (const std::optional<JsonInput> local = document.find("local"))
         topology.local = end_in(*local, topology);
-    if (const std::optional<JsonInput> flag = document.find("has_states")) topology.has_states = flag->flag();
+    topology.has_states = document.flag_at("has_states").value_or(true);
     if (document.find("managers")) tables.managers = managers_in(document, topology);
     if (const std::optional<JsonInput> list = document.find("forwarding"))
         tables.forwarding = forwarding_in(*list, topology);

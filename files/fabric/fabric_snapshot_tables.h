@@ -22,11 +22,9 @@ mad::Guid guid_in(const JsonInput& input);
 
 template <class Enum>
 Enum named(const JsonInput& input, Enum first, Enum last) {
-    for (auto value = static_cast<unsigned>(first); value <= static_cast<unsigned>(last); ++value) {
-        if (equal_ignoring_case(name_of(static_cast<Enum>(value)), input.text()))
-            return static_cast<Enum>(value);
-    }
-    input.reject("is not one of the known words");
+    const std::optional<Enum> value = value_named(input.text(), first, last);
+    if (!value) input.reject("is not one of the known words");
+    return *value;
 }
 
 }  // namespace rdmastat::files

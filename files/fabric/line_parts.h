@@ -41,6 +41,14 @@ inline std::string_view take_word(std::string_view& line) {
     return word;
 }
 
+// The word after `key`, which is in lower case.
+inline std::optional<std::string_view> find_word_after(std::string_view key, std::string_view text) {
+    const size_t start = lower_case(text).find(key);
+    if (start == std::string::npos) return std::nullopt;
+    text.remove_prefix(start + key.size());
+    return take_word(text);
+}
+
 // "17" for "17.0", as a spreadsheet may save a number.
 inline std::string_view without_zero_fraction(std::string_view number) {
     const size_t mark = number.find_last_not_of('0');

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/folder.h"
 #include "base/json_input.h"
+#include "base/lines.h"
 #include "base/text.h"
 #include "files/limits.h"
 
@@ -60,17 +61,6 @@ bool starts_a_list(std::string_view line) {
     return rest.empty() || rest.starts_with('{') || rest.starts_with(']');
 }
 
-std::optional<uint32_t> number_at(const JsonInput& row, std::string_view key) {
-    const std::optional<JsonInput> value = row.find(key);
-    return value ? std::optional(static_cast<uint32_t>(value->whole(UINT32_MAX))) : std::nullopt;
-}
-
-std::optional<Progress> progress_in(const JsonInput& row) {
-    const std::vector<std::string_view> names = split(kProgressNames, '|');
-    const auto found = std::ranges::find(names, row.text_at("progress").value_or(""));
-    return found != names.end() ? std::optional(static_cast<Progress>(found - names.begin())) : std::nullopt;
-}
-
 SetCounters set_counters_in(const JsonInput& row) {
     SetCounters counted;
     if (const std::optional<JsonInput> seconds = row.find("seconds")) counted.moved = {seconds->real(), {}};
@@ -88,18 +78,19 @@ QpReport qp_in(const JsonInput& row) {
     if (!row.find("lqpn") || !row.find("host"))
         throw Error(cat("this is not the output of '-j ps by qp'; ", kHowToGather));
     QpReport qp;
-    qp.end = {row.at("host").text(), row.at("ifname").text(), number_at(row, "port"),
-              number_at(row, "lqpn").value_or(0)};
+    qp.end = {row.at("host").text(), row.at("ifname").text(), row.whole_at<uint32_t>("port"),
+              row.whole_at<uint32_t>("lqpn").value_or(0)};
     qp.time = row.at("time").real();
     qp.type = row.at("type").text();
     qp.state = row.at("state").text();
-    qp.process = {number_at(row, "pid"), row.text_at("comm"), row.text_at("user"), row.text_at("job")};
-    qp.remote_number = number_at(row, "rqpn");
-    qp.send_psn = number_at(row, "sq_psn");
-    qp.receive_psn = number_at(row, "rq_psn");
+    qp.process = {row.whole_at<uint32_t>("pid"), row.text_at("comm"), row.text_at("user"),
+                  row.text_at("job")};
+    qp.remote_number = row.whole_at<uint32_t>("rqpn");
+    qp.send_psn = row.whole_at<uint32_t>("sq_psn");
+    qp.receive_psn = row.whole_at<uint32_t>("rq_psn");
     qp.addresses = {row.texts_at("addresses"), row.text_at("peer_address")};
     sort_unique(qp.addresses.own);
-    qp.progress = progress_in(row);
+    qp.progress = value_named(row.text_at("progress").value_or(""), Progress::kMoving, Progress::kNew);
     qp.may_be_bound = !row.find("bound");
     return qp;
 }
@@ -107,17 +98,18 @@ QpReport qp_in(const JsonInput& row) {
 }  // namespace
 
 void QpLists::add_list(std::string_view text, std::string_view label) {
-    ++lists_;
-    // srun labels a line with the number of its task. Otherwise the label is the name that the user knows.
-    const bool is_host = !label.empty() && !to_number<uint64_t>(label);
+    answered_.emplace(label);
+    // srun and mpirun label a line with its task. Otherwise the label is the name that the user knows.
+    const bool is_host = !label.empty() && !to_number<uint64_t>(label) && !label.starts_with('[');
     std::map<std::tuple<std::string, std::string, uint32_t>, std::shared_ptr<const CountedSet>> sets;
     for (const JsonInput& row : JsonInput::parse(text).items()) {
         QpReport qp = qp_in(row);
         if (is_host) qp.end.host = label;
-        if (const std::optional<uint32_t> id = number_at(row, "cntn")) {
+        if (const std::optional<uint32_t> id = row.whole_at<uint32_t>("cntn")) {
             auto& set = sets[{qp.end.host, qp.end.device, *id}];
             if (row.find("counters"))
-                set = CountedSet::of(*id, number_at(row, "set_qps").value_or(1), set_counters_in(row));
+                set =
+                    CountedSet::of(*id, row.whole_at<uint32_t>("set_qps").value_or(1), set_counters_in(row));
             qp.set = set;
             qp.may_be_bound = !set;
         }
@@ -129,23 +121,18 @@ void QpLists::add_list(std::string_view text, std::string_view label) {
 }
 
 void QpLists::read_file(const std::string& path) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     InputFile file(path);
-    const std::string text = file.read_all(kMostFileBytes);
+    std::string text = file.read_all(kMostFileBytes);
     if ((bytes_ += text.size()) > kMostFileBytes)
         throw Error(cat("the lists have more than ", kMostFileBytes >> 20,
                         " MiB together; take one job or fewer hosts"));
-    if (text.find('\0') != std::string::npos) throw Error(cat(file.name(), ": ", kHoldsNulBytes));
 
-    std::map<std::string_view, OpenList> open;
-    std::string_view heading;  // `clush -b` and dshbak put the host between two rules, above its lines.
+    std::map<std::string, OpenList> open;
+    std::string heading;  // `clush -b` and dshbak put the host between two rules, above its lines.
     bool awaits_heading = false;
-    std::string_view rest =
-        std::string_view(text).substr(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-    while (!rest.empty()) {
-        const size_t end = std::min(rest.find_first_of("\r\n"), rest.size() - 1);
-        const std::string_view whole = trim(rest.substr(0, end + 1));
-        rest.remove_prefix(end + 1);
+    for (LineReader lines(file.name(), std::move(text), kMostFileBytes);
+         const std::optional<std::string> next = lines.next();) {
+        const std::string_view whole = trim(*next);
         if (whole.empty()) continue;
         if (whole.starts_with("---") && trim(whole, "-").empty()) {
             awaits_heading = !awaits_heading;
@@ -157,11 +144,17 @@ void QpLists::read_file(const std::string& path) {
         }
         std::string_view line = whole;
         const std::string_view own_label = take_label(line);
-        const std::string_view label = own_label.empty() ? heading : own_label;
-        if (line.starts_with("rdmastat: ") || (!open.contains(label) && !starts_a_list(line))) {
-            // What has no label is a prompt or a title.
-            if (!label.empty() && !line.empty())
-                other_lines_.push_back(cat(heading, heading.empty() ? "" : ": ", whole));
+        const std::string label(own_label.empty() ? heading : own_label);
+        const bool is_own_complaint = line.starts_with("rdmastat: ") || own_label == "rdmastat";
+        if (is_own_complaint || (!open.contains(label) && !starts_a_list(line))) {
+            // What else has no label is a prompt or a title.
+            if (line.find("\"lqpn\"") != std::string_view::npos) {
+                other_lines_.push_back(
+                    {std::nullopt, cat(label.empty() ? file.name() : label, ": its list lacks its start")});
+            } else if (!label.empty() && !line.empty()) {
+                other_lines_.push_back({is_own_complaint ? std::nullopt : std::optional(label),
+                                        cat(heading, heading.empty() ? "" : ": ", whole)});
+            }
         } else if (open[label].add(line)) {
             try {
                 add_list(open.extract(label).mapped().text(), label);
@@ -171,7 +164,8 @@ void QpLists::read_file(const std::string& path) {
         }
     }
     for (const auto& [label, list] : open)
-        other_lines_.push_back(cat(label.empty() ? file.name() : label, ": its list breaks off"));
+        other_lines_.push_back(
+            {std::nullopt, cat(label.empty() ? file.name() : label, ": its list breaks off")});
 }
 
 void QpLists::read(const std::string& path) {
@@ -184,15 +178,21 @@ std::vector<std::string> QpLists::complaints() const {
     constexpr size_t kMostShown = 5;
     constexpr size_t kLongest = 200;
     std::vector<std::string> complaints;
-    for (size_t i = 0; i < std::min(other_lines_.size(), kMostShown); ++i)
-        complaints.push_back("QPs may be missing: " + other_lines_[i].substr(0, kLongest));
-    if (other_lines_.size() > kMostShown)
-        complaints.push_back(cat("and ", other_lines_.size() - kMostShown, " more such lines"));
+    for (const auto& [speaker, text] : other_lines_) {
+        // A banner, or a warning of ssh.
+        if (speaker && answered_.contains(*speaker)) continue;
+        std::string complaint = "QPs may be missing: " + text.substr(0, kLongest);
+        if (complaints.empty() || complaints.back() != complaint) complaints.push_back(std::move(complaint));
+    }
+    if (const size_t all = complaints.size(); all > kMostShown) {
+        complaints.resize(kMostShown);
+        complaints.push_back(cat("and ", all - kMostShown, " more such lines"));
+    }
     return complaints;
 }
 
 std::vector<QpReport> QpLists::take() {
-    if (lists_ == 0) throw Error(cat("there is no list of QPs in the input; ", kHowToGather));
+    if (answered_.empty()) throw Error(cat("there is no list of QPs in the input; ", kHowToGather));
     // Hosts answer in any order.
     std::ranges::stable_sort(qps_, [](const QpReport& a, const QpReport& b) {
         return is_naturally_before(a.end.host, b.end.host);

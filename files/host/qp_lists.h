@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -15,20 +16,25 @@ public:
     // A file, a folder of them, or "-".
     void read(const std::string& path);
 
-    // What hosts said besides their lists, such as that they could not be reached.
+    // What hosts said in place of their lists, such as that they could not be reached.
     std::vector<std::string> complaints() const;
 
     // Throws if there was no list at all.
     std::vector<QpReport> take();
 
 private:
+    struct OtherLine {
+        std::optional<std::string> speaker;  // Absent if it matters although the list has come.
+        std::string text;
+    };
+
     void read_file(const std::string& path);
     void add_list(std::string_view text, std::string_view label);
 
     std::vector<QpReport> qps_;
     std::set<QpEnd> seen_;
-    std::vector<std::string> other_lines_;
-    size_t lists_ = 0;
+    std::set<std::string> answered_;  // The labels of the lists.
+    std::vector<OtherLine> other_lines_;
     size_t bytes_ = 0;
 };
 

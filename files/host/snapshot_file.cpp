@@ -109,7 +109,8 @@ void read_field(const JsonInput& input, std::optional<uint32_t>& field) {
 PortClass port_class_in(const JsonInput& json) {
     PortClass port_class;
     if (const std::optional<JsonInput> name = json.find("role")) {
-        const std::optional<PortRole> role = port_role_named(name->text());
+        const std::optional<PortRole> role =
+            value_named(name->text(), PortRole::kPhysical, PortRole::kAuxiliary);
         if (!role) name->reject("is not a role that this rdmastat knows");
         port_class.role = *role;
     }

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/lines.h"
 #include "base/text.h"
+#include "files/fabric/line_parts.h"
 #include "files/ibdiagnet/db_csv_codes.h"
 #include "files/ibdiagnet/db_csv_sections.h"
 #include "files/limits.h"
@@ -123,14 +124,9 @@ private:
     void start_block(std::string_view line) {
         if (++blocks_ > kMostPorts) throw Error("the file is past the limit of 500,000 ports");
         end_block();
-        const std::string heading = lower_case(line);
-        const auto value_of = [&](std::string_view key) {
-            const std::string_view rest =
-                std::string_view(heading).substr(std::min(heading.find(key), heading.size()));
-            return rest.substr(0, rest.find_first_of(" \t")).substr(std::min(key.size(), rest.size()));
-        };
-        const std::optional<uint8_t> port = to_number<uint8_t>(value_of("port="));
-        const std::optional<mad::Guid> guid = to_decimal_or_hex<mad::Guid>(value_of("guid="));
+        const std::optional<uint8_t> port = to_number<uint8_t>(find_word_after("port=", line).value_or(""));
+        const std::optional<mad::Guid> guid =
+            to_decimal_or_hex<mad::Guid>(find_word_after("guid=", line).value_or(""));
         // A spoilt heading hides no other module, and its own port is then told as not read.
         if (!port || !guid) return;
         const auto found = by_guid_.find(*guid);

@@ -71,8 +71,8 @@ void read_partition_keys(Database& database, Section& rows, fabric::Tables& tabl
         fabric::PartitionKeys& keys = all[database.end_in(rows, guid, number)];
         const uint16_t base = rows.number<uint16_t>(key).value_or(0);
         const bool is_full = rows.number<bool>(membership).value_or(false);
-        if ((base & ~fabric::kFullMember) != 0)
-            keys.insert(static_cast<uint16_t>(is_full ? base | fabric::kFullMember : base));
+        if ((base & ~kFullMember) != 0)
+            keys.insert(static_cast<uint16_t>(is_full ? base | kFullMember : base));
     });
     if (all.empty()) return;
 

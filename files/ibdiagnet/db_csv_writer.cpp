@@ -267,8 +267,8 @@ private:
                 rows.set_guid("NodeGUID", guid_of(end.node))
                     .set_guid("PortGUID", port_guid_of(end))
                     .set("LocalPortNum", end.port)
-                    .set("PKey", "0x" + hex(key % fabric::kFullMember, 4))
-                    .set("Membership", key >= fabric::kFullMember ? 1U : 0U)
+                    .set("PKey", partition_text(key))
+                    .set("Membership", key >= kFullMember ? 1U : 0U)
                     .end_row();
             }
         }

@@ -26,13 +26,10 @@ std::string lst_end(const Topology& topology, End end) {
                "} LID:", hex(topology.lid_of(end).value_or(0), 4), " PN:", hex(end.port, 2), " }");
 }
 
-// The word after `key`, which is in lower case.
 std::string_view word_after(std::string_view key, std::string_view text) {
-    const size_t start = lower_case(text).find(key);
-    if (start == std::string::npos)
-        throw Error(cat("expected ", upper_case(key), "; is the file cut short?"));
-    text.remove_prefix(start + key.size());
-    return take_word(text);
+    const std::optional<std::string_view> word = find_word_after(key, text);
+    if (!word) throw Error(cat("expected ", upper_case(key), "; is the file cut short?"));
+    return *word;
 }
 
 template <class Number>
@@ -58,11 +55,10 @@ public:
 private:
     // END END PHY=4x LOG=ACT SPD=100
     void take_link(std::string_view line, bool is_ended) {
-        constexpr uint8_t kLinkUp = 5;
         if (!is_lst_line(line)) throw Error("expected a link as in ibdiagnet2.lst, not " + quote(line));
         const std::string_view tail = line.substr(line.rfind('}') + 1);
         const mad::PortInfo info{.state = state_of_word(word_after("log=", tail)),
-                                 .physical_state = kLinkUp,
+                                 .physical_state = mad::kPhysicalLinkUp,
                                  .active = mode_of_words(word_after("phy=", tail), word_after("spd=", tail))};
         // "5" and "10" are also what is left of "50" and "100".
         const mad::Speed speed = info.active.speed.value_or(mad::Speed::kDdr);

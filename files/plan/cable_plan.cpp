@@ -60,13 +60,6 @@ bool has_port_and_more(const Parts& parts) {
            std::ranges::any_of(parts, is_or_has_port);
 }
 
-template <class Enum>
-std::optional<Enum> value_named(std::string_view text, std::initializer_list<Enum> values) {
-    const auto* found =
-        std::ranges::find_if(values, [&](Enum value) { return equal_ignoring_case(name_of(value), text); });
-    return found != values.end() ? std::optional(*found) : std::nullopt;
-}
-
 class CablePlanReader {
 public:
     fabric::Topology read(LineReader& lines, char separator, const std::string& name) {
@@ -173,8 +166,7 @@ private:
             end.port = "1";
             end.is_port_assumed = !columns[Field::kPort];
         }
-        end.type = value_named(cell(columns[Field::kType]),
-                               {mad::NodeType::kHost, mad::NodeType::kSwitch, mad::NodeType::kRouter});
+        end.type = value_named(cell(columns[Field::kType]), mad::NodeType::kHost, mad::NodeType::kRouter);
         end.lid = to_number<uint16_t>(cell(columns[Field::kLid])).value_or(0);
         return end;
     }
@@ -315,8 +307,7 @@ private:
                     cat("port ", quote(end.port), " has no node; if cells are merged, fill in each row"));
         }
         using enum mad::PortState;
-        const std::optional<mad::PortState> state =
-            value_named(cell(columns_.state), {kDown, kInit, kArmed, kActive});
+        const std::optional<mad::PortState> state = value_named(cell(columns_.state), kDown, kActive);
         // Without a peer it is a spare port or a heading, unless `fabric links` gave it a state.
         const bool is_cable = ends[0].is_named() && ends[1].is_named();
         if (!is_cable && (!state || !ends[0].is_named())) return false;
@@ -343,9 +334,8 @@ private:
         topology_.connect(near, far);
         keep_extras(near, far);
         // It tells a state that was seen from one that is only wanted.
-        constexpr uint8_t kLinkUp = 5;
         for (const End end : {near, far})
-            topology_.port(end).info->physical_state = state == linked ? kLinkUp : 0;
+            topology_.port(end).info->physical_state = state == linked ? mad::kPhysicalLinkUp : 0;
         return true;
     }
 

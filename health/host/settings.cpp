@@ -27,7 +27,7 @@ std::string priorities_text(std::string_view what, Priorities priorities) {
 
 bool has_partitions_of(const PortSetup& own, const PortSetup& other) {
     const auto covers = [](uint16_t held, uint16_t wanted) {
-        return held == wanted || held == (wanted | kFullMemberOfPartition);
+        return held == wanted || held == (wanted | kFullMember);
     };
     return covers(own.pkeys.front(), other.pkeys.front()) &&
            std::ranges::all_of(other.pkeys, [&](uint16_t wanted) {

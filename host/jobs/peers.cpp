@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "host/hw_counters.h"
 #include "host/setup/tables.h"
+#include "host/sysfs.h"
 
 namespace rdmastat::host {
 namespace {
@@ -34,8 +35,7 @@ std::optional<std::string> peer_in_context(Bytes context, uint32_t remote_qp) {
 
 std::vector<std::string> addresses_of_port(const Link& link, const Sources& sources) {
     constexpr uint32_t kLargestLmc = 7;
-    const Folder port(
-        cat(sysfs_of(link, sources.sysfs), "/class/infiniband/", link.device, "/ports/", link.port));
+    const Folder port(path_of_port(sysfs_of(link, sources.sysfs), link));
     std::vector<std::string> addresses;
     const uint32_t lid = port.number("lid").value_or(0);
     const uint32_t lids = 1U << std::min(port.number("lid_mask_count").value_or(0), kLargestLmc);

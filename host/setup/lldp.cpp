@@ -10,15 +10,10 @@ namespace rdmastat::host {
 namespace {
 
 // In json0 everything is an array, and an empty one is left out.
-std::vector<JsonInput> all_at(const JsonInput& json, std::string_view key) {
-    const std::optional<JsonInput> array = json.find(key);
-    return array ? array->items() : std::vector<JsonInput>{};
-}
-
 std::optional<std::string> field_at(const JsonInput& json, std::string_view part, std::string_view key,
                                     std::string_view field = "value") {
-    const std::vector<JsonInput> parts = all_at(json, part);
-    const std::vector<JsonInput> values = parts.empty() ? parts : all_at(parts.front(), key);
+    const std::vector<JsonInput> parts = json.items_at(part);
+    const std::vector<JsonInput> values = parts.empty() ? parts : parts.front().items_at(key);
     return values.empty() ? std::nullopt : values.front().text_at(field);
 }
 
@@ -35,8 +30,8 @@ SwitchPort neighbour_in(const JsonInput& json) {
 
 std::vector<SwitchPort> parse_lldp_neighbours(std::string_view text) {
     std::vector<SwitchPort> found;
-    for (const JsonInput& list : all_at(JsonInput::parse(text), "lldp")) {
-        for (const JsonInput& interface : all_at(list, "interface")) {
+    for (const JsonInput& list : JsonInput::parse(text).items_at("lldp")) {
+        for (const JsonInput& interface : list.items_at("interface")) {
             // A switch may speak both LLDP and CDP.
             SwitchPort far = neighbour_in(interface);
             if (std::ranges::count(found, far) == 0) found.push_back(std::move(far));

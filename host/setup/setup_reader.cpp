@@ -6,6 +6,7 @@
 #include "host/setup/ip_addresses.h"
 #include "host/setup/lldp.h"
 #include "host/setup/tables.h"
+#include "host/sysfs.h"
 #include "netlink/dcb.h"
 
 namespace rdmastat::host {
@@ -53,7 +54,7 @@ void read_interfaces(const std::string& sysfs, const Link& link, bool is_etherne
     }
     if (knows_ecn) setup.ecn = ecn;
     if (is_ethernet && setup.netdev_mtu && !is_iwarp(sysfs, link))
-        setup.mtu = roce_mtu_in(*setup.netdev_mtu, Folder(cat(sysfs, "/class/infiniband/", link.device)));
+        setup.mtu = roce_mtu_in(*setup.netdev_mtu, Folder(path_of_device(sysfs, link)));
 }
 
 void read_qos(const PortClass& port_class, PortSetup& setup) {

@@ -2,6 +2,7 @@
 
 #include "base/folder.h"
 #include "base/text.h"
+#include "host/sysfs.h"
 
 namespace rdmastat::host {
 namespace {
@@ -10,10 +11,6 @@ namespace {
 // So many empty ones in a row end them.
 constexpr uint32_t kWidestHoleInGids = 32;
 constexpr uint32_t kWidestHoleInPkeys = 8;
-
-Folder folder_of_port(const std::string& sysfs, const Link& link) {
-    return Folder(cat(sysfs, "/class/infiniband/", link.device, "/ports/", link.port));
-}
 
 std::vector<uint32_t> indexes_in(const Folder& table) {
     std::vector<uint32_t> indexes;
@@ -26,13 +23,11 @@ std::vector<uint32_t> indexes_in(const Folder& table) {
 }  // namespace
 
 bool is_iwarp(const std::string& sysfs, const Link& link) {
-    return read_attribute(cat(sysfs, "/class/infiniband/", link.device, "/node_type"))
-        .value_or("")
-        .ends_with("RNIC");
+    return read_attribute(path_of_device(sysfs, link) + "/node_type").value_or("").ends_with("RNIC");
 }
 
 void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
-    const Folder port = folder_of_port(sysfs, link);
+    const Folder port(path_of_port(sysfs, link));
     const Folder table(port, "gids");
     if (!table) return;
     const bool is_ethernet = port.text("link_layer") == "Ethernet";
@@ -63,14 +58,14 @@ void read_gids(const std::string& sysfs, const Link& link, PortSetup& setup) {
 }
 
 void read_pkeys(const std::string& sysfs, const Link& link, PortSetup& setup) {
-    const Folder table(folder_of_port(sysfs, link), "pkeys");
+    const Folder table(path_of_port(sysfs, link) + "/pkeys");
     std::vector<uint16_t> pkeys;
     for (const uint32_t index : indexes_in(table)) {
         if (index >= pkeys.size() + kWidestHoleInPkeys) break;
         const std::optional<uint16_t> pkey = table.number<uint16_t>(cat(index));
         // Half a table would look like a lost partition.
         if (!pkey) return;
-        if ((*pkey & ~kFullMemberOfPartition) == 0) continue;
+        if ((*pkey & ~kFullMember) == 0) continue;
         pkeys.resize(index);
         pkeys.push_back(*pkey);
     }

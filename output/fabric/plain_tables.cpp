@@ -63,8 +63,8 @@ std::string partition_table(const fabric::Topology& topology, const fabric::Part
     for (const auto& [end, keys] : tables) {
         std::array<std::string, 2> cells;
         for (const uint16_t key : keys) {
-            std::string& cell = cells.at((key & fabric::kFullMember) != 0 ? 0 : 1);
-            append(cell, cell.empty() ? "0x" : ",0x", hex(key & (fabric::kFullMember - 1U), 4));
+            std::string& cell = cells.at((key & kFullMember) != 0 ? 0 : 1);
+            append(cell, cell.empty() ? "" : ",", partition_text(key));
         }
         std::ranges::replace(cells, std::string(), std::string("none"));
         table.add({topology.name_of(end), peer_text(topology, end), cells[0], cells[1]});

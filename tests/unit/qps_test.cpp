@@ -316,6 +316,10 @@ TEST_F(QpPairing, EveryWayToGatherGivesTheSame) {
              cat(rule, "gpu03\n", rule, a, '\n', rule, "gpu17\n", rule, b, '\n', rule, "gpu[20-21] (2)\n",
                  rule, "[]\n"),
              cat(" 0: ", a, "\n 1: ", b),
+             cat("[1,0]<stdout>:", a, "\n[1,1]<stdout>:", b),
+             cat("gpu03: Warning: Permanently added 'gpu03' to the list of known hosts.\ngpu03: ", a,
+                 "\ngpu17: ", b),
+             cat("[", std::string(2 << 20, ' '), a.substr(1), '\n', b),
              cat("gpu03: [\ngpu17: [\ngpu03:   ", a.substr(1), "\ngpu17:   ", b.substr(1)),
              cat(reformatted(a), '\n', reformatted(b)),
          })
@@ -332,6 +336,8 @@ TEST_F(QpPairing, WhatIsMissingOrWrongIsSaid) {
         paired("a: " + a + "\nb: ssh: connect to host b port 22: No route to host\nc: [{\n");
     EXPECT_THAT(result, AllOf(fails_with("b: ssh: connect"), fails_with("c: its list breaks off")));
     EXPECT_THAT(result.out, HasSubstr("(not listed)"));
+    EXPECT_THAT(paired("a: rdmastat: mlx5_1: it hangs\na: " + a), fails_with("a: rdmastat: mlx5_1"));
+    EXPECT_THAT(paired(cat(a, '\n', list_of("b", 2, 1).substr(9))), fails_with("its list lacks its start"));
     EXPECT_THAT(paired(R"(a: [{"pid":1,"qps":2}])"), fails_with("not the output of '-j ps by qp'"));
     EXPECT_THAT(paired("a: LINK  QP\n"), fails_with("no list of QPs"));
     EXPECT_THAT(paired(a + '\n' + a), fails_with("listed twice"));
