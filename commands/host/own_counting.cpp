@@ -98,11 +98,11 @@ OwnCounting::~OwnCounting() {
 void OwnCounting::start() {
     thread_ = start_thread([this] {
         // Shorter than two programs take to tell each other their QPs and to fill their buffers.
-        constexpr std::chrono::milliseconds kPause(20);
+        constexpr std::chrono::milliseconds kBetweenLooks(20);
         Clock& clock = context_.machine.clock();
         do {
             for (host::QpFollower& follower : followers_) follower.look();
-        } while (clock.sleep_until(clock.uptime() + kPause, stop_.reading.get()));
+        } while (clock.sleep_until(clock.uptime() + kBetweenLooks, stop_.reading.get()));
     });
 }
 
