@@ -112,6 +112,16 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     }
 }
 
+void replace_no_break_spaces(std::string& text) {
+    size_t kept = std::min(text.find("\xC2\xA0"), text.size());
+    for (size_t at = kept; at < text.size(); ++at) {
+        const bool is_one = std::string_view(text).substr(at).starts_with("\xC2\xA0");
+        text[kept++] = is_one ? ' ' : text[at];
+        if (is_one) ++at;
+    }
+    text.resize(kept);
+}
+
 std::string lower_case(std::string_view text) {
     std::string result(text);
     std::ranges::transform(result, result.begin(), lower);

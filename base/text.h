@@ -93,6 +93,9 @@ std::string_view trim(std::string_view text, std::string_view unwanted = " \t\r\
 // The trimmed pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+// Text that was copied from a web page or a spreadsheet has them in place of spaces.
+void replace_no_break_spaces(std::string& text);
+
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);

@@ -58,6 +58,7 @@ void stream_log(InputFile& file, LogParser& parser) {
     std::string text;
     for (bool is_first = true; file.read_more(text); is_first = false) {
         if (is_first) require_plain_log(text, file.name());
+        replace_no_break_spaces(text);
         size_t whole = text.rfind('\n') + 1;
         if (text.size() - whole > kLongestLogLine) whole = text.size() - kKeptOfLine;
         parser.take(std::string_view(text).substr(0, whole));

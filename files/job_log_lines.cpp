@@ -75,6 +75,8 @@ std::string_view writer_in(std::string_view text) {
         if (digits == 0 || second == kNowhere || text[second] != ':') continue;
         size_t start = colon;
         while (start > 0 && is_of_name(text[start - 1])) --start;
+        // NCCL starts a warning with a line break, which a log in JSON spells out.
+        if (start >= 1 && text.substr(start - 1).starts_with("\\n")) ++start;
         // A colour's code ends in a letter.
         if (start >= 1 && (text[start - 1] == ';' || text.substr(0, start).ends_with("\x1b["))) {
             const size_t code = run_of(text.substr(start), is_numeral).size();
@@ -214,6 +216,12 @@ void LogParser::take_verbs_error(Hit hit) {
     }
 }
 
+// "UD endpoint 0x... to PEER: unhandled timeout error". Only a build for debugging knows the peer.
+void LogParser::take_datagram_timeout(Hit hit) {
+    const size_t start = hit.before.rfind("UD endpoint ");
+    if (start != kNowhere) add(complaint_at(hit.before.substr(0, start), logs::Kind::kNoRoute));
+}
+
 void LogParser::await_peer(std::string_view before, Complaint complaint) {
     if (waiting_.size() >= kMostComplaints / 4) end_waiting();
     if (auto former = waiting_.extract(cat(writer_in(before)))) add(std::move(former.mapped()));
@@ -306,10 +314,20 @@ void LogParser::begin_file(const std::string& name) {
 
 // Nearly all of a log is other text, so it is searched for a few words, and not read line by line.
 void LogParser::take(std::string_view text) {
-    enum Sought : uint8_t { kCompletion, kConnection, kSyndrome, kVerbs, kPeer, kPort, kAdapter, kAddress };
+    enum Sought : uint8_t {
+        kCompletion,
+        kConnection,
+        kSyndrome,
+        kVerbs,
+        kPeer,
+        kPort,
+        kAdapter,
+        kAddress,
+        kDatagram
+    };
     const std::string_view words[] = {
-        "Got completion ", "ibv_modify_qp failed",       "(synd 0x", "completion with error: ", "[rqpn 0x",
-        ": port error",    ": local catastrophic error", ": Using "};
+        "Got completion ", "ibv_modify_qp failed",       "(synd 0x", "completion with error: ",  "[rqpn 0x",
+        ": port error",    ": local catastrophic error", ": Using ", ": unhandled timeout error"};
     std::vector<std::pair<size_t, Sought>> found;
     for (uint8_t sought = 0; sought < std::size(words); ++sought) {
         for (size_t at = 0; at < text.size(); ++at) {
@@ -342,6 +360,7 @@ void LogParser::take(std::string_view text) {
             case kPort: take_event(hit, logs::Kind::kPortDown); break;
             case kAdapter: take_event(hit, logs::Kind::kAdapterFailed); break;
             case kAddress: take_own_address(hit); break;
+            case kDatagram: take_datagram_timeout(hit); break;
         }
     }
 }

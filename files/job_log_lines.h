@@ -34,6 +34,7 @@ private:
     void take_failed_connection(Hit hit);
     void take_syndrome(Hit hit);
     void take_verbs_error(Hit hit);
+    void take_datagram_timeout(Hit hit);
     void take_peer(Hit hit);
     void take_event(Hit hit, logs::Kind kind);
     void take_own_address(Hit hit);

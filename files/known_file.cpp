@@ -215,9 +215,7 @@ known::Lines load_known(const std::string& path) {
         if (text.size() > kLongestKnownLine)
             throw Error(cat("the line is longer than the limit of ", kLongestKnownLine, " bytes"));
         std::string plain(text);
-        // From a wiki or a spreadsheet.
-        for (size_t at = 0; (at = plain.find("\xC2\xA0", at)) != std::string::npos;)
-            plain.replace(at, 2, " ");
+        replace_no_break_spaces(plain);
         const std::vector<KnownWord> words = known_words_of(plain);
         const bool is_header = lines.empty() && plain.find_first_of("0123456789") == std::string::npos &&
                                std::ranges::any_of(words, is_until, &KnownWord::text);

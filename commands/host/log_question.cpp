@@ -135,9 +135,9 @@ void LogQuestion::add_to(history::Report& report) {
     const std::string files = log_.files.size() == 1 ? log_.files.front() : plural(log_.files.size(), "file");
     if (failures_.empty())
         remark(report.cluster().hosts.empty() ? Severity::kUnknown : Severity::kNote,
-               cat("there is no RDMA error of NCCL or UCX in ", files,
+               cat("NCCL and UCX tell of no failed connection, port or adapter in ", files,
                    asked_.from || asked_.to ? " in that period" : ""),
-               "NCCL writes them with NCCL_DEBUG=WARN. A watchdog's time-out alone does not point to the "
+               "NCCL does so with NCCL_DEBUG=WARN. A watchdog's time-out alone does not point to the "
                "network.");
     std::set<std::string> hosts;
     for (const logs::Complaint& complaint : log_.complaints) hosts.insert(complaint.here.host);

@@ -39,17 +39,6 @@ void add_what_is_implied(fabric::Topology& topology) {
     }
 }
 
-// A web page keeps a dump's columns apart with them.
-void replace_no_break_spaces(std::string& text) {
-    size_t kept = std::min(text.find("\xC2\xA0"), text.size());
-    for (size_t at = kept; at < text.size(); ++at) {
-        const bool is_one = std::string_view(text).substr(at).starts_with("\xC2\xA0");
-        text[kept++] = is_one ? ' ' : text[at];
-        if (is_one) ++at;
-    }
-    text.resize(kept);
-}
-
 constexpr size_t kHeadBytes = 64 << 10;
 
 using Reader = fabric::Topology(LineReader&, const std::string& name);

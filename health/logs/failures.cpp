@@ -411,7 +411,7 @@ std::string hosts_text(const std::set<std::string>& names) {
 }
 
 std::string Voice::text() const {
-    const std::string peer = about.host.empty() ? "its peer" : about.text();
+    const std::string peer = about.host.empty() ? "a peer" : about.text();
     switch (complaint->kind) {
         case Kind::kPortDown: return "a port error";
         case Kind::kAdapterFailed: return "a catastrophic error of its adapter";

@@ -142,7 +142,7 @@ TEST_F(JobLog, EveryShapeOfALineIsRead) {
           cat("NET/IB: ", peer, "status=IBV_WC_RETRY_EXC_ERR(12) opcode=IBV_WC_SEND(0) vendor_err=129  ",
               gids, "sfd00::5 hca mlx5_3")}) {
         for (const char* launcher : {"", " 12: ", "[rank3]:", "[1,3]<stdout>:", "\x1b[0m", "50%|###\r",
-                                     "2023-11-14T02:20:31.5Z stdout F "})
+                                     "2023-11-14T02:20:31.5Z stdout F ", R"({"log":"\n)"})
             EXPECT_THAT(read(launcher + nccl(4, message)).out,
                         AllOf(HasSubstr(" gpu4 logged no answer from 10.0.0.5"),
                               HasSubstr("(status 12, vendor error 129)")))
@@ -159,7 +159,7 @@ TEST_F(JobLog, EveryShapeOfALineIsRead) {
            "LID 7"},
           {"[gpu4:7 :0:7] log.c:9  FATAL: Error on mlx5_3:1 QP 0x2a wqe[7]: Transport retry count exceeded "
            "(synd 0x15 vend 0x81) opcode SEND",
-           "its peer"}})
+           "a peer"}})
         EXPECT_THAT(read(text).out,
                     HasSubstr(cat("no answer from ", named, " (status 12, vendor error 129)")))
             << text;
@@ -170,6 +170,13 @@ TEST_F(JobLog, EveryShapeOfALineIsRead) {
                   "next state RTR, local GID index 3, local GID ::ffff:10.1.0.4, remote GID ::ffff:10.1.0.5"))
             .out,
         HasSubstr("10.1.0.5 could not be reached"));
+    EXPECT_THAT(
+        read("[gpu4:7:0:7] ud_ep.c:9  Fatal: UD endpoint 0x2a to <no debug data>: unhandled timeout error")
+            .out,
+        HasSubstr("\ngpu4 got no connection to a peer"));
+    std::string pasted = misses(4, 5);
+    for (size_t at = 0; (at = pasted.find(' ')) != std::string::npos;) pasted.replace(at, 1, "\xC2\xA0");
+    EXPECT_EQ(read(pasted), read(misses(4, 5)));
     for (const char* stamp : {"[1699928431.250000] ", "2023-11-14T03:20:31+01:00 ", "Nov 14 02:20:31 ",
                               "Tue Nov 14 02:20:31 2023[1,0]<stderr>:"})
         EXPECT_THAT(read(stamp + misses(4, 5)).out, HasSubstr("\nat 02:20:31  10.0.0.5")) << stamp;
@@ -183,7 +190,7 @@ TEST_F(JobLog, OtherTextIsNoErrorAndHidesNone) {
         "retrying 1/35\n"
         "rpc: port error; Watchdog caught collective operation timeout\n";
     for (const std::string& text : {harmless, std::string()})
-        EXPECT_THAT(read(text), fails_with("there is no RDMA error of NCCL or UCX in job.log", 3));
+        EXPECT_THAT(read(text), fails_with("no failed connection, port or adapter in job.log", 3));
     const std::string junk = std::string(600'000, '#') + std::string(100, '\0') + ' ';
     EXPECT_EQ(
         culprit(harmless + junk + ring + "Last error:\n" + misses(3, 4).substr(misses(3, 4).find("NET/IB"))),
@@ -230,7 +237,8 @@ TEST_F(RecordedJobLog, ARecordedCauseTakesTheErrorsAsItsEffects) {
     expect_in_manual(read(ring, folder).out);
     EXPECT_EQ(culprit(misses(4, 5) + misses(6, 5), folder), "gpu5 mlx5_0");
     EXPECT_EQ(culprit(misses(5, 6, "02:20:40"), folder), "gpu5 mlx5_0") << "its own link, and not its peer";
-    EXPECT_THAT(read("all is well\n", folder).out, AllOf(HasSubstr("gpu10"), HasSubstr("no RDMA error")));
+    EXPECT_THAT(read("all is well\n", folder).out,
+                AllOf(HasSubstr("gpu10"), HasSubstr("no failed connection")));
 
     const std::string list = files.write("known", "leaf1/2 down\n");
     EXPECT_THAT(report("job 4242 known " + list).out, StartsWith("OK: nothing new, 1 known"));
