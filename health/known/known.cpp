@@ -218,10 +218,15 @@ private:
 
     void cover(Entry& entry) const {
         std::set<const Case*> seen;
-        for (const Site& site : entry.sites) {
+        const auto add_cases_at = [&](const Site& site) {
             for (Case* own : cases_at(site)) {
                 if (seen.insert(own).second) entry.cases.push_back(own);
             }
+        };
+        std::ranges::for_each(entry.sites, add_cases_at);
+        // Of a dead link, only the finding that says so still knows both ends.
+        for (const Case* own : std::vector(entry.cases)) {
+            if (own->observed.name == kDown) add_cases_at(own->site);
         }
         for (Case* own : entry.cases) {
             if (!has_ended(*entry.line) && own->covered_by == nullptr && entry.covers(*own))
