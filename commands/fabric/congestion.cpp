@@ -1,6 +1,7 @@
 #include "output/fabric/congestion.h"
 
 #include <map>
+#include <set>
 
 #include "base/text.h"
 #include "commands/fabric/session.h"
@@ -8,6 +9,7 @@
 #include "commands/judging.h"
 #include "fabric/compare/comparison.h"
 #include "files/fabric/fabric_file.h"
+#include "output/host/timeline.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -20,7 +22,59 @@ void report_unjudged(Context& context, const fabric::Topology& topology, const f
         context.report(cat("a root may hide at ", some_of(names), ", where ", reason));
 }
 
+// Samples in a row with the same roots. The costliest stands for them.
+struct CongestionSpell {
+    using Roots = std::set<std::pair<FabricPort::Key, fabric::RootKind>>;
+
+    Period when;
+    Roots roots;
+    double lost_gbps;
+    fabric::Congestion congestion;
+    fabric::Sweep sweep;
+};
+
+void print_spell(Context& context, const CongestionSpell& spell) {
+    report_unjudged(context, *spell.sweep.topology, spell.congestion.gaps);
+    const double seconds = spell.when.seconds();
+    const output::Format& format = context.format();
+    context.out.write(format.json
+                          ? output::roots_json(spell.congestion, spell.sweep, seconds)
+                                    .set("from", spell.when.from)
+                                    .set("to", spell.when.to)
+                                    .text(format.pretty) +
+                                '\n'
+                          : cat(output::Timeline(spell.when).whole(), '\n',
+                                output::roots_text(spell.congestion, spell.sweep, seconds, format.details)));
+}
+
+// Sample by sample, since a night's mean would hide ten bad minutes.
+void show_roots_of_period(Context& context, const Arguments& arguments) {
+    FabricReplay replay(context, arguments, recording_at(*arguments.get(kFrom)), name_map_of(context), true);
+    std::optional<CongestionSpell> spell;
+    for (replay.first(); const files::FabricSample* sample = replay.next();) {
+        const fabric::Sweep& now = sample->fabric.sweep;
+        fabric::Congestion congestion = find_congestion(*sample->before, now);
+        CongestionSpell::Roots roots;
+        double lost_gbps = 0;
+        for (const auto* list : {&congestion.roots, &congestion.unexplained}) {
+            for (const fabric::CongestionRoot& root : *list) {
+                roots.emplace(now.topology->fabric_port(root.port).key(), root.kind);
+                lost_gbps += root.lost_gbps;
+            }
+        }
+        const bool goes_on =
+            spell && spell->roots == roots && spell->congestion.gaps.size() == congestion.gaps.size();
+        if (spell && !goes_on) print_spell(context, *spell);
+        const Period when{goes_on ? spell->when.from : sample->before->origin.time, sample->time()};
+        if (!goes_on || lost_gbps > spell->lost_gbps)
+            spell = {when, std::move(roots), lost_gbps, std::move(congestion), now};
+        spell->when = when;
+    }
+    if (spell) print_spell(context, *spell);
+}
+
 void show_roots(Context& context, const Arguments& arguments) {
+    if (has_period(arguments)) return show_roots_of_period(context, arguments);
     fabric::NameMap names = name_map_of(context);
     std::optional<fabric::Sweep> before;
     if (const std::optional<std::string> older = arguments.get(kSince))
@@ -59,6 +113,9 @@ constexpr Slot kFabricCongestionSlots[] = {
     {.word = &kInterval, .summary = "Measure for so long (1 s).", .company = {.excludes = "from"}},
     {&kSince, Use::kOptional, "Judge the time since this snapshot."},
     {&kFrom},
+    {&kAt},
+    {&kPeriodStart},
+    {&kPeriodEnd},
     {&kVia}};
 
 constexpr Command kFabricCongestionCommands[] = {

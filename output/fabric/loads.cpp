@@ -66,12 +66,9 @@ std::string state_text(const Topology& topology, End end, bool with_peer) {
                            : "");
 }
 
-// With the counter's own rate, which other tools show.
 std::string who_waits(const fabric::Sweep& sweep, const LinkLoad& load) {
     const bool is_here = load.here && share_waiting(sweep, load.end, *load.here) == load.waiting;
-    const Difference side = (is_here ? load.here : load.at_peer).value_or(Difference{});
-    const std::optional<double> ticks = rate_of(side, Role::kTransmitWait);
-    return cat(is_here ? "waits" : "peer waits", ticks ? cat(" (", scaled(*ticks), " ticks/s)") : "");
+    return is_here ? "waits" : "peer waits";
 }
 
 std::string what_happened(const Topology& before, const fabric::Sweep& sweep, const LinkEvent& event) {

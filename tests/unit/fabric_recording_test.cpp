@@ -142,7 +142,8 @@ TEST_F(FabricRecording, ACableIsTheOneThatWasLastRead) {
 TEST_F(FabricRecording, ItIsNoHost) {
     host("admin").run(7);
     now_is(7);
-    EXPECT_EQ(files::hosts_in({folder}).size(), 1) << "the fabric's recorder has only its lock so far";
+    EXPECT_EQ(files::hosts_and_fabrics_in({folder}).hosts.size(), 1)
+        << "the fabric's recorder has only its lock so far";
     made.run(2);
     EXPECT_EQ(files::hosts_and_fabrics_in({folder}).hosts.size(), 1);
     EXPECT_EQ(view("watch from " + folder).status, 0);
@@ -259,11 +260,44 @@ TEST_F(FabricRecording, EveryCommandThatReadsAFileTakesIt) {
     const std::string timeline = ask("fabric watch target leaf0/3 busiest 0", "from 02:10").out;
     EXPECT_THAT(timeline, testing::ContainsRegex("02:13:00 +leaf0/3 .*DOWN"));
     EXPECT_THAT(ask("fabric watch target leaf2", "from 02:10").out, Not(HasSubstr("leaf0")));
-    for (const char* command : {"nodes", "topology", "inventory", "port leaf0 1", "routes leaf0",
-                                "trace gpu0 gpu7", "paths gpu[0-7]", "snapshot -", "counters busiest 2"})
+    for (const char* command :
+         {"nodes", "topology", "inventory", "port leaf0 1", "routes leaf0", "trace gpu0 gpu7",
+          "paths gpu[0-7]", "snapshot -", "counters busiest 2", "congestion"})
         EXPECT_EQ(ask(cat("fabric ", command), "at 02:12").status, 0) << command;
     EXPECT_EQ(ask("fabric paths gpu[0-7]", "from 02:10 to 02:12").status, 0);
     EXPECT_THAT(run(cat("fabric nodes from ", path_of(0))).out, HasSubstr("gpu7"));
+}
+
+TEST_F(FabricRecording, ALongPeriodHidesNoShortCongestion) {
+    made.run(11);
+    for (const uint64_t seconds : {20U, 30U, 20U}) {
+        // At 400 Gb/s a tick is 8 bytes.
+        for (const fabric::End end : {made.end("leaf1", 2), made.end("gpu2", 1)})
+            made.set(end, "port_xmit_wait", made.value(end, "port_xmit_wait") + seconds * 50'000'000'000 / 8);
+        made.run(1);
+    }
+    made.run(30);
+    EXPECT_THAT(ask("fabric congestion", "at 02:21").out,
+                testing::StartsWith("leaf1/2 to gpu3 mlx5_0/1: a slow receiver"));
+    EXPECT_THAT(ask("fabric congestion", "from 02:10").out,
+                testing::MatchesRegex(
+                    "2023-11-14 02:10 to 02:20 UTC\nNo congestion [^\n]*\n"
+                    "2023-11-14 02:20:00 to 02:23:00 UTC\nleaf1/2 to gpu3 mlx5_0/1: a slow receiver.*"
+                    "2023-11-14 02:23 to 02:53 UTC\nNo congestion [^\n]*\n"));
+    const std::string json = ask("fabric congestion", "from 02:20 to 02:23 -j").out;
+    EXPECT_EQ(pick(json, "/roots/0/kind"), "\"slow-receiver\"");
+    EXPECT_EQ(std::stod(pick(json, "/time")), minute(12)) << "the costliest";
+}
+
+TEST_F(FabricRecording, AKnownDeadLinkHasItsFlapAtTheOtherEnd) {
+    made.run(2);
+    made.unplug(made.end("gpu2", 1));
+    made.run(2);
+    const auto status_with = [&](const char* line) {
+        return ask("fabric check", "from 02:10 known " + files.write("known", line)).status;
+    };
+    EXPECT_EQ(status_with("gpu2 mlx5_0/1 down"), 0);
+    EXPECT_EQ(status_with("gpu3 mlx5_0/1 down"), 2);
 }
 
 TEST_F(FabricRecording, ATimeThatWasNotRecordedIsNoOk) {
