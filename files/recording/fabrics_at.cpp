@@ -1,8 +1,8 @@
 #include "files/recording/fabrics_at.h"
 
+#include <algorithm>
 #include <cmath>
-#include <optional>
-#include <string>
+#include <map>
 #include <utility>
 
 #include "base/error.h"
@@ -11,25 +11,37 @@
 
 namespace rdmastat::files {
 
+std::vector<std::string> nearest_first(std::vector<std::string> paths, Period period) {
+    if (paths.size() < 2) return paths;
+    std::map<std::string, double> times;
+    for (const std::string& path : paths) {
+        try {
+            times[path] = load_fabric(path, {}).sweep.origin.time;
+        } catch (const Error&) {
+            // It is told when the file is read again.
+            times[path] = 0;
+        }
+    }
+    std::ranges::stable_sort(paths, {}, [&](const std::string& path) {
+        return std::pair(times[path] > period.to, std::abs(period.to - times[path]));
+    });
+    return paths;
+}
+
 std::vector<fabric::Sweep> fabrics_at(const Recordings& found, Period period, const fabric::NameMap& names) {
     std::vector<fabric::Sweep> sweeps;
     for (const HostFiles& recording : found.fabrics) {
         FabricPlayback playback = play_fabric(recording, period, names);
         if (playback.next()) sweeps.push_back(playback.sample().fabric.sweep);
     }
-    std::optional<fabric::Sweep> nearest;
-    const auto distance_of = [&](const fabric::Sweep& sweep) {
-        return std::pair(sweep.origin.time > period.to, std::abs(period.to - sweep.origin.time));
-    };
-    for (const std::string& path : found.fabric_files) {
+    for (const std::string& path : nearest_first(found.fabric_files, period)) {
         try {
-            fabric::Sweep sweep = load_fabric(path, names).sweep;
-            if (!nearest || distance_of(sweep) < distance_of(*nearest)) nearest = std::move(sweep);
+            sweeps.push_back(load_fabric(path, names).sweep);
+            break;
         } catch (const Error&) {
-            // The report has it as a blind spot.
+            // The report tells of it.
         }
     }
-    if (nearest) sweeps.push_back(std::move(*nearest));
     return sweeps;
 }
 

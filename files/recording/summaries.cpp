@@ -11,6 +11,7 @@
 #include "fabric/history/fabric_log.h"
 #include "files/fabric/fabric_file.h"
 #include "files/recording/fabric_playback.h"
+#include "files/recording/fabrics_at.h"
 #include "files/recording/folder_watch.h"
 #include "files/recording/recording_choice.h"
 
@@ -161,24 +162,6 @@ void follow_fabric(const HostFiles& recording, Period period, const fabric::Name
     for (const mad::Guid guid : switches) followed.emplace(guid, *seen);
     if (is_gap(seen->from - period.from, interval)) add_gap({period.from, seen->from}, Severity::kNote);
     if (is_gap(period.to - seen->to, interval)) add_gap({seen->to, period.to}, Severity::kUnknown);
-}
-
-// Those from before the period's end come first, since a cable may have been replaced after it.
-std::vector<std::string> nearest_first(std::vector<std::string> paths, Period period) {
-    if (paths.size() < 2) return paths;
-    std::map<std::string, double> times;
-    for (const std::string& path : paths) {
-        try {
-            times[path] = load_fabric(path, {}).sweep.origin.time;
-        } catch (const Error&) {
-            // It is told when the file is read again.
-            times[path] = 0;
-        }
-    }
-    std::ranges::stable_sort(paths, {}, [&](const std::string& path) {
-        return std::pair(times[path] > period.to, std::abs(period.to - times[path]));
-    });
-    return paths;
 }
 
 }  // namespace

@@ -209,7 +209,7 @@ Json head_json(const Report& report) {
 
 }  // namespace
 
-std::string report_headline(const Report& report, bool in_colour) {
+std::string report_counts(const Report& report) {
     const auto count = [&](Severity severity) {
         return static_cast<size_t>(std::ranges::count(report.incidents(), severity, &Incident::severity));
     };
@@ -221,11 +221,13 @@ std::string report_headline(const Report& report, bool in_colour) {
     if (count(Severity::kUnknown) > 0) counts.push_back(plural(count(Severity::kUnknown), "blind spot"));
     if (known > 0) counts.push_back(cat(known, " known"));
     if (count(Severity::kNote) > known) counts.push_back(plural(count(Severity::kNote) - known, "note"));
+    return join(counts, ", ");
+}
 
+std::string report_scope(const Report& report) {
     const history::Cluster& cluster = report.cluster();
     if (const std::optional<history::LogScope>& log = report.log(); log && cluster.hosts.empty())
-        return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(log->text),
-                   log->when ? ", " + Timeline(*log->when).whole() : "", '\n');
+        return cat(printable(log->text), log->when ? ", " + Timeline(*log->when).whole() : "");
     const history::Job* job = report.asked_job() != nullptr ? report.asked_job()
                               : cluster.jobs.size() == 1 && !cluster.jobs.front().label.empty() &&
                                       cluster.jobs.front().host_names().size() == cluster.hosts.size()
@@ -235,19 +237,18 @@ std::string report_headline(const Report& report, bool in_colour) {
         job == nullptr ? cat(plural(ports_in(report), "port"), " on ", plural(cluster.hosts.size(), "host"))
         : job->label.empty() ? job->name()
                              : cat(job->name(), " on ", host_list_text(job->host_names(), kHostListWidth));
-    return cat(status_word(report.status(), in_colour), join(counts, ", "), "; ", printable(scope), ", ",
-               Timeline(cluster.covered).whole(), '\n');
+    return cat(printable(scope), ", ", Timeline(cluster.covered).whole());
 }
 
-std::string report_entry(const Incident& incident, const Timeline& timeline, bool with_severity,
-                         bool in_colour) {
-    const std::string when = timeline.when(incident.event);
-    std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
-                           when.empty() ? "" : "  ", printable(incident.event.finding.message), '\n');
-    const auto add_line = [&](std::string_view label, const std::string& line) {
-        if (!line.empty())
-            append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(label, 6),
-                   printable(line), '\n');
+std::string report_headline(const Report& report, bool in_colour) {
+    return cat(status_word(report.status(), in_colour), report_counts(report), "; ", report_scope(report),
+               '\n');
+}
+
+std::vector<EntryLine> entry_lines(const Incident& incident, const Timeline& timeline) {
+    std::vector<EntryLine> lines;
+    const auto add_line = [&](std::string_view label, const std::string& text) {
+        if (!text.empty()) lines.push_back({label, printable(text)});
     };
     for (const std::string& link : links_text(incident)) add_line("link", link);
     std::string_view label = "so";
@@ -258,6 +259,17 @@ std::string report_entry(const Incident& incident, const Timeline& timeline, boo
     add_line("next", incident.event.finding.advice);
     if (const std::optional<std::string>& command = incident.event.finding.take_out)
         add_line("", cat(kTakeOutAdvice, ' ', *command));
+    return lines;
+}
+
+std::string report_entry(const Incident& incident, const Timeline& timeline, bool with_severity,
+                         bool in_colour) {
+    const std::string when = timeline.when(incident.event);
+    std::string text = cat(with_severity ? severity_column(incident.severity(), in_colour) : "", when,
+                           when.empty() ? "" : "  ", printable(incident.event.finding.message), '\n');
+    for (const EntryLine& line : entry_lines(incident, timeline))
+        append(text, std::string(with_severity ? kSeverityWidth : 0, ' '), "  ", padded(line.label, 6),
+               line.text, '\n');
     return text;
 }
 

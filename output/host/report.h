@@ -7,10 +7,24 @@
 
 namespace rdmastat::output {
 
-// "CRITICAL: 1 cause, 2 notes; job 4242 on gpu[001-028], 2026-01-15 02:00 to 02:40 CET", as a line.
+// "1 cause, 2 notes".
+std::string report_counts(const history::Report& report);
+
+// "job 4242 on gpu[001-028], 2026-01-15 02:00 to 02:40 CET".
+std::string report_scope(const history::Report& report);
+
+// The verdict and those two, as a line.
 std::string report_headline(const history::Report& report, bool in_colour);
 
-// A line for the cause, and one for each thing that followed and for the next step.
+struct EntryLine {
+    std::string_view label;  // "link", "so", "next" and so on.
+    std::string text;
+};
+
+// What stands under a cause: its cable, each thing that followed, and the next step.
+std::vector<EntryLine> entry_lines(const history::Incident& incident, const Timeline& timeline);
+
+// A line for the cause, and those.
 std::string report_entry(const history::Incident& incident, const Timeline& timeline, bool with_severity,
                          bool in_colour);
 

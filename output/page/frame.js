@@ -109,7 +109,7 @@ function showChosen() {
 
 function drawAll() {
   frame.pictures.forEach(redraw);
-  showTable();
+  if (shownTable) showTable();
 }
 
 function listen(search) {

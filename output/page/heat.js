@@ -8,7 +8,7 @@ const portRows = (incident?.heat.hosts ?? []).flatMap(([host, ...ports]) =>
   (ports.length > 0 ? ports : [['']]).map(([port, gbps, errors, ...texts]) => ({
     host, port, name: port.startsWith(`${host}/`) ? port : `${host} ${port}`.trim(), gbps: gbps ? Number(gbps) : undefined, errors: errors && Number(errors), texts, causes: [], victimOf: [],
   })));
-const [GBPS, ERRORS, HELD, MARKED, PAUSING] = [0, 1, 2, 3, 4];
+const [GBPS, DAMAGE, LOSS, HELD, MARKED, PAUSING] = [0, 1, 2, 3, 4, 5];
 
 function seriesOf(row, kind) {
   row.series ??= [];
@@ -18,14 +18,14 @@ const peakOf = (row, kinds) => Math.max(...kinds.map(kind => Math.max(...seriesO
 const percentOf = level => Math.round(level / TOP_LEVEL * 100);
 const percentText = level => `${percentOf(level)}%`;
 
-// A panel's `layers` are drawn over each other. `strength` is from 0 to 1, and `keys` are the levels of the legend.
-const FULL_ERRORS = 33, FULL_SHARE = TOP_LEVEL / 2;
+// Of a panel's `layers`, the first is what victims show, and the last what causes it. The colour is strongest from the
+// level `full`, and `shade` gives its strength for a part of that.
 const PANELS = [
-  {title: 'Traffic', isMean: true, keys: [TOP_LEVEL], text: level => `${roughly(incident.heat.gbps[level])} Gb/s`,
-    strength: level => level / TOP_LEVEL, layers: [{kinds: [GBPS], tone: 'busy'}]},
-  {title: 'Errors', keys: [13, FULL_ERRORS], text: level => `${roughly(incident.heat.errors[level])}/min`,
-    strength: level => level && 0.1 + 0.9 * (level / FULL_ERRORS) ** 2, layers: [{kinds: [ERRORS], tone: 'critical'}]},
-  {title: 'Congestion', keys: [FULL_SHARE], text: percentText, strength: level => level / FULL_SHARE,
+  {title: 'Traffic', isMean: true, full: TOP_LEVEL, text: level => `${roughly(incident.heat.gbps[level])} Gb/s`,
+    shade: part => part, layers: [{kinds: [GBPS], tone: 'busy', words: 'in and out'}]},
+  {title: 'Errors', full: 33, text: level => `${roughly(incident.heat.errors[level])}/min`, shade: part => 0.2 + 0.8 * part ** 2,
+    layers: [{kinds: [LOSS], tone: 'note', words: 'resent or stray'}, {kinds: [DAMAGE], tone: 'critical', words: 'damage'}]},
+  {title: 'Congestion', full: TOP_LEVEL / 2, text: percentText, shade: part => part,
     layers: [{kinds: [HELD, MARKED], tone: 'warning', words: 'held up'}, {kinds: [PAUSING], tone: 'unknown', words: 'pauses'}]},
 ];
 
@@ -83,11 +83,11 @@ function paint(panel, bands, width, height) {
   for (const line of bands.flatMap(band => band.lines)) {
     const layers = panel.layers.map(layer => ({colour: colourOf(layer.tone), levels: levelsOfLine(line.rows, layer, panel.isMean)}));
     for (let column = 0; column < incident.heat.columns; ++column) {
-      // The last layer tells who causes the others, and so wins from half of their level.
+      // A cause wins from half of its victims' level.
       const {colour, levels} = layers.reduce((best, layer) => layer.levels[column] > best.levels[column] / 2 && (layer.levels[column] > 0 || best.levels[column] < 0) ? layer : best);
       if (levels[column] === 0) continue;
       context.fillStyle = levels[column] === NO_DATA ? hatch : colour;
-      context.globalAlpha = levels[column] === NO_DATA ? 1 : Math.min(1, panel.strength(levels[column]));
+      context.globalAlpha = levels[column] === NO_DATA ? 1 : panel.shade(Math.min(1, levels[column] / panel.full));
       const left = Math.round(xOf(column));
       context.fillRect(left, line.top, Math.max(1, Math.round(xOf(column + 1)) - left), line.bottom - line.top);
     }
@@ -106,7 +106,7 @@ function cellAt(event, panel, bands) {
   const levelOf = (row, {kinds}) => Math.max(...kinds.map(kind => seriesOf(row, kind)[column]));
   const weightOf = row => most(panel.layers, layer => levelOf(row, layer));
   const row = line.rows.reduce((best, other) => weightOf(other) > weightOf(best) ? other : best);
-  const values = panel.layers.filter(layer => levelOf(row, layer) !== NO_DATA).map(layer => `${layer.words ?? 'about'} ${panel.text(levelOf(row, layer))}`);
+  const values = panel.layers.filter(layer => levelOf(row, layer) !== NO_DATA).map(layer => `${layer.words} ${panel.text(levelOf(row, layer))}`);
   return {row, text: `${row.name} at ${timeText(column * step)}: ${values.join(', ') || 'no data'}`};
 }
 
@@ -115,18 +115,17 @@ function drawPanel(panel, bands, width, focus, chooseRow) {
   const box = (className, top, tall, from = 0, to = 1) => html('div', {
     class: className, style: `top: ${top}px; height: ${tall}px; left: ${from * 100}%; width: ${(to - from) * 100}%`,
   });
-  const keys = panel.layers.flatMap(({tone, words}) => panel.keys.map(level => html('span', {},
-    html('span', {class: `mark ${tone}`, style: `opacity: ${panel.strength(level)}`}), [words, panel.text(level)].filter(Boolean).join(' '))));
   const frames = bands.filter(band => band.row).flatMap(({row, top}) => row.causes.filter(cause => isFault(cause.severity) || cause === focus.cause).map(cause =>
     box('frame', top - 1, NAMED_LINE + 2, (cause.from ?? 0) / incident.seconds, (cause.to ?? incident.seconds) / incident.seconds)));
   return html('div', {class: 'panel', style: `width: ${width}px`},
-    html('h3', {}, panel.title), html('div', {class: 'keys'}, keys),
+    html('h3', {}, panel.title, html('span', {}, ` 0 to ${panel.text(panel.full)}`)),
+    html('div', {class: 'keys'}, panel.layers.map(({tone, words}) => mark(tone, words))),
     html('div', {
       class: 'cells',
       pointermove: event => event.currentTarget.setAttribute('title', cellAt(event, panel, bands)?.text ?? ''),
       click: event => [cellAt(event, panel, bands)].filter(Boolean).forEach(({row}) => chooseRow(row)),
     }, bands.map(band => box('band', band.top, band.height)), paint(panel, bands, width, height), frames),
-    html('div', {class: 'axis'}, ticksFor(width).filter(({part}) => part * width < width - 14).map(({part, label}) => html('span', {style: `left: ${part * 100}%`}, label))));
+    html('div', {class: 'axis'}, ticksFor(width).filter(({part}) => part * width < width - 28).map(({part, label}) => html('span', {style: `left: ${part * 100}%`}, label))));
 }
 
 function drawLabels(bands, width, focus, chooseRow) {

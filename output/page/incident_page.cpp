@@ -116,8 +116,8 @@ public:
             times.push_back(timeline_.time(cluster_.grid.period_of(points_.at(point)).from));
         Json json = Json::object();
         json.set("status", name_of(report_.status()))
-            .set("verdict", trim(report_headline(report_, false)))
-            .set("period", timeline_.whole())
+            .set("counts", report_counts(report_))
+            .set("scope", report_scope(report_))
             .set("zone", first.zone == last.zone ? first.zone : cat(first.zone, ", then ", last.zone))
             .set("seconds", period_.seconds())
             .set("ticks", std::move(ticks))
@@ -199,19 +199,6 @@ private:
         return runs;
     }
 
-    // Those under its first in the text, each as its label and the rest.
-    Json lines_of(const history::Incident& incident) const {
-        constexpr size_t kLabelWidth = 8;
-        const std::string entry = report_entry(incident, timeline_, false, false);
-        Json lines = Json::array();
-        for (const std::string_view line : split(std::string_view(entry).substr(entry.find('\n')), '\n')) {
-            if (line.size() > kLabelWidth)
-                lines.add(std::move(
-                    Json::array().add(trim(line.substr(0, kLabelWidth))).add(line.substr(kLabelWidth))));
-        }
-        return lines;
-    }
-
     Json cause_json(const history::Incident& incident) const {
         const history::Event& event = incident.event;
         Json effects = Json::array();
@@ -220,6 +207,9 @@ private:
                 effects.add(std::move(
                     Json::array().add(offset_of(*consequence.time)).add(printable(consequence.text))));
         }
+        Json lines = Json::array();
+        for (const EntryLine& line : entry_lines(incident, timeline_))
+            lines.add(std::move(Json::array().add(line.label).add(line.text)));
         std::vector<size_t> jobs;
         for (const history::Job* job : incident.jobs) jobs.push_back(job_numbers_.at(job));
         Json json = Json::object();
@@ -228,7 +218,7 @@ private:
             .set("when", timeline_.when(event))
             .set("message", printable(event.finding.message))
             .set("effects", std::move(effects))
-            .set("lines", lines_of(incident))
+            .set("lines", std::move(lines))
             .set("jobs", jobs)
             .set("at",
                  rows_of(incident.host != nullptr ? history::Symptoms{{incident.host, incident.port, &event}}

@@ -15,7 +15,7 @@ function joinCauses() {
 const drawIncidents = list => drawSome(list, some => some.map(cause =>
   drawEntry(cause.severity, [cause.check, cause.when].filter(Boolean).join(', '), () => chooseIncident(cause),
     html('span', {}, html('b', {class: 'number'}, cause.number), ' ', cause.message),
-    cause.lines.map(([label, text]) => html('span', {}, html('i', {}, label), ' ', text)))));
+    cause.lines.map(([label, text]) => html('span', {class: 'line'}, html('i', {}, `${label} `), text)))));
 
 const rowCell = row => jump(row.name, () => chooseHost(row));
 const drawRowList = (title, rows) => rows.length > 0 && [html('h3', {}, title), drawSome(rows, some => some.map(row => html('p', {}, rowCell(row))))];
@@ -88,7 +88,7 @@ const incidentTables = () => ({
   Ports: {
     rows: portRows,
     label: count(portRows.length),
-    empty: 'No ports.',
+    isOnPaper: row => partOf(row).rank > 1,
     columns: [
       {title: 'Part', text: row => partOf(row).words, order: row => partOf(row).rank, cell: row => mark(partOf(row).tone, partOf(row).words)},
       {title: 'Port', text: row => row.name, cell: rowCell},
@@ -119,8 +119,9 @@ function showPeriod() {
   const omitted = [[cause_count - incident.causes.length, 'of the mildest causes'], [job_count - jobs.length, 'of the jobs'], [heat.left_out, 'of the hosts']]
     .filter(([number]) => number > 0).map(([number, words]) => `${count(number)} ${words}`).concat(facts.has_fabric && !facts.nodes ? 'the map' : []);
   fill(byId('coverage'), html('h2', {}, 'What was looked at'),
-    html('p', {}, `The recordings of ${plural(incident.host_count, 'host')}, ${incident.period}.`),
-    hint(`A column of the heat map is ${uptimeText(heat.step)}. Traffic is the mean of both directions. A port is held up while it waits to ` +
+    html('p', {}, incident.host_count > 0 ? `The recordings of ${plural(incident.host_count, 'host')}.` :
+      'The job\'s log, and no recording. With the hosts\' recordings, this page also has their traffic and errors.'),
+    incident.host_count > 0 && hint(`A column of the heat map is ${uptimeText(heat.step)}. Traffic is the mean of both directions. A port is held up while it waits to ` +
       'send, is paused, or gets ECN marks. One that pauses its switch holds up others.'),
     facts.map_date && hint(`The map is of ${facts.map_date}.`),
     omitted.length > 0 && html('p', {class: 'finding warning'}, `To keep this page small, it lacks ${omitted.join(' and ')}. 'rdmastat -d report' prints all.`));
@@ -128,17 +129,16 @@ function showPeriod() {
 
 function showIncidentPage() {
   joinCauses();
-  const [counts, scope] = incident.verdict.slice(incident.status.length + 2).split(/; (.*)/);
-  showVerdict(`report, ${incident.period}`, incident.status, counts, [scope]);
+  showVerdict(incident.scope, incident.status, incident.counts, [incident.scope]);
   showCauses(incident.causes, drawIncidents, 'No fault was seen');
   showPeriod();
-  byId('search').placeholder = 'Find a host, port or job  ( / )';
+  Object.assign(byId('search'), {placeholder: 'Find a host, port or job  ( / )', hidden: portRows.length + nodes.length === 0});
   if (portRows.length > 0) {
     addTimeline(chooseIncident);
     addHeatMap(chooseHost);
   }
   if (nodes.length > 0) addMap(chooseSwitch, chooseCable, {...COLOURINGS.Health, tones: {...HEALTH_WORDS, unchecked: 'no cause seen', note: 'note'}});
-  addTables(incidentTables(), 'Ports');
+  if (portRows.length > 0) addTables(incidentTables(), 'Ports');
   listen(searchIncident);
 }
 

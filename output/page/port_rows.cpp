@@ -76,6 +76,8 @@ PortRows::PortRows(const history::Report& report, history::Slots slots)
       slots_(slots),
       gbps_(Levels::linear(highest_gbps(report.cluster()))),
       errors_(Levels::doubling(kFewestErrorsDrawn)) {
+    // A log alone names hosts, and has nothing to draw of them.
+    if (report.cluster().hosts.empty()) return;
     size_t rows = 0;
     const auto add = [&](const history::HostSummary* host) {
         if (host == nullptr || host == &fabric_.whole || !first_rows_.emplace(host, rows).second) return;
@@ -97,18 +99,24 @@ std::vector<size_t> PortRows::rows_at(const history::HostSummary* host,
                                       const history::PortSummary* port) const {
     if (!first_rows_.contains(host)) return {};
     const size_t first = first_rows_.at(host);
-    if (port != nullptr) return {first + static_cast<size_t>(port - host->ports.data())};
+    // A log may name a port that no recording has.
+    for (size_t row = 0; row < host->ports.size(); ++row) {
+        if (&host->ports[row] == port) return {first + row};
+    }
+    if (port != nullptr && !host->ports.empty()) return {};
     std::vector<size_t> rows(std::max<size_t>(1, host->ports.size()));
     std::iota(rows.begin(), rows.end(), first);
     return rows;
 }
 
-// An event has its count and the times at which it rose, but not how much it rose at each.
-std::vector<float> PortRows::errors_of(const history::PortSummary& port, const Columns& columns) const {
+// From the events, since only they have what the switch counted, and tell damage from its effects. One has
+// its count and the times at which it rose, but not how much it rose at each.
+std::vector<float> PortRows::errors_of(const history::PortSummary& port, bool of_causes,
+                                       const Columns& columns) const {
     constexpr double kMinute = 60;
     history::Series rates{slots_.first, {}, 0};
     for (const history::Event& event : port.events) {
-        if (!is_rise_of_errors(event)) continue;
+        if (!is_rise_of_errors(event) || (event.sign < history::Sign::kLoss) != of_causes) continue;
         rates.values.resize(static_cast<size_t>(slots_.size()));
         const history::Periods times = event.times();
         const double rate = event.count * kMinute / std::max(history::seconds_in(times), grid_.step);
@@ -139,8 +147,9 @@ Json PortRows::host_json(const history::HostSummary& host, const Columns& column
         row.add(printable(port.name))
             .add(port.rail.gbps ? fixed(*port.rail.gbps, 1) : "")
             .add(fixed(errors, 0))
-            .add(text_of(gbps_, columns.means_of(port.gbps)))
-            .add(text_of(errors_, errors_of(port, columns)));
+            .add(text_of(gbps_, columns.means_of(port.gbps)));
+        for (const bool of_causes : {true, false})
+            row.add(text_of(errors_, errors_of(port, of_causes, columns)));
         for (const history::Series* shares : {&port.held, &port.marked, &port.pausing})
             row.add(text_of(shares_, columns.peaks_of(*shares)));
         json.add(std::move(row));

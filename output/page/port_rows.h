@@ -39,7 +39,8 @@ public:
 
 private:
     Json host_json(const history::HostSummary& host, const Columns& columns) const;
-    std::vector<float> errors_of(const history::PortSummary& port, const Columns& columns) const;
+    std::vector<float> errors_of(const history::PortSummary& port, bool of_causes,
+                                 const Columns& columns) const;
 
     const history::Grid& grid_;
     const history::FabricSummary& fabric_;

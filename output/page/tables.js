@@ -1,6 +1,7 @@
 // Sortable tables. Each shows a few hundred rows at a time, but sorts, filters, prints and saves all.
 //
-// A table has `rows`, `columns`, the text for `empty`, and perhaps a `label` and something `above` it.
+// A table has `rows`, `columns`, the text for `empty`, and perhaps a `label` and something `above` it. With
+// `isOnPaper`, a long one prints only those rows, unless it is filtered.
 // A column has a `title` and `text`, which is undefined where nothing is known. `order` is a number that sorts the
 // largest first, `cell` an element in place of the text, and `unit` says that the number is what is saved.
 
@@ -55,12 +56,14 @@ function showMoreRows() {
 
 function showTable() {
   const table = shownTable;
-  const rows = rowsOf(table);
-  const limit = frame.isPrinting ? Infinity : table.limit;
   const filter = table.filter.trim();
+  const isCut = frame.isPrinting && table.isOnPaper && !filter && table.rows.length > ROWS_AT_ONCE;
+  const rows = rowsOf(table).filter(row => !isCut || table.isOnPaper(row));
+  const limit = frame.isPrinting ? Infinity : table.limit;
   byId('save').disabled = rows.length === 0;
   fill(byId('table'), filter && hint(`${count(rows.length)} of ${plural(table.rows.length, 'row')} with \u201c${filter}\u201d.`),
-    rows.length === 0 ? !filter && hint(table.empty) : [
+    isCut && hint(`${plural(table.rows.length - rows.length, 'row')} without a part in a cause are not printed.`),
+    rows.length === 0 ? !filter && !isCut && hint(table.empty) : [
       table.above?.(rows),
       html('table', {id: 'rows'}, html('thead', {}, html('tr', {}, table.columns.map((column, n) => drawHeading(table, column, n)))),
         drawRows(rows.slice(0, limit), table.columns)),
@@ -95,6 +98,7 @@ function addTables(tables, first) {
       goTo(byId('tables'));
     });
   }
+  byId('tables').hidden = false;
   shownTable = tables[first];
   const labels = Object.fromEntries(Object.values(tables).map(({name, label}) => [name, label ? `${name} (${label})` : name]));
   const press = drawChoice(byId('tabs'), labels, first, name => {

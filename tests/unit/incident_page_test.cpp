@@ -33,9 +33,9 @@ protected:
         now_is(61);
     }
 
-    std::string facts() {
+    std::string facts(const std::string& words = "") {
         constexpr std::string_view kOpening = "application/json\">";
-        result = report("output " + page);
+        result = report(cat(words, " output ", page));
         const std::string text = read_file(page);
         const size_t start = text.find(kOpening) + kOpening.size();
         return text.substr(start, text.find("</script>", start) - start);
@@ -54,6 +54,9 @@ TEST_F(IncidentPage, HasTheCulpritFirstAndItsErrorsAtTheirTime) {
     EXPECT_EQ(pick(json, "/incident/heat/hosts/0/2/2"), "\"1200\"");
     EXPECT_EQ(pick(json, "/incident/heat/hosts/0/2/4"), "\"A(30)f(12)A(18)\"");
     EXPECT_NEAR(std::stod(pick(json, "/incident/heat/errors/31")), 600, 100);
+    EXPECT_EQ(pick(json, "/incident/heat/hosts/0/2/5"), "\"A(60)\"") << "it lost nothing";
+    EXPECT_EQ(pick(json, "/incident/causes/0/lines/0"),
+              R"(["next","Reseat its cable and clean both ends."])");
     EXPECT_EQ(pick(json, "/incident/ticks/5"), "[300.0,\"02:15\"]");
 }
 
@@ -63,6 +66,16 @@ TEST_F(IncidentPage, AnIdleHostThatWasNotSeenIsNotIdle) {
     EXPECT_EQ(pick(json, "/incident/heat/hosts/1/0"), "\"gpu3\"");
     for (const int series : {3, 4})
         EXPECT_EQ(pick(json, cat("/incident/heat/hosts/1/1/", series)), "\"A(30).(13)A(17)\"");
+}
+
+TEST_F(IncidentPage, APortThatOnlyALogNamesMarksNoOther) {
+    record();
+    for (const auto& [host, rows] : {std::pair{"gpu1", "[]"}, {"gpu9", "[0,1]"}}) {
+        const std::string log =
+            files.write("log", cat("[2023-11-14 02:12:00] ", host,
+                                   ":7:9 [0] NCCL WARN NET/IB : efa_7:1 Got async event : port error\n"));
+        EXPECT_THAT(column(facts("log " + log), "/incident/causes", "at"), HasSubstr(rows));
+    }
 }
 
 TEST_F(IncidentPage, NamesStayText) {

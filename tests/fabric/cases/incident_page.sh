@@ -11,10 +11,10 @@ page_of() {
     run env TZ=JST-9 rdmastat report "$2" output "$2.html"
 }
 
-# The top line of a panel: its strongest colour, and whether it is hatched at its end.
+# A line of a panel, by default the top one: its strongest colour, and whether it is hatched at its end.
 colours='
 const pixels = (panel, y) => [...all("#heat canvas")[panel].getContext("2d").getImageData(0, y, all("#heat canvas")[panel].width, 1).data];
-const strongest = panel => pixels(panel, 9).reduce((best, alpha, n, line) => n % 4 === 3 && alpha > best[3] ? line.slice(n - 3, n + 1) : best, [0, 0, 0, 0]);
+const strongest = (panel, y = 9) => pixels(panel, y).reduce((best, alpha, n, line) => n % 4 === 3 && alpha > best[3] ? line.slice(n - 3, n + 1) : best, [0, 0, 0, 0]);
 const hueOf = ([red, green, blue, alpha]) => alpha < 100 ? "faint" : red < 100 ? "blue" : blue > 150 ? "purple" : green < 80 ? "red" : "orange";
 const isHatched = panel => pixels(panel, 9).slice(-80).filter((alpha, n) => n % 4 === 3 && alpha > 0).length === 4;
 '
@@ -24,6 +24,9 @@ contains 'the text is printed too' "$host $device receives damaged packets" "$ou
 browse bad_cable.html < <(echo "$colours" && cat <<'END'
 see('verdict', texts('#verdict, #origin'));
 see('cause', texts('#causes .finding'));
+see('lines', await atBothWidths(() => all('#causes .line i').map(label => label.textContent.trim()).join(' ')));
+const below = Array.from({length: 150}, (_, y) => hueOf(strongest(1, 20 + y)));
+see('victims', ['blue', 'red'].map(hue => below.includes(hue)));
 see('fetched', performance.getEntriesByType('resource').length + all('[src], [href]').length);
 see('times', texts('#curves, #timeline .tick'));
 see('culprit', await atBothWidths(() => [find('#heat .labels div').title, all('#heat .labels')[0].querySelectorAll('.blamed').length,
@@ -48,12 +51,17 @@ see('job', texts('#details h2'));
 see('first row', texts('#rows tbody tr:first-child td'));
 see('printed', await atBothWidths(async () => {
   const sheets = await print();
-  return [/What is wrong/, /Traffic +Errors +Congestion[^]*mlx5_\d . \d+/, /Links:[^]*spine/].map(text => sheets.some(sheet => text.test(sheet)));
+  return [/What is wrong/, /Traffic.*Errors.*Congestion[^]*mlx5_\d . \d+/, /Links:[^]*spine/].map(text => sheets.some(sheet => text.test(sheet)));
 }));
+shownTable.rows = [...portRows, ...Array(1000).fill(portRows.find(row => partOf(row).rank === 0))];
+see('on paper', (await print()).join().match(/no finding|[\d,]+ rows without a part/g));
 END
 )
+saw 'on paper' '1,0?? rows without a part'
 saw verdict '1 cause*|*2026-06-20 11:00 to 11:3? JST'
 saw cause "*$host $device receives damaged packets*link to leaf${device#*_}/*next Reseat*"
+saw lines 'link so *next'
+saw victims true,false
 saw fetched 0
 saw times 'job 7781Times are JST|*11:10|*11:20|*'
 saw culprit "$host $device,1,blue,red,3,false"
@@ -72,4 +80,11 @@ saw culprit "$host $device,purple,Heat map|Ports|Jobs"
 page_of mlx5 crash
 browse crash.html < <(echo "$colours" && echo "see('silent', [find('.blamed').title, all('.blamed').length, [0, 1, 2].map(isHatched)])")
 saw silent "$host *,4,true,true,true"
+
+run rdmastat report log "$checkout/examples/job-4243.log" output log.html
+browse log.html <<'END'
+see('alone', await atBothWidths(async () => [all('main section').every(section => section.hidden), isTooWide(),
+  /did not answer[^]*and no recording/.test((await print()).join())]));
+END
+saw alone true,false,true
 close_browser
