@@ -17,9 +17,15 @@ judge_growth "record, $(samples) samples" "$recorder" "$memory" "$descriptors"
 judge 'record' 'peak memory, MB' "$(awk '/^VmHWM/ { print $2 * 1024 / 1e6 }' "/proc/$recorder/status")" 8
 kill "$recorder"
 
-# The period starts near the end of a file, all of which must then be unpacked.
-for hosts in 200 2000; do
-    made_up_history "$hosts" "$hosts" 370
-    peak_memory "report, $hosts hosts" $((hosts / 2)) rdmastat report "$hosts" from -33m to -3m
-    judge "report, $hosts hosts" seconds "$last_seconds" $((hosts / 100))
-done
+# The period starts near the end of a file, so two must be unpacked. Hard links make 500 hosts into more.
+period=(from "$(date -d -33min +%FT%T)" to "$(date -d -3min +%FT%T)")
+made_up_history cluster 500 370
+add_hosts() { for ((host = $1; host < $2; host++)); do cp -al "cluster/gpu$((host % 500))" "cluster/gpu$host"; done; }
+add_hosts 500 2000
+compare 'report, 2,000 hosts, against zcat' 1 2 "rdmastat report cluster ${period[*]}" \
+    "sh -c 'zcat cluster/*/*-00000[12].jsonl.gz'"
+peak_memory 'report, 2,000 hosts' 200 rdmastat report cluster "${period[@]}"
+add_hosts 2000 10000
+peak_memory 'report, 10,000 hosts' 1000 rdmastat report cluster "${period[@]}"
+judge 'report, 10,000 hosts' "$last_seconds s; a host's time against that of 2,000" \
+    "$(jq -n "$last_seconds * 1000 / 5 / $last_ms")" 1.25

@@ -15,8 +15,8 @@
 #include "commands/families.h"
 #include "files/gzip.h"
 #include "files/ibdiagnet/db_csv_file.h"
-#include "host/setup/lldp.h"
 #include "host/jobs/peers.h"
+#include "host/setup/lldp.h"
 #include "model/signal_json.h"
 #include "netlink/dcb.h"
 #include "output/cables.h"
@@ -411,14 +411,22 @@ void qp_lists(const std::string& input) {
 }
 
 constexpr FuzzTarget kTargets[] = {
-    {"dcb_replies", dcb_replies},         {"lldp_replies", lldp_replies},
-    {"command_lines", command_lines},     {"netlink_replies", netlink_replies},
-    {"mad_replies", mad_replies},         {"sysfs_values", sysfs_values},
-    {"threshold_files", threshold_files}, {"snapshots", snapshots},
-    {"topology_files", topology_files},   {"ethtool_replies", ethtool_replies},
-    {"vendor_replies", vendor_replies},   {"db_csv_files", db_csv_files},
-    {"recordings", recordings},           {"cables_files", cables_files},
-    {"known_files", known_files},         {"fabric_recordings", fabric_recordings},
+    {"dcb_replies", dcb_replies},
+    {"lldp_replies", lldp_replies},
+    {"command_lines", command_lines},
+    {"netlink_replies", netlink_replies},
+    {"mad_replies", mad_replies},
+    {"sysfs_values", sysfs_values},
+    {"threshold_files", threshold_files},
+    {"snapshots", snapshots},
+    {"topology_files", topology_files},
+    {"ethtool_replies", ethtool_replies},
+    {"vendor_replies", vendor_replies},
+    {"db_csv_files", db_csv_files},
+    {"recordings", recordings},
+    {"cables_files", cables_files},
+    {"known_files", known_files},
+    {"fabric_recordings", fabric_recordings},
     {"job_logs", job_logs},
     {"qp_lists", qp_lists},
 };
