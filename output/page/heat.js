@@ -6,7 +6,7 @@ const LABEL_WIDTH = 165, NARROWEST_PANEL = 190;
 // A row of a host without a known port has no series. The name of a switch's port has that of its switch.
 const portRows = (incident?.heat.hosts ?? []).flatMap(([host, ...ports]) =>
   (ports.length > 0 ? ports : [['']]).map(([port, gbps, errors, ...texts]) => ({
-    host, port, name: port.startsWith(`${host}/`) ? port : `${host} ${port}`.trim(), gbps: gbps ? Number(gbps) : undefined, errors: errors && Number(errors), texts, causes: [], victimOf: [],
+    host, port, name: port.startsWith(`${host}/`) ? port : `${host} ${port}`.trim(), gbps: gbps ? Number(gbps) : undefined, errors: errors ? Number(errors) : undefined, texts, causes: [], victimOf: [],
   })));
 const [GBPS, DAMAGE, LOSS, HELD, MARKED, PAUSING] = [0, 1, 2, 3, 4, 5];
 

@@ -11,6 +11,7 @@
 #include "base/json_writer.h"
 #include "base/printable.h"
 #include "base/text.h"
+#include "health/history/limits.h"
 #include "output/host/report.h"
 #include "output/host/timeline.h"
 #include "output/numbers.h"
@@ -54,7 +55,7 @@ double seconds_of_day(const LocalTime& local) {
 // Round local times, at most a dozen.
 std::vector<std::pair<double, std::string>> ticks_in(Period period) {
     constexpr double kMostTicks = 12;
-    constexpr double kMinute = 60;
+    using history::kMinute;
     constexpr double kHour = 3600;
     constexpr double kDay = 86400;
     constexpr std::array kSteps{10.0,         30.0,         kMinute, 2 * kMinute, 5 * kMinute,
@@ -80,6 +81,15 @@ std::vector<std::pair<double, std::string>> ticks_in(Period period) {
                                                                                    : std::size("02:10") - 1));
     }
     return ticks;
+}
+
+// Its evidence may lie on its victims too.
+history::Symptoms places_of_cause(const history::Incident& incident) {
+    if (incident.host == nullptr) return incident.evidence;
+    history::Symptoms own = incident.evidence;
+    std::erase_if(own, [&](const history::Symptom& symptom) { return symptom.host != incident.host; });
+    if (incident.port != nullptr || own.empty()) return {{incident.host, incident.port, &incident.event}};
+    return own;
 }
 
 // Its times are seconds from the start of the period. The words for them are made here, since the reader's
@@ -220,9 +230,7 @@ private:
             .set("effects", std::move(effects))
             .set("lines", std::move(lines))
             .set("jobs", jobs)
-            .set("at",
-                 rows_of(incident.host != nullptr ? history::Symptoms{{incident.host, incident.port, &event}}
-                                                  : incident.evidence))
+            .set("at", rows_of(places_of_cause(incident)))
             .set("affected", rows_of(incident.effects));
         if (map_ != nullptr) json.set("ends", map_->ends_json(incident));
         if (event.when) {

@@ -130,7 +130,7 @@ function showPeriod() {
 function showIncidentPage() {
   joinCauses();
   showVerdict(incident.scope, incident.status, incident.counts, [incident.scope]);
-  showCauses(incident.causes, drawIncidents, 'No fault was seen');
+  showCauses(incident.causes, drawIncidents, 'Nothing to act on');
   showPeriod();
   Object.assign(byId('search'), {placeholder: 'Find a host, port or job  ( / )', hidden: portRows.length + nodes.length === 0});
   if (portRows.length > 0) {

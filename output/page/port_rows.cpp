@@ -6,6 +6,7 @@
 
 #include "base/printable.h"
 #include "base/text.h"
+#include "health/history/limits.h"
 #include "output/page/page.h"
 
 namespace rdmastat::output {
@@ -113,13 +114,12 @@ std::vector<size_t> PortRows::rows_at(const history::HostSummary* host,
 // its count and the times at which it rose, but not how much it rose at each.
 std::vector<float> PortRows::errors_of(const history::PortSummary& port, bool of_causes,
                                        const Columns& columns) const {
-    constexpr double kMinute = 60;
     history::Series rates{slots_.first, {}, 0};
     for (const history::Event& event : port.events) {
         if (!is_rise_of_errors(event) || (event.sign < history::Sign::kLoss) != of_causes) continue;
         rates.values.resize(static_cast<size_t>(slots_.size()));
         const history::Periods times = event.times();
-        const double rate = event.count * kMinute / std::max(history::seconds_in(times), grid_.step);
+        const double rate = event.count * history::kMinute / std::max(history::seconds_in(times), grid_.step);
         for (const Period period : times) {
             const history::Slots own = grid_.slots_of(period);
             for (history::Slot slot = own.first; slot < own.past; ++slot)
@@ -143,13 +143,15 @@ Json PortRows::host_json(const history::HostSummary& host, const Columns& column
     for (const history::PortSummary& port : host.ports) {
         double errors = 0;
         for (const history::Event& event : port.events) errors += is_rise_of_errors(event) ? event.count : 0;
+        const bool is_counted = is_switch || errors > 0 || mean_of(port.errors, slots_);
         Json row = Json::array();
         row.add(printable(port.name))
             .add(port.rail.gbps ? fixed(*port.rail.gbps, 1) : "")
-            .add(fixed(errors, 0))
+            .add(is_counted ? fixed(errors, 0) : "")
             .add(text_of(gbps_, columns.means_of(port.gbps)));
         for (const bool of_causes : {true, false})
-            row.add(text_of(errors_, errors_of(port, of_causes, columns)));
+            row.add(
+                text_of(errors_, is_counted ? errors_of(port, of_causes, columns) : columns.peaks_of({})));
         for (const history::Series* shares : {&port.held, &port.marked, &port.pausing})
             row.add(text_of(shares_, columns.peaks_of(*shares)));
         json.add(std::move(row));

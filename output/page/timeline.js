@@ -60,7 +60,7 @@ function addTimeline(chooseIncident) {
       const timed = incident.causes.filter(cause => cause.from !== undefined);
       const step = roundStep(Math.max(1, most(curves, ({curve}) => curve.highest)));
       const lines = Math.ceil(Math.max(1, most(curves, ({curve}) => curve.highest)) / step);
-      const [left, right, top, bottom] = [44, width - 20, 8, 128];
+      const [left, right, top, bottom] = [44, width - 26, 8, 128];
       const xOf = seconds => left + seconds / incident.seconds * (right - left);
       const yOf = gbps => bottom - gbps / (lines * step) * (bottom - top);
       const laneOf = n => bottom + 32 + n % MOST_LANES * LANE;

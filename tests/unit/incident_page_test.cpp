@@ -78,6 +78,23 @@ TEST_F(IncidentPage, APortThatOnlyALogNamesMarksNoOther) {
     }
 }
 
+TEST_F(IncidentPage, ACauseOnSomePortsOfAHostMarksOnlyThose) {
+    RecordedHost node = host("gpu0");
+    node.run(61, [&](size_t) {
+        for (const size_t port : {2U, 5U}) node.counter(port, "symbol_error") += 100;
+    });
+    now_is(61);
+    EXPECT_EQ(pick(facts(), "/incident/causes/0/at"), "[2,1,5,1]");
+}
+
+TEST_F(IncidentPage, OneSampleHasCountedNoErrors) {
+    host("gpu0").run(1);
+    now_is(1);
+    const std::string json = facts();
+    EXPECT_EQ(pick(json, "/incident/heat/hosts/0/1/2"), "\"\"");
+    EXPECT_EQ(pick(json, "/incident/heat/hosts/0/1/4"), "\".\"");
+}
+
 TEST_F(IncidentPage, NamesStayText) {
     record("<!--{{data}}");
     EXPECT_THAT(pick(facts(), "/incident/heat/hosts"), HasSubstr("<!--{{data}}"));
