@@ -20,6 +20,7 @@ using history::Slots;
 using history::Standing;
 
 constexpr size_t kStandingWidth = 6;
+constexpr double kLeastShownShare = 0.01;
 
 // A mark and four letters. A narrower cell has one digit in place of its number.
 constexpr size_t kNumberWidth = 5;
@@ -71,7 +72,7 @@ std::string number_text(const Value& value, Measure measure) {
     const double number = *value.number;
     if (number == 0) return "0";
     if (measure == Measure::kCongestion)
-        return cat(number < 0.01 ? "<1" : fixed(std::min(number, 1.0) * 100, 0), value.letter);
+        return cat(number < kLeastShownShare ? "<1" : fixed(std::min(number, 1.0) * 100, 0), value.letter);
     if (measure == Measure::kTraffic) return decimal_text(number, number < 9.95 ? 1 : 0);
     constexpr std::string_view kPrefixes = "kMGTPE";
     if (number < 9999.5) return fixed(number, 0);
@@ -175,9 +176,11 @@ std::vector<const HostAtInstant*> HostGrid::worst_first() const {
     std::vector<std::pair<Weight, const HostAtInstant*>> weighed;
     for (const HostAtInstant& host : now_.hosts()) {
         // Traffic tells when something was wrong, and not who.
-        const double value = host.slots && measure_ != Measure::kTraffic
-                                 ? value_of(rails_of(*host.host), *host.slots, measure_)
-                                 : 0;
+        double value = host.slots && measure_ != Measure::kTraffic
+                           ? value_of(rails_of(*host.host), *host.slots, measure_)
+                           : 0;
+        // Any busy port waits a little, which would shuffle the rows at each sample.
+        if (measure_ == Measure::kCongestion && value < kLeastShownShare) value = 0;
         weighed.emplace_back(
             Weight{std::max(host.standing, Standing::kVictim), host.severity, value, host.standing}, &host);
     }

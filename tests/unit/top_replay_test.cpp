@@ -118,6 +118,15 @@ TEST_F(TopFrom, AHealthyClusterHasNoMark) {
     }
 }
 
+TEST_F(TopFrom, OnlyWaitingThatShowsMovesAHostUp) {
+    add_hosts(3);
+    record(30, [](RecordedHost& node, int number, size_t) {
+        if (number > 1) node.counter(0, "port_xmit_wait") += number == 2 ? 100'000'000 : 3'000'000'000;
+    });
+    start();
+    EXPECT_THAT(screen("c"), ContainsRegex(">gpu03 .*\n gpu01 .*\n gpu02 "));
+}
+
 TEST_F(TopFrom, FollowsTheFilesToTheVerdictOfReport) {
     add_hosts(3);
     record(30);
