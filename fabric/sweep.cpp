@@ -131,8 +131,10 @@ Gaps gaps_in(const Topology& topology, const std::vector<PortCounters>& ports) {
                 continue;
             const End end = is_shared ? topology.addressed(port.end) : port.end;
             const mad::Route route = topology.route_to(end);
-            gaps.push_back({end, cat(port.failure, route.lid() == 0 ? "; it is at " + route.text() : ""),
-                            port.is_unanswered});
+            // A file has no routes, and the empty one would be the local node's.
+            const bool has_route = route.lid() == 0 && topology.node(end).route != mad::Route();
+            gaps.push_back(
+                {end, cat(port.failure, has_route ? "; it is at " + route.text() : ""), port.is_unanswered});
         }
         first = past;
     }

@@ -147,11 +147,14 @@ private:
 
     std::string why_unknown(const Baseline& baseline, End end, const Load& load) const {
         const PortCounters* port = sweep_.find(end);
-        if (port == nullptr || !baseline.difference_of(*port)) return "a sample lacks the counters";
+        const std::optional<Difference> moved =
+            port != nullptr ? baseline.difference_of(*port) : std::nullopt;
+        if (!moved) return "a sample lacks the counters";
         if (load.may_wait_more) return "port_xmit_wait is saturated or was reset";
         if (gbps_of(end) <= 0) return "the link's rate is not known";
-        return load.waiting ? "the traffic counters are saturated or were reset"
-                            : "there is no port_xmit_wait";
+        if (!load.waiting) return "there is no port_xmit_wait";
+        return total_of(*moved, Role::kTxBytes) ? "the traffic counters are saturated or were reset"
+                                                : "a sample lacks the counters";
     }
 
     void find_defects() {

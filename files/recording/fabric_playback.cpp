@@ -106,7 +106,6 @@ bool FabricPlayback::next() {
     was_given_ = true;
     const std::optional<fabric::Sweep>& before = sample_.before;
     const fabric::Sweep& now = sample_.fabric.sweep;
-    sample_.has_new_topology = !before || before->topology != now.topology;
     sample_.gap.reset();
     if (before && is_gap(now.origin.time - before->origin.time, sample_.interval))
         sample_.gap = {before->origin.time, now.origin.time};
@@ -131,7 +130,6 @@ bool FabricPlayback::advance() {
                 fabric::Sweep& before = sample_.before ? *sample_.before : sample_.before.emplace();
                 std::tie(before.origin, before.uptime, before.topology, before.ports) =
                     std::tie(sweep.origin, sweep.uptime, sweep.topology, sweep.ports);
-                sample_.has_new_tables = false;
                 sample_.surveyed.clear();
             }
             if (header)
@@ -196,8 +194,6 @@ void FabricPlayback::take_topology(std::string_view line) {
         sweep.topology = saved.sweep.topology;
         ends_ = sweep.topology->counting_ports();
     }
-    const size_t print = fingerprint_of(saved.tables);
-    sample_.has_new_tables |= std::exchange(tables_fingerprint_, print) != print;
     sample_.fabric.tables = std::move(saved.tables);
     sweep.ports.clear();
     shapes_.clear();

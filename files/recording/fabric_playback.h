@@ -17,14 +17,13 @@ struct FabricSample {
     // used.
     fabric::SavedFabric fabric{"", {}};
 
-    // The topology and counters of the sample that was given before this one, for a Baseline.
+    // The topology and counters of the sample that was given before this one, for a Baseline. While the
+    // topology is the same, so is its address.
     std::optional<fabric::Sweep> before;
 
     double interval = 0;  // The recorder's, in seconds.
 
-    // All of these are since `before`. While the topology is the same, so is its address.
-    bool has_new_topology = true;
-    bool has_new_tables = true;
+    // Both are since `before`.
     std::vector<uint32_t> surveyed;  // The nodes whose hardware and cables were read anew.
     std::optional<Period> gap;       // Samples are missing.
 
@@ -71,7 +70,6 @@ private:
     bool was_given_ = false;
 
     size_t topology_fingerprint_ = 0;
-    size_t tables_fingerprint_ = 0;
     std::map<mad::Guid, uint32_t> nodes_;
     std::vector<fabric::End> ends_;                     // By the numbers that the file has for them.
     std::vector<std::shared_ptr<const Shape>> shapes_;  // For each of the sweep's ports.

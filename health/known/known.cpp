@@ -16,7 +16,8 @@ namespace {
 bool can_be_known(const Finding& finding) {
     constexpr CheckId kNever[] = {CheckId::kError, CheckId::kKnown, CheckId::kLocalPort, CheckId::kNoPorts,
                                   CheckId::kNotRun};
-    return finding.severity > Severity::kNote && std::ranges::count(kNever, finding.check) == 0;
+    const bool lacks_all = finding.check == CheckId::kRecording && finding.place.host.empty();
+    return finding.severity > Severity::kNote && std::ranges::count(kNever, finding.check) == 0 && !lacks_all;
 }
 
 // The findings of one fault at one place.

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "files/fabric/fabric_snapshot_file.h"
+#include "files/recording/fabric_format.h"
 #include "files/recording/fabric_playback.h"
 #include "tests/support/history.h"
 #include "tests/support/json.h"
@@ -85,13 +86,15 @@ TEST_F(FabricRecording, EachSampleIsReadAsItWasWritten) {
     }
     ASSERT_EQ(recording().recordings.size(), 2);
     files::FabricPlayback playback = play();
-    for (size_t number = 0; number < written.size(); ++number) {
+    for (size_t number = 0, tables = 0; number < written.size(); ++number) {
         ASSERT_TRUE(playback.next());
         const files::FabricSample& sample = playback.sample();
         EXPECT_EQ(counters_text(sample.fabric.sweep), written[number]) << number;
         EXPECT_EQ(sample.before ? counters_text(*sample.before) : "", number > 0 ? written[number - 1] : "");
-        EXPECT_EQ(sample.has_new_topology, number == 0 || number == 7) << number;
-        EXPECT_EQ(sample.has_new_tables, number == 0 || number == 9) << number;
+        EXPECT_EQ(sample.before && sample.before->topology != sample.fabric.sweep.topology, number == 7)
+            << number;
+        const size_t print = files::fingerprint_of(sample.fabric.tables);
+        EXPECT_EQ(std::exchange(tables, print) != print, number == 0 || number == 9) << number;
         EXPECT_EQ(sample.surveyed.size(), number == 0 ? 14 : 0) << number;
         EXPECT_EQ(sample.fabric.sweep.survey.ports.size(), 32);
         EXPECT_FALSE(sample.gap);
@@ -289,6 +292,19 @@ TEST_F(FabricRecording, ALongPeriodHidesNoShortCongestion) {
     EXPECT_EQ(std::stod(pick(json, "/time")), minute(12)) << "the costliest";
 }
 
+TEST_F(FabricRecording, APortThatDidNotAnswerMayHideARoot) {
+    made.run(2);
+    fabric::PortCounters& port =
+        *std::ranges::find(made.sweep.ports, made.end("leaf1", 3), &fabric::PortCounters::end);
+    port = fabric::PortCounters(port.end);
+    port.failure = "no answer";
+    made.run(1);
+    const Result result = ask("fabric congestion");
+    EXPECT_THAT(result.err, AllOf(HasSubstr("no answer\n"), HasSubstr("a root may hide at leaf1/3"),
+                                  Not(HasSubstr("saturated"))));
+    EXPECT_EQ(result.status, 1);
+}
+
 TEST_F(FabricRecording, AKnownDeadLinkHasItsFlapAtTheOtherEnd) {
     made.run(2);
     made.unplug(made.end("gpu2", 1));
@@ -316,6 +332,7 @@ TEST_F(FabricRecording, ATimeThatWasNotRecordedIsNoOk) {
     EXPECT_EQ(ask("fabric check", "from 02:10").status, 0) << "the counters went on in between";
     made.pause(3600);
     EXPECT_EQ(ask("fabric check").status, 3) << "the recorder has stopped";
+    EXPECT_EQ(ask("fabric check", "known " + files.write("known", "* recording\n")).status, 3);
     EXPECT_EQ(ask("fabric links").status, 0);
 }
 
