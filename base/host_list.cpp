@@ -70,6 +70,8 @@ std::vector<std::string> expand_host_list(std::string_view text, size_t most) {
     return names;
 }
 
+std::string short_host_name(std::string_view name) { return lower_case(name.substr(0, name.find('.'))); }
+
 std::string host_list_text(std::vector<std::string> names, size_t width) {
     std::ranges::sort(names, is_naturally_before);
     names.erase(std::unique(names.begin(), names.end()), names.end());

@@ -124,8 +124,7 @@ bool ClusterReplay::load(std::optional<double> around) {
     const cli::Times& times = request_.times;
     const double time = now();
     const double end = times.to ? *times.to : files::end_of_recordings(hosts, time);
-    const bool has_recordings =
-        std::ranges::any_of(hosts, [](const auto& host) { return !host.folder.empty(); });
+    const bool has_recordings = files::has_recorders(hosts);
 
     Period period = period_of(times, hosts, time);
     bool has_end = true;

@@ -64,8 +64,7 @@ files::Recordings LogQuestion::recordings() const {
 }
 
 cli::Times LogQuestion::times_for(std::span<const files::HostFiles> hosts) {
-    const bool has_recordings =
-        std::ranges::any_of(hosts, [](const files::HostFiles& host) { return !host.folder.empty(); });
+    const bool has_recordings = files::has_recorders(hosts);
     const double end = has_recordings ? std::min(log_.last_written, files::end_of_recordings(hosts, now_))
                                       : log_.last_written;
     period_ =

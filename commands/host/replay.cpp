@@ -22,8 +22,7 @@ bool is_replay(const Arguments& arguments) {
 }
 
 Period period_of(const cli::Times& times, const std::vector<files::HostFiles>& hosts, double now) {
-    const auto has_recordings = [](const files::HostFiles& host) { return !host.folder.empty(); };
-    if (times.from || std::ranges::none_of(hosts, has_recordings))
+    if (times.from || !files::has_recorders(hosts))
         return {times.from.value_or(0), times.to.value_or(kNever)};
     if (times.to) return {*times.to - kUsualPeriod, *times.to};
     return {files::end_of_recordings(hosts, now) - kUsualPeriod, kNever};
@@ -35,13 +34,12 @@ std::vector<std::string> parse_hosts(std::string_view text) {
 }
 
 void keep_named(std::vector<files::HostFiles>& hosts, const std::vector<std::string>& names) {
-    const auto key_of = [](const std::string& name) { return lower_case(name.substr(0, name.find('.'))); };
     std::multimap<std::string, const std::string*> wanted;
-    for (const std::string& name : names) wanted.emplace(key_of(name), &name);
+    for (const std::string& name : names) wanted.emplace(short_host_name(name), &name);
     std::set<std::string> missing(names.begin(), names.end());
     std::erase_if(hosts, [&](const files::HostFiles& host) {
         bool is_named = false;
-        for (auto [entry, past] = wanted.equal_range(key_of(host.name)); entry != past; ++entry) {
+        for (auto [entry, past] = wanted.equal_range(short_host_name(host.name)); entry != past; ++entry) {
             const std::string& name = *entry->second;
             const bool both_have_domains =
                 name.size() > entry->first.size() && host.name.size() > entry->first.size();

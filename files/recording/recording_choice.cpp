@@ -33,6 +33,10 @@ bool is_ahead(const HostFiles& host, double now) {
 
 }  // namespace
 
+bool has_recorders(std::span<const HostFiles> hosts) {
+    return std::ranges::any_of(hosts, [](const HostFiles& host) { return !host.folder.empty(); });
+}
+
 double end_of_recordings(std::span<const HostFiles> hosts, double now) {
     const bool trusts_now = trusted(now, hosts).has_value();
     std::vector<const HostFiles*> by_end;

@@ -8,6 +8,9 @@
 // Which of the hosts' files a question needs.
 namespace rdmastat::files {
 
+// Or else all have only snapshots.
+bool has_recorders(std::span<const HostFiles> hosts);
+
 // The end of the last hour: now, or where the recordings have ended.
 double end_of_recordings(std::span<const HostFiles> hosts, double now);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/host_list.h"
 #include "base/text.h"
 #include "health/known/faults.h"
 
@@ -9,7 +10,7 @@ namespace rdmastat::known {
 namespace {
 
 std::vector<std::string> spellings_of(const std::string& host) {
-    std::vector<std::string> names{lower_case(host), lower_case(host.substr(0, host.find('.')))};
+    std::vector<std::string> names{lower_case(host), short_host_name(host)};
     sort_unique(names);
     return names;
 }

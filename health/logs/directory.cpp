@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/host_list.h"
 #include "base/text.h"
 
 namespace rdmastat::logs {
@@ -17,8 +18,6 @@ auto sole_in(const Index& index, const typename Index::key_type& key, Projection
     return first == past || std::any_of(first, past, differs) ? std::nullopt : std::optional(first->second);
 }
 
-std::string short_name_of(const std::string& host) { return lower_case(host.substr(0, host.find('.'))); }
-
 }  // namespace
 
 std::string Party::text() const {
@@ -28,7 +27,7 @@ std::string Party::text() const {
 }
 
 Directory::Port& Directory::add(const std::string& host, const HostPort& link) {
-    if (!by_host_.contains(host)) by_short_name_.emplace(short_name_of(host), host);
+    if (!by_host_.contains(host)) by_short_name_.emplace(short_host_name(host), host);
     Port& port = ports_.emplace_back(Port{host, link});
     by_host_.emplace(host, &port);
     return port;
@@ -86,7 +85,7 @@ Directory::Directory(const JobLog& log, std::span<const history::HostSummary> ho
 std::string Directory::host_called(const std::string& name) const {
     if (by_host_.contains(name)) return name;
     if (const auto alias = aliases_.find(name); alias != aliases_.end()) return alias->second;
-    return sole_in(by_short_name_, short_name_of(name)).value_or(name);
+    return sole_in(by_short_name_, short_host_name(name)).value_or(name);
 }
 
 std::optional<std::string> Directory::host_at(const Address& address) const {
