@@ -329,13 +329,13 @@ void LogParser::take(std::string_view text) {
         "Got completion ", "ibv_modify_qp failed",       "(synd 0x", "completion with error: ",  "[rqpn 0x",
         ": port error",    ": local catastrophic error", ": Using ", ": unhandled timeout error"};
     std::vector<std::pair<size_t, Sought>> found;
-    for (uint8_t sought = 0; sought < std::size(words); ++sought) {
+    for (size_t sought = 0; sought < std::size(words); ++sought) {
         for (size_t at = 0; at < text.size(); ++at) {
             const void* next =
                 memmem(text.data() + at, text.size() - at, words[sought].data(), words[sought].size());
             if (next == nullptr) break;
             at = static_cast<size_t>(static_cast<const char*>(next) - text.data());
-            found.emplace_back(at, Sought{sought});
+            found.emplace_back(at, static_cast<Sought>(sought));
         }
     }
     std::ranges::sort(found);

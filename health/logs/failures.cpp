@@ -79,6 +79,7 @@ std::vector<Party> parties_called(const Names& hosts, const Voices& voices) {
         }
     }
     std::vector<Party> parties;
+    parties.reserve(own.size());
     for (const auto& [host, its] : own) parties.push_back(party_called(host, its));
     return parties;
 }
@@ -110,7 +111,7 @@ std::optional<std::string> shared_end_of(const Voices& voices) {
 // order.
 Voices earliest_without_times(const Voices& voices) {
     const Names speakers = hosts_at(voices, &Voice::from);
-    const Voices of_mute = those_of(voices, [&](const Voice& voice) {
+    Voices of_mute = those_of(voices, [&](const Voice& voice) {
         return voice.about.is_named && !speakers.contains(voice.about.host);
     });
     if (hosts_at(of_mute, &Voice::about).size() == 1 && hosts_at(of_mute, &Voice::from).size() > 1)

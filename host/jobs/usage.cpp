@@ -31,7 +31,7 @@ DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, co
                       .sets = {},
                       .processes = {},
                       .cut_short = {}};
-    const std::vector<QueuePair> all = usage.qps;
+    std::vector<QueuePair> all = usage.qps;
     for (const QueuePair& qp : all) {
         if (is_anchor(qp, processes)) usage.anchors.insert(qp.number);
     }

@@ -66,7 +66,7 @@ std::string peer_text(const QpReport& qp) {
 }
 
 std::string tie_text(const QpReport& qp) {
-    const std::string some = join(
+    std::string some = join(
         qp.some_tied, " or ", [&](const QpEnd& end) { return end == qp.end ? "itself" : place_text(end); });
     if (qp.tied > qp.some_tied.size())
         return cat(some, " or one of ", qp.tied - qp.some_tied.size(), " more");

@@ -125,8 +125,8 @@ private:
         add_addresses(json, index);
         if (hardware != nullptr || node.info.device != 0) json.set("model", model_of(node, hardware));
         std::vector<std::string> labels;
-        for (uint8_t port = 1; port < node.ports.size(); ++port) {
-            const std::optional<std::string> label = port_label(node, port);
+        for (size_t port = 1; port < node.ports.size(); ++port) {
+            const std::optional<std::string> label = port_label(node, static_cast<uint8_t>(port));
             if (!label) continue;
             labels.resize(port);
             labels.push_back(*label);

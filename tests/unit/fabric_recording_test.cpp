@@ -411,7 +411,7 @@ TEST_F(FabricRecording, EachNodeIsSurveyedOnceAnHourAndAfterAFlap) {
     fabric::SurveySchedule schedule;
     std::map<uint32_t, int> turns;
     const auto round = [&] {
-        const std::vector<uint32_t> nodes = schedule.due(made.sweep, 60s);
+        std::vector<uint32_t> nodes = schedule.due(made.sweep, 60s);
         for (const uint32_t node : nodes) {
             schedule.note_asked(made.sweep, node);
             ++turns[node];
