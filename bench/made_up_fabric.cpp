@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "tests/support/recorded_fabric.h"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that ends it, with the reason.
 int main(int count, char** words) {
     using namespace rdmastat;
     const std::optional<uint32_t> hosts = count == 4 ? to_number<uint32_t>(words[2]) : std::nullopt;

@@ -63,6 +63,7 @@ void record_night(const std::string& folder) {
 }  // namespace
 }  // namespace rdmastat::test
 
+// NOLINTNEXTLINE(bugprone-exception-escape): that ends it, with the reason.
 int main(int count, char** words) {
     if (count != 2) return fputs("usage: made_up_night FOLDER\n", stderr) != EOF ? 2 : 1;
     rdmastat::test::record_night(words[1]);

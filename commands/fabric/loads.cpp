@@ -234,16 +234,17 @@ void show_paths(Context& context, const Arguments& arguments) {
             ends.insert({end, topology.port(end).peer.value_or(end)});
         return std::vector(ends.begin(), ends.end());
     };
-    // One file has no load, but its routes are still worth knowing.
+    // One sample has no load, but its routes are still worth knowing.
     const bool is_live = !session.file();
     const std::optional<std::string> older = arguments.get(kSince);
     if (const auto& file = session.file(); file && older)
         file->require(file->sweep.has_counters(), "counters");
+    const bool has_earlier = !is_live && session.file()->earlier;
     fabric::Sweep now = session.source().read_counters(
-        find(), is_live || older || session.is_period() ? plan_for_links(session) : fabric::Sweeper::Plan{0});
-    const fabric::Sweep before = older                 ? files::load_counters(*older, name_map_of(context))
-                                 : session.is_period() ? *session.file()->earlier
-                                                       : now;
+        find(), is_live || older || has_earlier ? plan_for_links(session) : fabric::Sweeper::Plan{0});
+    const fabric::Sweep before = older         ? files::load_counters(*older, name_map_of(context))
+                                 : has_earlier ? *session.file()->earlier
+                                               : now;
     if (is_live && !older) {
         context.machine.clock().sleep_until(before.uptime +
                                             arguments.get(kInterval).value_or(kDefaultInterval));

@@ -203,8 +203,12 @@ void blame_links(const Evidence& evidence, Findings& findings) {
         if (finding.cause || !finding.place.node || !finding.place.node->port ||
             (finding.severity == Severity::kNote && !is_about_errors(finding)))
             continue;
-        const Key key = keys_of(finding.place).front();
-        by_link[other_ends.contains(key) ? std::min(key, other_ends[key]) : key].push_back(&finding);
+        // There and back, since a plan and an earlier sweep may each have their own key for a node that is
+        // gone.
+        const auto other = other_ends.find(keys_of(finding.place).front());
+        by_link[other == other_ends.end() ? keys_of(finding.place).front()
+                                          : std::min(other->second, other_ends.at(other->second))]
+            .push_back(&finding);
     }
     SharedCause first_lost;
     for (auto& [link, group] : by_link) {

@@ -9,8 +9,7 @@
 namespace rdmastat::fabric {
 namespace {
 
-constexpr std::string_view kAdvice =
-    "Check the cabling. If the change is wanted, save a new file with 'rdmastat fabric topology'.";
+constexpr std::string_view kAdvice = "Check the cabling. If the change is wanted, correct the file.";
 constexpr std::string_view kMoveAdvice = "Traffic on a cable stops while it is out. Check again afterwards.";
 constexpr std::string_view kNameAdvice = "Give the node its name, or list its GUID in a node-name-map.";
 constexpr std::string_view kFileAdvice =
@@ -42,6 +41,18 @@ private:
                     severity == Severity::kCritical ? Reason::kLinkLost : Reason::kOther);
     }
 
+    // With the GUIDs of the nodes that were found, by which other checks know the same link.
+    Place planned_place(End end) const {
+        Place place = expected_.place_of(end);
+        const auto identify = [&](std::optional<FabricPort>& port, uint32_t planned) {
+            if (const std::optional<uint32_t> found = matching_.found_for(planned); port && found)
+                port->guid = found_.fabric_port({*found, 0}).guid;
+        };
+        identify(place.node, end.node);
+        identify(place.peer, expected_.port(end).peer.value_or(end).node);
+        return place;
+    }
+
     // After a gap it may only have gone unseen, unless a port that should lead to it is down.
     void add_missing(std::string_view what, End place, const std::vector<End>& its_ports) {
         const bool is_certain =
@@ -49,7 +60,7 @@ private:
                 const std::optional<End> there = matching_.found_for(expected_.port(end).peer.value_or(end));
                 return there && found_.port(*there).info && !found_.port(*there).is_linked();
             });
-        add(is_certain ? Severity::kCritical : Severity::kUnknown, expected_.place_of(place),
+        add(is_certain ? Severity::kCritical : Severity::kUnknown, planned_place(place),
             cat("this ", what,
                 is_certain ? " is missing" : " was not seen, but parts of the fabric do not answer"));
     }

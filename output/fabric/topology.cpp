@@ -163,7 +163,7 @@ std::string nodes_text(const Topology& topology, const std::vector<uint32_t>& no
         const std::vector<std::string> lines =
             aliases ? alias_lines(topology, index, *aliases) : std::vector<std::string>(1);
         table.add(
-            {std::string(name_of(node.info.type)), mad::guid_text(node.info.guid),
+            {std::string(name_of(node.info.type)), or_absent(mad::known_guid_text(node.info.guid)),
              join(topology.addressed_ports(index), ",", [&](End end) { return lid_text(topology, end); }),
              cat(topology.linked_ports(index).size(), '/', node.info.ports), node.description_or_guid(),
              shows_names ? node.name() : "", routing_of(index), lines.front()});

@@ -66,8 +66,8 @@ std::string peer_text(const QpReport& qp) {
 }
 
 std::string tie_text(const QpReport& qp) {
-    std::string some = join(
-        qp.some_tied, " or ", [&](const QpEnd& end) { return end == qp.end ? "itself" : place_text(end); });
+    std::string some = join(qp.some_tied, " or ",
+                            [&](const QpEnd& end) { return end == qp.end ? "itself" : place_text(end); });
     if (qp.tied > qp.some_tied.size())
         return cat(some, " or one of ", qp.tied - qp.some_tied.size(), " more");
     if (qp.tied > 1) return some;

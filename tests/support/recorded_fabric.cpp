@@ -189,8 +189,8 @@ void RecordedFabric::remove(std::string_view node) {
                   [&](const fabric::PortCounters& port) { return gone.contains(port.end.node); });
     for (fabric::PortCounters& port : sweep.ports) renumber(port.end);
     Topology& topology = new_topology();
-    for (auto last = gone.rbegin(); last != gone.rend(); ++last)
-        topology.nodes.erase(topology.nodes.begin() + *last);
+    for (const uint32_t last : std::vector(gone.rbegin(), gone.rend()))
+        topology.nodes.erase(topology.nodes.begin() + last);
     for (fabric::Node& kept : topology.nodes) {
         for (fabric::Port& port : kept.ports) {
             if (port.peer) renumber(*port.peer);

@@ -268,6 +268,8 @@ TEST_F(FabricRecording, EveryCommandThatReadsAFileTakesIt) {
           "paths gpu[0-7]", "snapshot -", "counters busiest 2", "congestion"})
         EXPECT_EQ(ask(cat("fabric ", command), "at 02:12").status, 0) << command;
     EXPECT_EQ(ask("fabric paths gpu[0-7]", "from 02:10 to 02:12").status, 0);
+    EXPECT_THAT(ask("fabric paths gpu[0-7]", "at 02:12").out,
+                AllOf(HasSubstr("routes cross"), Not(HasSubstr("not read"))));
     EXPECT_THAT(run(cat("fabric nodes from ", path_of(0))).out, HasSubstr("gpu7"));
 }
 

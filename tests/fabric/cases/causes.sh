@@ -60,3 +60,10 @@ contains 'a new LID' 'h5 mlx5_0/1*its LID has changed from * to 901' "$out"
 sed -i 's/4xHDR/4xNDR/g' before.json
 judge only change since before.json
 contains 'slower links, in one entry' 'runs at 4xHDR, and ran at 4xNDR*more like these' "$out"
+
+# A plan knows a node by its name, and a snapshot by its GUID.
+run rdmastat fabric check leaf3 topology "$checkout/examples/pod.csv" from "$checkout/examples/friday.json" \
+    since "$checkout/examples/monday.json"
+equal 'a lost host is one entry' 1 "$(grep -c '^critical.*gpu15' <<<"$out")"
+prints_json '[.[].guid] | unique' '[null]' rdmastat -j fabric nodes from "$checkout/examples/pod.csv"
+lacks 'an unknown GUID' 0x0000 "$(rdmastat fabric nodes from "$checkout/examples/pod.csv")"
