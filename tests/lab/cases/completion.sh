@@ -20,7 +20,7 @@ offers_among() { complete_line "$2" && contains "completing '$2'" " $1 " " $offe
 contains 'it is registered' '-F _rdmastat rdmastat' "$(complete -p rdmastat)"
 for word in show mode set unset qp mr help; do offers_among "$word" ''; done
 for word in port watch top snapshot diff run explain check congestion ps fabric; do offers_among "$word" ''; done
-offers 'cables check counters' 'fabric c'
+offers 'cables check congestion counters' 'fabric c'
 offers mode mo
 offers supported 'mode su'
 offers bind 'qp b'

@@ -14,7 +14,7 @@ run rdmastat check --timeout 2 interval 0.1
 contains check '3 UNKNOWN: 1 unknown*lab0/1: the device did not answer in time (2 s)' "$status $out"
 plant dual0 link_downed 1
 run rdmastat -o check since start.json --timeout 2
-contains 'another fault still shows' '2 CRITICAL: dual0/1: link_downed rose*lab0/1: the device did not answer' "$status $out"
+contains 'another fault still shows' '3 UNKNOWN: lab0/1: the device did not answer*dual0/1: link_downed rose' "$status $out"
 for words in port 'watch 0.1 2' 'snapshot -' 'diff start.json' 'congestion 0.1' ps; do
     # shellcheck disable=SC2086 # The words are to be split.
     fails 'lab0*did not answer in time' rdmastat --timeout 2 $words
