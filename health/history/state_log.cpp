@@ -72,6 +72,16 @@ void StateLog::take(Findings findings, double time, std::optional<double> former
     }
 }
 
+void StateLog::follow_renames(const std::map<std::string, std::string>& devices) {
+    for (Events* events : {&open_, &closed_}) {
+        for (Event& event : *events) {
+            std::optional<HostPort>& link = event.finding.place.link;
+            const auto renamed = link ? devices.find(cat(link->device, '/', link->port)) : devices.end();
+            if (renamed != devices.end()) link->device = renamed->second;
+        }
+    }
+}
+
 Events StateLog::finish(double last) && {
     for (Event& event : open_) {
         event.when = event.when->with({last, last});

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "health/history/budget.h"
 #include "health/history/summary.h"
 
@@ -14,6 +16,9 @@ public:
 
     // What holds from this sample on. The one before it was at `former`.
     void take(Findings findings, double time, std::optional<double> former);
+
+    // The devices' new names, by the former names of their ports. Two may have changed places.
+    void follow_renames(const std::map<std::string, std::string>& devices);
 
     // What has passed counts if it lasted, or if it took a link down.
     Events finish(double last) &&;

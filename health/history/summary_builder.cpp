@@ -60,7 +60,10 @@ void SummaryBuilder::advance(const RecordedSample& sample) {
     steps_ = history_.advance(sample.snapshot, std::chrono::seconds(static_cast<int64_t>(since)));
     present_.clear();
     history_.tracker().take_news();
+    std::map<std::string, std::string> renamed;
     for (PortTracker::Step& step : steps_) {
+        if (!step.former_name.empty() && step.former_name != step.port->link.name())
+            renamed.emplace(step.former_name, step.port->link.device);
         // Its counters have the same, and a thousand hosts may be followed at once.
         if (step.change) step.change->difference = {};
         // Counters that have gone are remembered, so each new name takes room.
@@ -69,6 +72,7 @@ void SummaryBuilder::advance(const RecordedSample& sample) {
             bytes += change.amount.movement == Movement::kMissing ? sizeof(Change) + change.name.size() : 0;
         account_.borrow(kCopiesOfEach * bytes);
     }
+    if (!renamed.empty()) states_.follow_renames(renamed);
 }
 
 void SummaryBuilder::see_ports(double time) {

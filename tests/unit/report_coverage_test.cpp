@@ -89,6 +89,16 @@ TEST_F(History, HostsNarrowsAReportAndMissesThoseWithoutRecordings) {
     EXPECT_THAT(report("hosts cpu1"), fails_with("no recordings of cpu1", 3));
 }
 
+TEST_F(History, WhatHappenedToAPortStaysWithItWhenNamesChangePlaces) {
+    RecordedHost node = host("a");
+    node.run(30, [&](size_t sample) {
+        node.info(2).state = sample == 10 ? "DOWN" : "ACTIVE";
+        if (sample == 20) std::swap(node.snapshot.ports[2].link.device, node.snapshot.ports[5].link.device);
+    });
+    now_is(30);
+    EXPECT_THAT(causes(), HasSubstr("a mlx5_5 went down once"));
+}
+
 TEST_F(History, WrapsRenamesReloadsClockStepsAndGapsAreFollowed) {
     RecordedHost node = host("a");
     node.counter(0, "packet_seq_err") = UINT32_MAX - 2;
