@@ -175,8 +175,7 @@ void Window::take(const Transport::Arrival& arrival, Nanoseconds now) {
     const Reply reply{result_of(arrival, task.query), arrival.bytes};
     if (reply.result == Result::kSilent) {
         // Sooner than any time-out: it was handed back, and not lost on the way.
-        constexpr Nanoseconds kAtOnce = 10ms;
-        task.has_bounced = task.has_bounced || (now - attempt.sent < kAtOnce && pacing_.timeout > kAtOnce);
+        task.has_bounced = task.has_bounced || now - attempt.sent < (attempt.deadline - attempt.sent) / 2;
         if (flights_.contains({attempt.deadline, id})) expire(id, now);
         return;
     }
