@@ -33,6 +33,7 @@ plant old0 symbol_error 3
 start
 lab remove old0
 let_it_see
+# It gets a new GUID, so it is another card.
 lab add old0
 let_it_see
 kill "$recorder"
@@ -41,7 +42,7 @@ succeeds wait "$recorder"
 run rdmastat -j report history
 equal 'the verdict' 2 "$status"
 events() { jq -r '.findings[] | select(.ifname) | .ifname as $link | .events[] | "\($link) \(.check) \(.counter) \(.value)"' <<<"$out"; }
-for event in 'renamed0 link-down null 1' 'lab0 increase packet_seq_err 5' 'old0 increase symbol_error 3' 'old0 reload'; do
+for event in 'renamed0 link-down null 1' 'lab0 increase packet_seq_err 5' 'old0 increase symbol_error 3' 'old0 vanished'; do
     contains "$event" "$event" "$(events)"
 done
 run rdmastat -j report history job 77

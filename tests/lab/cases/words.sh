@@ -6,7 +6,7 @@ roce lab0
 lab add dual0
 hold lab0 mr:2 >/dev/null
 
-fails 'bogus*show*qp*mode' rdmastat bogus
+fails 'bogus*show*mode*qp' rdmastat bogus
 fails 'bogus*show*bind' rdmastat qp bogus
 fails 'dual0/1x' rdmastat show link dual0/1x
 equal 'a refused command prints nothing' '' "$out"

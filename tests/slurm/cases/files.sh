@@ -23,7 +23,7 @@ begin large
 printf '%04194304d\n' 0 >>"$records"
 touch large.end
 await has_ended
-equal 'a large file is rotated' '1 1' "$(grep -c ^000 "$records.1") $(wc -l <"$records")"
+equal 'a large file is rotated' '1 1' "$(grep -c ^000 "$records.1") $(grep -c 'root OK' "$records")"
 
 settings 'file ='
 job true

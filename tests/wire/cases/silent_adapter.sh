@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# runs: preload
 # Under an M_Key this host's own adapter drops every query that lacks the key.
 start_fabric < <(fat_tree 1 2 1 | topology)
 wire lose 100 class=1
