@@ -184,6 +184,15 @@ known::Line parse_known_line(std::string_view text, const std::vector<KnownWord>
     return line;
 }
 
+bool is_title_of_places(std::string_view word) {
+    constexpr std::string_view kTitles[] = {"place", "where", "port", "link",
+                                            "cable", "host",  "node", "name"};
+    return std::ranges::count(kTitles, lower_case(word)) > 0;
+}
+
+// Above a row of column titles.
+bool may_be_title(const known::Line& line) { return line.faults.empty() && !ends_place(line.place); }
+
 std::string known_line_text(const known::Line& line) {
     const std::vector<KnownWord> words = known_words_of(line.place);
     const bool is_plain =
@@ -217,9 +226,12 @@ known::Lines load_known(const std::string& path) {
         std::string plain(text);
         replace_no_break_spaces(plain);
         const std::vector<KnownWord> words = known_words_of(plain);
-        const bool is_header = lines.empty() && plain.find_first_of("0123456789") == std::string::npos &&
-                               std::ranges::any_of(words, is_until, &KnownWord::text);
-        if (words.empty() || is_header) return;
+        if (words.empty()) return;
+        if (plain.find_first_of("0123456789") == std::string::npos &&
+            std::ranges::any_of(words, is_until, &KnownWord::text) &&
+            (lines.empty() ||
+             (is_title_of_places(words.front().text) && std::ranges::all_of(lines, may_be_title))))
+            return lines.clear();
         lines.push_back(parse_known_line(plain, words));
         lines.back().position = reader.position();
     });

@@ -105,9 +105,10 @@ TEST_F(KnownOnHost, ALineThatFitsNothingSilencesNothing) {
 
 TEST_F(KnownOnHost, TheFileIsTakenAsPeopleSaveIt) {
     set_file("b", "state", "1: DOWN");
-    for (const char* text : {"\xEF\xBB\xBFPort,Until,Ticket\r\n\r\nB/1,2027-01-07,RMA-1\r\n",
-                             "\"b/1\";\"2027-01-07\";\"RMA-1\"", "  b/1:\tUNTIL\t2027-01-07\t# RMA-1",
-                             "b/1 [port-down] RMA-1 until 2027-01-07", "b/1\xC2\xA0until 2027-01-07 RMA-1"})
+    for (const char* text :
+         {"\xEF\xBB\xBFPort,Until,Ticket\r\n\r\nB/1,2027-01-07,RMA-1\r\n", "\"b/1\";\"2027-01-07\";\"RMA-1\"",
+          "  b/1:\tUNTIL\t2027-01-07\t# RMA-1", "Open tickets;;\r\nPort;Until;Remark\r\nb/1;2027-01-07;RMA-1",
+          "b/1 [port-down] RMA-1 until 2027-01-07", "b/1\xC2\xA0until 2027-01-07 RMA-1"})
         EXPECT_EQ(pick(check(text, "interval 0 -j").out, "/notes/0/known"),
                   R"({"remark":"RMA-1","severity":"critical","until":"2027-01-07"})")
             << text;
