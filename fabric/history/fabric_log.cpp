@@ -366,6 +366,14 @@ void FabricLog::end_recording() {
     if (!covered_) return;
     for (Link& link : links_) link.events = events_of(link);
     advise_taking_out();
+    for (const End end : latest_->links()) {
+        const std::optional<End> peer = latest_->port(end).peer;
+        if (!peer || !latest_->node(end).is_switch() || !latest_->node(*peer).is_switch()) continue;
+        FabricPort near = latest_->fabric_port(end);
+        if (const auto link = by_end_.find(near.key()); link == by_end_.end() || link->second->events.empty())
+            summary_.quiet_links.push_back(
+                {std::move(near), latest_->fabric_port(*peer), latest_->gbps_of(end)});
+    }
     for (const auto& [node, event] : lost_) summary_.switches[node].events[event].when->to = covered_->to;
     for (Link& link : links_) {
         history::Events& events = link.events;

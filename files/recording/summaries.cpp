@@ -8,15 +8,10 @@
 #include "base/error.h"
 #include "base/process/worker_pool.h"
 #include "base/text.h"
-#include "fabric/history/fabric_log.h"
-#include "files/fabric/fabric_file.h"
-#include "files/recording/fabric_playback.h"
-#include "files/recording/fabrics_at.h"
 #include "files/recording/folder_watch.h"
 #include "files/recording/recording_choice.h"
 
 namespace rdmastat::files {
-namespace {
 
 using history::HostSummary;
 
@@ -37,7 +32,10 @@ void add_trouble(HostSummary& host, std::string message, bool is_harmless, std::
     host.events.push_back(std::move(event));
 }
 
-}  // namespace
+void throw_over_budget(size_t most_bytes) {
+    throw Error(cat("these recordings need more than the limit of ", most_bytes >> 20,
+                    " MiB of memory for one report; ask for a shorter period, or for fewer hosts"));
+}
 
 // One host at a time may hold samples that are far larger than usual.
 using Turn = std::unique_lock<std::mutex>;
@@ -94,11 +92,6 @@ private:
 
 namespace {
 
-[[noreturn]] void throw_over_budget(size_t most_bytes = history::Budget::kMostBytes) {
-    throw Error(cat("these recordings need more than the limit of ", most_bytes >> 20,
-                    " MiB of memory for one report; ask for a shorter period, or for fewer hosts"));
-}
-
 // So many hosts at a time. `budget` is the one that the summaries take their room from.
 Summaries summarise(const history::Grid& grid, size_t hosts, size_t workers, const history::Budget& budget,
                     const std::function<HostSummary(size_t host, Turn&)>& summary_of) {
@@ -114,54 +107,6 @@ Summaries summarise(const history::Grid& grid, size_t hosts, size_t workers, con
     }
     summaries.bytes = budget.spent();
     return summaries;
-}
-
-// `followed` has the switches that other recorders have seen, since two may record one fabric.
-void follow_fabric(const HostFiles& recording, Period period, const fabric::NameMap& names,
-                   std::map<mad::Guid, Period>& followed, fabric::FabricLog& log, HostSummary& troubles) {
-    const auto add_gap = [&](Period when, Severity severity) {
-        troubles.events.push_back(
-            {{severity,
-              CheckId::kGap,
-              {},
-              "was not recorded",
-              cat("See whether the recorder of ", recording.name, " ran.")},
-             severity == Severity::kNote ? history::Sign::kRemark : history::Sign::kUnseen,
-             when});
-    };
-    for (const std::string& problem : recording.problems) add_trouble(troubles, problem, false, std::nullopt);
-    // The sweep after the period's end tells of its last seconds.
-    constexpr double kOneSweep = 60;
-    FabricPlayback playback = play_fabric(recording, period.widened(0, kOneSweep), names);
-    std::optional<Period> seen;
-    std::optional<Period> seen_by_other;
-    double interval = 0;
-    std::vector<mad::Guid> switches;
-    while (playback.next()) {
-        const FabricSample& sample = playback.sample();
-        const fabric::Topology& topology = sample.fabric.topology();
-        const double time = sample.time();
-        for (const uint32_t node : switches.empty() ? topology.switches() : std::vector<uint32_t>()) {
-            if (const auto other = followed.find(switches.emplace_back(topology.nodes[node].info.guid));
-                other != followed.end())
-                seen_by_other = other->second;
-        }
-        interval = sample.interval;
-        if (is_gap(period.from - time, interval) || (seen_by_other && seen_by_other->contains(time)))
-            continue;
-        if (seen && sample.gap) add_gap(*sample.gap, Severity::kUnknown);
-        log.take(seen ? &*sample.before : nullptr, sample.fabric.sweep, sample.surveyed);
-        seen = seen.value_or(Period{time, time}).with({time, time});
-    }
-    log.end_recording();
-    for (const SampleFiles::Damage& damage : playback.take_damage()) {
-        if (!damage.is_cut_off) add_trouble(troubles, damage.message, false, damage.time);
-    }
-    if (seen_by_other) return;
-    if (!seen) return add_gap(period, switches.empty() ? Severity::kNote : Severity::kUnknown);
-    for (const mad::Guid guid : switches) followed.emplace(guid, *seen);
-    if (is_gap(seen->from - period.from, interval)) add_gap({period.from, seen->from}, Severity::kNote);
-    if (is_gap(period.to - seen->to, interval)) add_gap({seen->to, period.to}, Severity::kUnknown);
 }
 
 }  // namespace
@@ -257,32 +202,6 @@ Summaries GrowingSummaries::read_on(double now) {
             host.last_growth > 0 && !is_gap(now - host.last_growth, playback.sample().interval);
         return summary;
     });
-}
-
-history::FabricSummary fabric_summary_of(const Recordings& found, const Summaries& hosts,
-                                         const HealthRules& rules, const fabric::NameMap& names) try {
-    std::vector<std::optional<Period>> spans(hosts.hosts.size());
-    std::ranges::transform(hosts.hosts, spans.begin(), &HostSummary::covered);
-    const history::Question question{span_of_all(spans).value_or(hosts.grid.period_of({0, hosts.grid.size})),
-                                     std::nullopt, rules, hosts.grid};
-    history::Budget budget(hosts.bytes);
-    fabric::FabricLog log(question, budget);
-    HostSummary troubles;
-    std::map<mad::Guid, Period> followed;
-    for (const HostFiles& recording : found.fabrics)
-        follow_fabric(recording, question.period, names, followed, log, troubles);
-    for (const std::string& path : nearest_first(found.fabric_files, question.period)) {
-        try {
-            log.take_file(load_fabric(path, names).sweep);
-        } catch (const Error& error) {
-            add_trouble(troubles, error.what(), true, std::nullopt);
-        }
-    }
-    history::FabricSummary summary = std::move(log).finish();
-    std::ranges::move(troubles.events, std::back_inserter(summary.whole.events));
-    return summary;
-} catch (const history::Budget::Exceeded&) {
-    throw_over_budget();
 }
 
 }  // namespace rdmastat::files

@@ -3,9 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "fabric/names.h"
 #include "files/recording/recording_folder.h"
-#include "health/history/fabric_summary.h"
 #include "health/history/summary_builder.h"
 
 namespace rdmastat::files {
@@ -20,10 +18,6 @@ struct Summaries {
 // host. Throws if the summaries outgrow their budget.
 Summaries summaries_of(std::span<const HostFiles> hosts, Period period, const std::optional<std::string>& job,
                        const HealthRules& rules, double now, size_t workers);
-
-// The fabrics' recordings in the time of those hosts' samples, and the cables that their files tell of.
-history::FabricSummary fabric_summary_of(const Recordings& found, const Summaries& hosts,
-                                         const HealthRules& rules, const fabric::NameMap& names);
 
 // The same again and again, for a period that has not ended. Only what the recorders have appended is read.
 class GrowingSummaries {
@@ -49,5 +43,11 @@ private:
     history::Budget budget_{0, kMostBytes};
     std::vector<std::unique_ptr<Host>> hosts_;
 };
+
+// For the fabric's summary too.
+std::optional<Period> span_of_all(const std::vector<std::optional<Period>>& spans);
+void add_trouble(history::HostSummary& host, std::string message, bool is_harmless,
+                 std::optional<double> time);
+[[noreturn]] void throw_over_budget(size_t most_bytes);
 
 }  // namespace rdmastat::files

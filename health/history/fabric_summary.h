@@ -23,6 +23,14 @@ struct FabricSummary {
     std::vector<std::vector<uint32_t>> neighbours = {};  // Of each, at any time of the period.
     std::vector<Attachment> attachments = {};
 
+    // The other links between them, as the recordings ended. A known fault of one is mended.
+    struct QuietLink {
+        FabricPort near;
+        FabricPort far;
+        std::optional<double> gbps;
+    };
+    std::vector<QuietLink> quiet_links = {};
+
     HostSummary whole{"the fabric"};  // With the times in which it was recorded.
     size_t links = 0;                 // Between switches.
 };

@@ -40,6 +40,8 @@ known::HostSites sites_of(const Cluster& cluster) {
             sites.add_port(place_of(&node, &port), !is_down, std::nullopt, far_end_of(port));
         }
     }
+    for (const auto& [near, far, gbps] : cluster.fabric.quiet_links)
+        sites.add_port({.node = near, .host = near.label}, true, gbps, far);
     sites.add_host(cluster.fabric.whole.host);
     return sites;
 }

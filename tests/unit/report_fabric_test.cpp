@@ -135,6 +135,17 @@ TEST_F(OneAnswer, AnUplinkThatIsLostIsCriticalOnlyIfAJobFeelsIt) {
     EXPECT_EQ(report("job 4242").status, 1);
 }
 
+TEST_F(OneAnswer, AKnownUplinkIsMendedOnlyOnceItIsQuiet) {
+    record_fabric([&](size_t) { add("leaf1", 6, "symbol_error", 900); });
+    record_hosts([](RecordedHost&, int, bool) {});
+    for (const char* end : {"leaf1/6", "spine1/2"}) {
+        const std::string known = "known " + files.write("known", cat(end, " symbol_error\n"));
+        EXPECT_THAT(report(known).out,
+                    AllOf(testing::StartsWith("OK: nothing new, 1 known"), Not(HasSubstr("mended"))));
+        EXPECT_THAT(report("to 02:20 " + known).out, HasSubstr(cat(end, " is mended")));
+    }
+}
+
 TEST_F(OneAnswer, ADeadLeafIsOneCause) {
     record_fabric([&](size_t minute) {
         if (minute == 11) network.remove("leaf1");
