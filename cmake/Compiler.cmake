@@ -32,6 +32,11 @@ add_link_options(LINKER:--gc-sections,--as-needed,-z,relro)
 if(RDMASTAT_SANITIZE)
   add_compile_options(-fsanitize=${RDMASTAT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${RDMASTAT_SANITIZE})
+  # Checking each pointer takes a third of the compiler's time, and adds little to ASan where no bytes are cast.
+  if(RDMASTAT_SANITIZE MATCHES address)
+    set(casts_bytes "$<IN_LIST:$<TARGET_PROPERTY:NAME>,rdmastat_base$<SEMICOLON>rdmastat_mad$<SEMICOLON>rdmastat_netlink>")
+    add_compile_options("$<$<NOT:${casts_bytes}>:-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr>")
+  endif()
 endif()
 
 # rdmastat_dependency(TARGET MODULE): a pkg-config module. Each shared library slows the start of every

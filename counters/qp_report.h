@@ -20,6 +20,7 @@ struct QpEnd {
     uint32_t number = 0;
 
     std::string link_name() const;
+    // NOLINTNEXTLINE(modernize-use-nullptr): a fault of clang-tidy 14
     auto operator<=>(const QpEnd&) const = default;
 };
 

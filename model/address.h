@@ -32,6 +32,7 @@ struct Address {
     // "10.0.0.5" or "fe80::1".
     std::string text() const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): a fault of clang-tidy 14
     auto operator<=>(const Address&) const = default;
 };
 

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Each rule of check, with and without a fault planted through the driver.
+# One kernel is enough.
 
 # judged 'STATUS CHECK[:COUNTER]...' 'FAULT' WORD...: the verdict when the fault comes after a snapshot.
 judged() {

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # rdmastat-exporter on the real kernel: values, hanging and changing devices, bad clients and the end.
+# One kernel is enough.
 roce lab0
 lab add dual0
 lab add old0

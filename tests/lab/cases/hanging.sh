@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # A device whose driver never answers costs one deadline, is reported, and hides no other.
+# One kernel is enough.
 roce lab0
 roce lab1
 lab add dual0

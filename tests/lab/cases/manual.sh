@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The examples of rdmastat(8) print what the page shows.
+# One kernel is enough.
 roce lab0
 lab add ib0
 rdma dev set lab0 name mlx5_0

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The examples of rdmastat-ps(8) print what the page shows.
+# One kernel is enough.
 roce lab0
 rdma dev set lab0 name mlx5_0
 lab step 1

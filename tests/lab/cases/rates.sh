@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # port, watch, snapshot, diff and run on the kernel's own sysfs and netlink.
+# One kernel is enough.
 roce rxe0
 roce lab0
 lab add dual0

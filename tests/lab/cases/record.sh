@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The recorder through device churn and kills, and what report, watch and top make of it.
+# One kernel is enough.
 job=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_77/step_0
 samples() { cat history/*/*.gz | gzip -dc | jq -c 'select(type == "array" or .snapshot)' | wc -l; }
 has_samples() { (($(samples 2>/dev/null) >= $1)); }

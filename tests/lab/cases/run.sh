@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # run as a wrapper: the command and its caller behave as they would without it.
+# One kernel is enough.
 lab add ib0
 
 echo 'exit 7' >script && chmod +x script

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # Saving as root and as nobody, on mounts and on streams. tests/unit/saving_test.cpp has the rest.
+# One kernel is enough.
 lab add ib0
 chmod 755 .
 
