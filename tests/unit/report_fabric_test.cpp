@@ -136,13 +136,13 @@ TEST_F(OneAnswer, AnUplinkThatIsLostIsCriticalOnlyIfAJobFeelsIt) {
 }
 
 TEST_F(OneAnswer, AKnownUplinkIsMendedOnlyOnceItIsQuiet) {
-    record_fabric([&](size_t) { add("leaf1", 6, "symbol_error", 900); });
+    record_fabric([&](size_t minute) { add("leaf1", 6, "symbol_error", minute <= 15 ? 900 : 0); });
     record_hosts([](RecordedHost&, int, bool) {});
-    for (const char* end : {"leaf1/6", "spine1/2"}) {
+    for (const char* end : {"leaf1/6", "spine1/3"}) {
         const std::string known = "known " + files.write("known", cat(end, " symbol_error\n"));
         EXPECT_THAT(report(known).out,
                     AllOf(testing::StartsWith("OK: nothing new, 1 known"), Not(HasSubstr("mended"))));
-        EXPECT_THAT(report("to 02:20 " + known).out, HasSubstr(cat(end, " is mended")));
+        EXPECT_THAT(report("from 02:27 " + known).out, HasSubstr(cat(end, " is mended")));
     }
 }
 
