@@ -5,7 +5,6 @@
 #include <ctime>
 
 #include "base/process/worker_pool.h"
-#include "files/recording/fabric_summaries.h"
 
 namespace rdmastat::commands {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "commands/host/health.h"
 #include "commands/host/replay.h"
-#include "files/recording/summaries.h"
+#include "files/recording/fabric_summaries.h"
 #include "health/history/instant.h"
 
 namespace rdmastat::commands {
