@@ -55,7 +55,7 @@ Wording wording_of(const Topology& topology, const CongestionRoot& root) {
 std::string victims_text(const CongestionRoot& root) {
     if (root.sender_count == 0) return "no sender is seen to wait for it";
     return cat("it holds back ", plural(root.sender_count, "sender"), " and ",
-               with_commas(static_cast<uint64_t>(std::max(1.0, std::round(root.lost_gbps)))), " Gb/s");
+               with_commas(static_cast<uint64_t>(std::max(1.0, root.lost_gbps + 0.5))), " Gb/s");
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ Slot Grid::slot_up_to(double time) const {
         std::clamp(std::ceil((time - start) / step) - 1, 0.0, static_cast<double>(size - 1)));
 }
 
-Slot Grid::slots_in(double seconds) const { return std::max<Slot>(1, std::lround(seconds / step)); }
+Slot Grid::slots_in(double seconds) const { return static_cast<Slot>(std::max(1.0, seconds / step + 0.5)); }
 
 Slots Grid::slots_of(Period period) const {
     const Slot first = slot_at(period.from + step / 2);

@@ -100,11 +100,13 @@ prlimit --pid "$exporter" --nofile=128:
 wait $!
 equal 'and then answers, with nothing in its log' 'ok 1' "$(<late) $(wc -l <log)"
 
-# No thread finds room for its stack.
-threadless=(prlimit --stack=$((4 << 30)) --as=$((2 << 30)) rdmastat-exporter --sysfs "$kind" --cables)
-fails 'cannot start a thread' "${threadless[@]}" --listen 127.0.0.1:0
-run "${threadless[@]}" --once
-contains '--once needs none' 'rdma_cables_age_seconds' "$out"
+# No thread finds room for its stack. An emulator of another processor needs one of its own.
+if [[ ! ${EMULATOR-} ]]; then
+    threadless=(prlimit --stack=$((4 << 30)) --as=$((2 << 30)) rdmastat-exporter --sysfs "$kind" --cables)
+    fails 'cannot start a thread' "${threadless[@]}" --listen 127.0.0.1:0
+    run "${threadless[@]}" --once
+    contains '--once needs none' 'rdma_cables_age_seconds' "$out"
+fi
 
 # A representor that repeats its VF has no series, but is judged.
 serve mlx5-switchdev
