@@ -9,6 +9,7 @@ simulate < <(fat_tree 20 20 10 10 10 | wire)
 route_once
 peak_memory 'record on ibsim' 64 env LD_PRELOAD="$preload" rdmastat fabric record real interval 1 count 5
 
-# The period lies in two files.
-compare 'half an hour against one sweep' 10 2 'rdmastat fabric counters errors from made from -45m to -15m' \
+# The period lies in two files. A link goes within it, so the status is 1.
+compare 'half an hour against one sweep' 10 2 \
+    "sh -c 'rdmastat fabric counters errors from made from -45m to -15m 2>&1 | grep link_downed='" \
     "env LD_PRELOAD=$preload rdmastat fabric counters errors"
