@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # A planted fault has the same findings on the live fabric, in its snapshot and in the exporter, and `fabric diff` names it.
-# A link that goes down discards what happens to be under way, so that counter is left out.
+# A query that is under way when a link goes down is discarded there, or has no route once the manager has noticed.
+by_chance=port_xmit_discards,port_rcv_switch_relay_errors
+
 # start [LINE FOR THE CONSOLE]
 start() {
     simulate < <(fat_tree 3 2 2 | wire)
@@ -11,7 +13,7 @@ start() {
     fabric snapshot before.json
     : >log
     LD_PRELOAD=$preload rdmastat-exporter --fabric --refresh 0.2 --mad-timeout 0.1 --retries 2 \
-        --ignore port_xmit_discards --listen 127.0.0.1:0 2>log &
+        --ignore "$by_chance" --listen 127.0.0.1:0 2>log &
     daemons+=($!)
     await grep -q serving log
     await exports '0 '
@@ -20,7 +22,7 @@ start() {
 # Each gives the exit status, and a sorted list of "CHECK SEVERITY NODE/PORT".
 verdict() { echo "$1 $(sort -u | paste -sd ,)"; }
 checked() {
-    run "$@" ignore port_xmit_discards
+    run "$@" ignore "$by_chance"
     jq -r '.findings[] | "\(.check) \(.severity) \(.node // "")/\(.port // "")"' <<<"$out" | verdict "$status"
 }
 exported() {
@@ -42,7 +44,8 @@ agree() {
     equal "$1, in the exporter" "$2" "$(exported)"
     equal "$1, in diff" "$3" \
         "$(rdmastat -j fabric diff before.json after.json 2>/dev/null |
-            jq -r '.[] | select(.counter != "port_xmit_discards") | "\(.change) \(.node // "")/\(.port // "")"' | paste -sd ,)"
+            jq -r --arg left_out "$by_chance" '.[] | select(.counter | IN($left_out | split(",")[]) | not) |
+                "\(.change) \(.node // "")/\(.port // "")"' | paste -sd ,)"
 }
 
 start
