@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -78,6 +80,15 @@ struct Slot {
     // It is a word only once that one was given. Until then it may be an abbreviation of another.
     const Word* follows = nullptr;
 };
+
+// For a command that shares some of its slots with others.
+template <size_t... kSizes>
+constexpr auto joined_slots(const Slot (&... lists)[kSizes]) {
+    std::array<Slot, (kSizes + ...)> slots{};
+    Slot* next = slots.data();
+    ((next = std::copy_n(lists, kSizes, next)), ...);
+    return slots;
+}
 
 // The words that followed a command's name, or the options.
 class Arguments {

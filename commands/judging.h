@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-
 #include "commands/context.h"
 #include "commands/parameters.h"
 #include "health/counter_rules.h"
@@ -39,18 +36,8 @@ inline constexpr Parameter<std::string> kWriteKnown{{.keyword = "write-known",
                                                     cli::parse_file_name};
 
 inline constexpr Slot kPauseSlot{&kPause, Use::kOptional, {}, cli::starts_like_a_number};
-
-// The words that both checks take, between their own.
-template <size_t kBefore, size_t kAfter>
-constexpr auto with_judging_slots(const Slot (&before)[kBefore], const Slot (&after)[kAfter]) {
-    constexpr Slot kShared[] = {{&kKnown, Use::kRepeatable},      {&kWriteKnown},
-                                {&kIncrease, Use::kRepeatable},   {&kIgnore, Use::kRepeatable},
-                                {&kSeverity, Use::kRepeatable},   {&kThreshold, Use::kRepeatable},
-                                {&kThresholds, Use::kRepeatable}, {&kThresholdFile, Use::kRepeatable}};
-    std::array<Slot, kBefore + std::size(kShared) + kAfter> slots{};
-    std::ranges::copy(after, std::ranges::copy(kShared, std::ranges::copy(before, slots.begin()).out).out);
-    return slots;
-}
+inline constexpr Slot kGradingSlots[] = {
+    {&kKnown, Use::kRepeatable}, {&kWriteKnown}, {&kSeverity, Use::kRepeatable}};
 
 bool has_limits(const Arguments& arguments);
 

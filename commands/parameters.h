@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "cli/times.h"
 #include "commands/command.h"
 #include "health/words.h"
 #include "model/address.h"
@@ -48,11 +49,26 @@ inline constexpr Parameter<std::string> kFile{
     {.value = "FILE", .offer = cli::kOfferFiles, .summary = "The file to write; - is standard output."},
     cli::parse_file_name};
 
+inline constexpr Parameter<std::string> kFromTime{
+    {.keyword = "from",
+     .value = "TIME",
+     .value_may_start_with_dash = true,
+     .time_of_day_may_follow = true,
+     .summary = "Start at 02:10, -2h or 2026-12-25 02:10 (an hour before the end)."},
+    cli::parse_time};
+inline constexpr Parameter<std::string> kToTime{{.keyword = "to",
+                                                 .value = "TIME",
+                                                 .value_may_start_with_dash = true,
+                                                 .time_of_day_may_follow = true,
+                                                 .summary = "End at that time (now)."},
+                                                cli::parse_time};
+
 inline bool is_bare_link(std::string_view word) {
     return !word.empty() && (!cli::starts_like_a_number(word) || Address::parse(split(word, ',').front()));
 }
 
 inline constexpr Nanoseconds kDefaultInterval = std::chrono::seconds(1);
+inline constexpr double kUsualPeriod = 3600;
 inline constexpr Slot kLinksSlot{&kLink, Use::kRepeatable};
 inline constexpr Slot kBareLinksSlot{&kLink, Use::kRepeatable, {}, is_bare_link};
 inline constexpr Slot kBareIntervalSlot{&kInterval, Use::kOptional, {}, cli::starts_like_a_number};

@@ -98,20 +98,10 @@ constexpr cli::Option kOptions[] = {
     {0, &mad::kSmpWindow},  {'V', &cli::kVersion}, {'h', &cli::kHelp},
 };
 
-constexpr cli::Slot kRuleSlots[] = {
-    {&kExpectPorts},
-    {&kExpectRate},
-    {&kExpectMtu},
-    {&kExpectGidIndex},
-    {&kExpectPfc},
-    {&kExpectFirmware},
-    {&kIncrease, cli::Use::kRepeatable},
-    {&kIgnore, cli::Use::kRepeatable},
-    {&kSeverity, cli::Use::kRepeatable},
-    {&kThreshold, cli::Use::kRepeatable},
-    {&kThresholds, cli::Use::kRepeatable},
-    {&kThresholdFile, cli::Use::kRepeatable},
-    {.word = &kMaxBer, .use = cli::Use::kRepeatable, .company = {.needs = "--cables"}}};
+constexpr auto kRuleSlots =
+    cli::joined_slots(kExpectSlots, kCounterRuleSlots,
+                      {{&kSeverity, cli::Use::kRepeatable},
+                       {.word = &kMaxBer, .use = cli::Use::kRepeatable, .company = {.needs = "--cables"}}});
 
 // Scripts depend on this order, so released words are only ever added at the end of a line.
 constexpr std::string_view kPrecedence =
@@ -162,9 +152,8 @@ Settings parse_settings(std::span<const std::string> words) {
     settings.selection = host::resolve_link_names(settings.selection, sources);
     settings.access.via = host::resolve_link_names(settings.access.via, sources);
     const auto warn = [&](const std::string& message) { settings.warnings.push_back(message); };
-    settings.rules = {files::load_counter_rules(invocation.arguments, warn),
-                      invocation.arguments.get(kExpectPorts), invocation.arguments.get(kExpectRate),
-                      settings.selection, setup_expectation_of(invocation.arguments)};
+    settings.rules = with_expectations(files::load_counter_rules(invocation.arguments, warn),
+                                       settings.selection, invocation.arguments);
     if (settings.sysfs) settings.selection.require_sysfs_to_suffice();
     return settings;
 }

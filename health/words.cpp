@@ -72,9 +72,14 @@ std::vector<std::string> parse_versions(std::string_view text) {
     return versions;
 }
 
-SetupExpectation setup_expectation_of(const cli::Arguments& arguments) {
-    return {arguments.get(kExpectMtu), arguments.get(kExpectGidIndex), arguments.get(kExpectPfc),
-            arguments.joined(kExpectFirmware)};
+HealthRules with_expectations(CounterRules counters, LinkSelection selection,
+                              const cli::Arguments& arguments) {
+    return {std::move(counters),
+            arguments.get(kExpectPorts),
+            arguments.get(kExpectRate),
+            std::move(selection),
+            {arguments.get(kExpectMtu), arguments.get(kExpectGidIndex), arguments.get(kExpectPfc),
+             arguments.joined(kExpectFirmware)}};
 }
 
 }  // namespace rdmastat

@@ -107,6 +107,15 @@ inline constexpr cli::Parameter<std::vector<std::string>> kExpectFirmware{
      .summary = "Each rail runs one of these. They may be globs."},
     parse_versions};
 
-SetupExpectation setup_expectation_of(const cli::Arguments& arguments);
+inline constexpr cli::Slot kExpectSlots[] = {{&kExpectPorts},    {&kExpectRate}, {&kExpectMtu},
+                                             {&kExpectGidIndex}, {&kExpectPfc},  {&kExpectFirmware}};
+inline constexpr cli::Slot kCounterRuleSlots[] = {{&kIncrease, cli::Use::kRepeatable},
+                                                  {&kIgnore, cli::Use::kRepeatable},
+                                                  {&kThreshold, cli::Use::kRepeatable},
+                                                  {&kThresholds, cli::Use::kRepeatable},
+                                                  {&kThresholdFile, cli::Use::kRepeatable}};
+
+HealthRules with_expectations(CounterRules counters, LinkSelection selection,
+                              const cli::Arguments& arguments);
 
 }  // namespace rdmastat

@@ -306,7 +306,7 @@ void check_fabric(Context& context, const Arguments& arguments) {
 // A stray number, taken for a LID, would leave the rest of the fabric unjudged.
 bool is_bare_name(std::string_view word) { return may_be_bare_target(word) && !cli::to_seconds(word); }
 
-constexpr auto kFabricCheckSlots = with_judging_slots(
+constexpr auto kFabricCheckSlots = cli::joined_slots(
     {kPauseSlot,
      {&kSince},
      {&kPart, Use::kOptional, {}, is_bare_name},
@@ -323,13 +323,17 @@ constexpr auto kFabricCheckSlots = with_judging_slots(
      {&kPartition},
      {&kRail},
      {&kUplinks}},
+    kGradingSlots, kCounterRuleSlots,
     {{&kMaxBer, Use::kRepeatable},
      {&kReportFolder},
      {&kFrom},
      {&kAt},
-     {&kPeriodStart},
+     kStartSlot,
      // The first release took `to` for `topology`.
-     {.word = &kPeriodEnd, .summary = "After 'from TIME': the end of that period.", .follows = &kPeriodStart},
+     {.word = &kToTime,
+      .summary = "After 'from TIME': the end of that period.",
+      .company = kEndSlot.company,
+      .follows = &kFromTime},
      {&kVia}});
 
 constexpr Command kFabricCheckCommands[] = {

@@ -114,8 +114,8 @@ constexpr Slot kFabricCongestionSlots[] = {
     {&kSince, Use::kOptional, "Judge the time since this snapshot."},
     {&kFrom},
     {&kAt},
-    {&kPeriodStart},
-    {&kPeriodEnd},
+    kStartSlot,
+    kEndSlot,
     {&kVia}};
 
 constexpr Command kFabricCongestionCommands[] = {

@@ -233,8 +233,8 @@ constexpr Slot kCounterSlots[] = {
     {&kAll},
     {&kFrom},
     {&kAt},
-    {&kPeriodStart},
-    {&kPeriodEnd},
+    kStartSlot,
+    kEndSlot,
     {&kVia}};
 constexpr Slot kFabricSnapshotSlots[] = {
     {&kFile, Use::kRequired},

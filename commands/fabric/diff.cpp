@@ -56,8 +56,7 @@ void diff_fabrics(Context& context, const Arguments& arguments) {
     }
 }
 
-constexpr Slot kFabricDiffSlots[] = {
-    {&kOlderFabric, Use::kRequired}, {&kNewerFabric}, {&kPeriodStart}, {&kPeriodEnd}};
+constexpr Slot kFabricDiffSlots[] = {{&kOlderFabric, Use::kRequired}, {&kNewerFabric}, kStartSlot, kEndSlot};
 
 constexpr Command kFabricDiffCommands[] = {
     {{"fabric diff", kFabricDiffSlots, &kFabric, "Say what changed between two files; -d adds traffic.",

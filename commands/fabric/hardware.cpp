@@ -93,8 +93,8 @@ constexpr Slot kFabricCablesSlots[] = {
     {&kMaxBer, Use::kRepeatable},
     {&kFrom},
     {&kAt},
-    {&kPeriodStart},
-    {&kPeriodEnd},
+    kStartSlot,
+    kEndSlot,
     {&kVia}};
 constexpr Slot kInventorySlots[] = {{&kTarget}, {&kFrom}, {&kAt}, {&kVia}};
 

@@ -297,8 +297,8 @@ constexpr Slot kFabricWatchSlots[] = {{&kInterval,
                                       {&kTop},
                                       {&kPart},
                                       {&kFrom, Use::kOptional, "Replay a recording of 'fabric record'."},
-                                      {&kPeriodStart},
-                                      {&kPeriodEnd},
+                                      kStartSlot,
+                                      kEndSlot,
                                       {&kVia}};
 constexpr Slot kPathSlots[] = {
     {&kJobHosts, Use::kRequired},
@@ -306,8 +306,8 @@ constexpr Slot kPathSlots[] = {
     {&kSince, Use::kOptional, "Give the load and the errors since this snapshot."},
     {&kFrom},
     {&kAt},
-    {&kPeriodStart},
-    {&kPeriodEnd},
+    kStartSlot,
+    kEndSlot,
     {&kVia}};
 
 constexpr Command kFabricLoadsCommands[] = {

@@ -43,12 +43,10 @@ std::optional<FabricReplay> replay_of(Context& context, const Arguments& argumen
 FabricReplay::FabricReplay(Context& context, const Arguments& arguments, const files::HostFiles& recording,
                            const fabric::NameMap& names, bool is_period)
     : context_(context), name_(recording.name) {
-    constexpr double kUsualPeriod = 3600;
     if (is_period && (arguments.has(kAt) || arguments.has(kSince)))
         throw Error(cat("a period does not go with ", arguments.has(kAt) ? "'at'" : "'since'"));
     const double now = context.machine.clock().calendar_time();
-    asked_ =
-        cli::resolve_times(arguments.get(kPeriodStart), arguments.get(is_period ? kPeriodEnd : kAt), now);
+    asked_ = cli::resolve_times(arguments.get(kFromTime), arguments.get(is_period ? kToTime : kAt), now);
     const std::span<const files::HostFiles> one(&recording, 1);
     const auto end = [&] { return asked_.to ? *asked_.to : files::end_of_fabric(recording); };
     // A recorder that has stopped must not pass for a fabric in which nothing happens.

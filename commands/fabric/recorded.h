@@ -3,6 +3,7 @@
 #include "cli/times.h"
 #include "commands/command.h"
 #include "commands/context.h"
+#include "commands/parameters.h"
 #include "files/recording/fabric_playback.h"
 
 // A recording of `fabric record` as a command's source.
@@ -16,24 +17,15 @@ inline constexpr Parameter<std::string> kAt{{.keyword = "at",
                                              .company = {.excludes = "to", .needs = "from"}},
                                             cli::parse_time};
 // Its slot follows that of the file, so it is the second `from` on a line.
-inline constexpr Parameter<std::string> kPeriodStart{
-    {.keyword = "from",
-     .value = "TIME",
-     .value_may_start_with_dash = true,
-     .time_of_day_may_follow = true,
-     .summary = "After a recording's name: start a period at 02:10, -2h or 2026-12-25 02:10."},
-    cli::parse_time};
-inline constexpr Parameter<std::string> kPeriodEnd{
-    {.keyword = "to",
-     .value = "TIME",
-     .value_may_start_with_dash = true,
-     .time_of_day_may_follow = true,
-     .summary = "End that period then (at the recording's end).",
-     .company = {.excludes = "since", .needs = "from"}},
-    cli::parse_time};
+inline constexpr Slot kStartSlot{
+    &kFromTime, Use::kOptional,
+    "After a recording's name: start a period at 02:10, -2h or 2026-12-25 02:10."};
+inline constexpr Slot kEndSlot{.word = &kToTime,
+                               .summary = "End that period then (at the recording's end).",
+                               .company = {.excludes = "since", .needs = "from"}};
 
 inline bool has_period(const Arguments& arguments) {
-    return arguments.has(kPeriodStart) || arguments.has(kPeriodEnd);
+    return arguments.has(kFromTime) || arguments.has(kToTime);
 }
 
 // Throws if there is none.

@@ -174,18 +174,10 @@ void check_host(Context& context, const Arguments& arguments) {
             (arguments.has(kUntil) ? judge_snapshots : judge_this_host)(context, arguments, grading));
 }
 
-constexpr auto kCheckSlots = with_judging_slots(
-    {{&kLink, Use::kRepeatable, {}, is_bare_link_here},
-     {&kExpectPorts},
-     {&kExpectRate},
-     {&kExpectMtu},
-     {&kExpectGidIndex},
-     {&kExpectPfc},
-     {&kExpectFirmware},
-     kPauseSlot,
-     {&kSince},
-     {&kUntil, Use::kOptional, {}, is_bare_snapshot},
-     kExcludeSlot},
+constexpr auto kCheckSlots = cli::joined_slots(
+    {{&kLink, Use::kRepeatable, {}, is_bare_link_here}}, kExpectSlots,
+    {kPauseSlot, {&kSince}, {&kUntil, Use::kOptional, {}, is_bare_snapshot}, kExcludeSlot}, kGradingSlots,
+    kCounterRuleSlots,
     {{&kWithCables, Use::kOptional, "Also judge bit error rates, modules and the adapters' temperature."},
      {&kMaxBer, Use::kRepeatable}});
 

@@ -28,8 +28,8 @@ std::string scope_text(const std::vector<PortPair>& pairs) {
 }  // namespace
 
 HealthRules health_rules_of(Context& context, const Arguments& arguments) {
-    return {counter_rules_of(context, arguments), arguments.get(kExpectPorts), arguments.get(kExpectRate),
-            context.selection(arguments), setup_expectation_of(arguments)};
+    CounterRules counters = counter_rules_of(context, arguments);
+    return with_expectations(std::move(counters), context.selection(arguments), arguments);
 }
 
 Verdict verdict_on(HostEvidence evidence, const HealthRules& rules, const host::LinkTracker& tracker) {

@@ -5,26 +5,13 @@
 #include "cli/times.h"
 #include "commands/command.h"
 #include "commands/context.h"
+#include "commands/parameters.h"
 #include "counters/port_tracker.h"
 #include "files/recording/folder_watch.h"
 #include "files/recording/recording_choice.h"
 
 // What the commands that read recordings have in common.
 namespace rdmastat::commands {
-
-inline constexpr Parameter<std::string> kFromTime{
-    {.keyword = "from",
-     .value = "TIME",
-     .value_may_start_with_dash = true,
-     .time_of_day_may_follow = true,
-     .summary = "Start at 02:10, -2h or 2026-12-25 02:10 (an hour before the end)."},
-    cli::parse_time};
-inline constexpr Parameter<std::string> kToTime{{.keyword = "to",
-                                                 .value = "TIME",
-                                                 .value_may_start_with_dash = true,
-                                                 .time_of_day_may_follow = true,
-                                                 .summary = "End at that time (now)."},
-                                                cli::parse_time};
 
 // Of `watch` and `top`. Its slot stands before that of kFromTime, so it is the first `from` on a line.
 inline constexpr Parameter<std::string> kReplayed{
@@ -45,7 +32,6 @@ inline constexpr Parameter<std::vector<std::string>> kHostList{
 // Throws for `to` and its like without `from`.
 bool is_replay(const Arguments& arguments);
 
-inline constexpr double kUsualPeriod = 3600;
 inline constexpr double kNever = 1e11;
 
 // Without times, the last hour that the hosts have recorded, or all of their snapshots.

@@ -139,29 +139,19 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
                                                                                   context.format());
 }
 
-constexpr Slot kReportSlots[] = {{&kRecordings, Use::kRepeatable},
-                                 {&kJob},
-                                 {&kFromTime},
-                                 {&kToTime},
-                                 {&kJobLog, Use::kRepeatable},
-                                 {&kByJobs},
-                                 {&kReportPage},
-                                 {&kHostList, Use::kRepeatable},
-                                 kLinksSlot,
-                                 kExcludeSlot,
-                                 {&kKnown, Use::kRepeatable},
-                                 {&kWriteKnown},
-                                 {&kExpectPorts},
-                                 {&kExpectRate},
-                                 {&kExpectMtu},
-                                 {&kExpectGidIndex},
-                                 {&kExpectPfc},
-                                 {&kExpectFirmware},
-                                 {&kIncrease, Use::kRepeatable},
-                                 {&kIgnore, Use::kRepeatable},
-                                 {&kThreshold, Use::kRepeatable},
-                                 {&kThresholds, Use::kRepeatable},
-                                 {&kThresholdFile, Use::kRepeatable}};
+constexpr auto kReportSlots = cli::joined_slots({{&kRecordings, Use::kRepeatable},
+                                                 {&kJob},
+                                                 {&kFromTime},
+                                                 {&kToTime},
+                                                 {&kJobLog, Use::kRepeatable},
+                                                 {&kByJobs},
+                                                 {&kReportPage},
+                                                 {&kHostList, Use::kRepeatable},
+                                                 kLinksSlot,
+                                                 kExcludeSlot,
+                                                 {&kKnown, Use::kRepeatable},
+                                                 {&kWriteKnown}},
+                                                kExpectSlots, kCounterRuleSlots);
 
 constexpr Command kReportCommands[] = {
     {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from recordings or its log.",

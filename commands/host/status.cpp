@@ -47,9 +47,8 @@ void status(Context& context, const Arguments& arguments) {
         output::details_text(verdict.findings(), in_colour, true) + output::verdict_text(verdict, in_colour));
 }
 
-constexpr Slot kStatusSlots[] = {
-    {&kSetupView}, kBareLinksSlot,     kExcludeSlot,  {&kExpectPorts},    {&kExpectRate},
-    {&kExpectMtu}, {&kExpectGidIndex}, {&kExpectPfc}, {&kExpectFirmware}, {&kSeverity, Use::kRepeatable}};
+constexpr auto kStatusSlots = cli::joined_slots({{&kSetupView}, kBareLinksSlot, kExcludeSlot}, kExpectSlots,
+                                                {{&kSeverity, Use::kRepeatable}});
 
 constexpr Command kStatusCommands[] = {
     {{"status", kStatusSlots, &kHealth,
