@@ -191,8 +191,11 @@ constexpr Slot kPsSlots[] = {
     {&kByJob},
     {&kByQp},
     kExcludeSlot};
-constexpr Slot kPsFromSlots[] = {
-    {&kQpLists, Use::kRepeatable}, {&kOfJob}, {&kPids, Use::kRepeatable}, kLinksSlot};
+constexpr Slot kPsFromSlots[] = {{&kQpLists, Use::kRepeatable},
+                                 {&kOfJob},
+                                 {&kPids, Use::kRepeatable},
+                                 kLinksSlot,
+                                 {&kByQp, Use::kOptional, "May stay from 'ps', and changes nothing."}};
 
 constexpr Command kPsCommands[] = {
     {{"ps", kPsSlots, &kBlame, "Show the processes, jobs and QPs that use RDMA, with their counters.",

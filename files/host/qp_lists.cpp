@@ -23,7 +23,6 @@ class OpenList {
 public:
     // Returns whether it is whole now.
     bool add(std::string_view line) {
-        append(text_, line, '\n');
         bool in_string = false;
         for (size_t i = 0; i < line.size(); ++i) {
             if (line[i] == '\\')
@@ -34,7 +33,10 @@ public:
                 ++depth_;
             else if (!in_string && line[i] == ']')
                 --depth_;
+            // ansible puts what a failed command has said on the last line of its output.
+            if (depth_ == 0 && line.substr(i).starts_with("]rdmastat: ")) line = line.substr(0, i + 1);
         }
+        append(text_, line, '\n');
         return depth_ <= 0;
     }
 
@@ -52,6 +54,18 @@ std::string_view take_label(std::string_view& line) {
     if (colon == std::string_view::npos || label.find_first_of("\"{ ") != std::string_view::npos) return {};
     line = trim(line.substr(colon + 1));
     return label;
+}
+
+// pssh's "[2] 02:10:00 [FAILURE] gpu04 Timed out", or ansible's "gpu04 | UNREACHABLE! => {" and
+// "gpu04 | FAILED | rc=127 >>", as the host and what befell it.
+std::optional<std::string> failed_host_in(std::string_view line) {
+    constexpr std::string_view kOfPssh = " [FAILURE] ";
+    const std::string_view before = line.substr(0, line.find('"'));
+    if (const size_t mark = before.find(kOfPssh); mark != std::string_view::npos)
+        return std::string(line.substr(mark + kOfPssh.size()));
+    const std::string_view rest = before.substr(std::min(before.find(' '), before.size()));
+    if (!rest.starts_with(" | FAILED") && !rest.starts_with(" | UNREACHABLE")) return std::nullopt;
+    return std::string(trim(before, " =>{"));
 }
 
 // Not a prompt such as "[root@gpu01 ~]#".
@@ -142,10 +156,16 @@ void QpLists::read_file(const std::string& path) {
             heading = whole.substr(0, whole.find(' '));
             continue;
         }
+        if (std::optional<std::string> failure = failed_host_in(whole)) {
+            other_lines_.push_back({std::nullopt, std::move(*failure)});
+            continue;
+        }
         std::string_view line = whole;
         const std::string_view own_label = take_label(line);
         const std::string label(own_label.empty() ? heading : own_label);
         const bool is_own_complaint = line.starts_with("rdmastat: ") || own_label == "rdmastat";
+        // These are pssh's and ansible's, which say by themselves whether a host has failed.
+        if (!is_own_complaint && (own_label == "Stderr" || own_label == "[WARNING]")) continue;
         if (is_own_complaint || (!open.contains(label) && !starts_a_list(line))) {
             // What else has no label is a prompt or a title.
             if (line.find("\"lqpn\"") != std::string_view::npos) {

@@ -10,7 +10,8 @@
 
 namespace rdmastat::files {
 
-// What `rdmastat -j ps by qp` printed on many hosts: as it is, or as clush, pdsh or srun gathered it.
+// What `rdmastat -j ps by qp` printed on many hosts: as it is, or as clush, pdsh, pssh, ansible or srun
+// gathered it.
 class QpLists {
 public:
     // A file, a folder of them, or "-".

@@ -315,6 +315,10 @@ TEST_F(QpPairing, EveryWayToGatherGivesTheSame) {
                  "\r\ngpu17: ", b, "\r\n"),
              cat(rule, "gpu03\n", rule, a, '\n', rule, "gpu17\n", rule, b, '\n', rule, "gpu[20-21] (2)\n",
                  rule, "[]\n"),
+             cat("[1] 02:10:00 [SUCCESS] gpu03\n", a,
+                 "\nStderr: Authorised use only\n[2] 02:10:00 [SUCCESS] gpu17\n", b),
+             cat("[WARNING]: Host gpu03 uses the Python at /usr/bin/python3\ngpu03 | CHANGED | rc=0 >>\n", a,
+                 "\ngpu17 | CHANGED | rc=0 >>\n", b),
              cat(" 0: ", a, "\n 1: ", b),
              cat("[1,0]<stdout>:", a, "\n[1,1]<stdout>:", b),
              cat("gpu03: Warning: Permanently added 'gpu03' to the list of known hosts.\ngpu03: ", a,
@@ -327,6 +331,7 @@ TEST_F(QpPairing, EveryWayToGatherGivesTheSame) {
     files.write("folder/gpu03", a);
     files.write("folder/gpu17", b);
     EXPECT_EQ(run("ps from " + files.path("folder")), clean);
+    EXPECT_EQ(run(cat("ps from ", files.path("folder"), " by qp")), clean);
     EXPECT_EQ(run(cat("ps from ", files.path("folder/gpu17"), ' ', files.path("folder/gpu03"))), clean);
 }
 
@@ -344,6 +349,18 @@ TEST_F(QpPairing, WhatIsMissingOrWrongIsSaid) {
     std::string later = list_of("b", 2, 1);
     later.replace(later.find(":5,"), 3, ":7205,");
     EXPECT_THAT(paired(a + '\n' + later), fails_with("2.0 h after"));
+}
+
+TEST_F(QpPairing, HostsThatPsshOrAnsibleCallFailedAreNamed) {
+    const std::string a = list_of("a", 1, 2);
+    EXPECT_THAT(paired(cat("[1] 02:10:00 [SUCCESS] a\n", a, "\n[2] 02:10:09 [FAILURE] b Timed out\n")),
+                fails_with("QPs may be missing: b Timed out"));
+    const Result result =
+        paired(cat("b | UNREACHABLE! => {\n    \"changed\": false\n}\nc | FAILED | rc=127 >>\n",
+                   "a | FAILED | rc=1 >>\n", a, "rdmastat: mlx5_1: it hangsnon-zero return code\n"));
+    EXPECT_THAT(result, AllOf(fails_with("b | UNREACHABLE!\n"), fails_with("c | FAILED | rc=127\n"),
+                              fails_with("a | FAILED")));
+    EXPECT_THAT(result.out, HasSubstr("a mlx5_2/1"));
 }
 
 TEST(OwnCount, WhatASetDoesNotCountIsSaidToBeTheWholePorts) {
