@@ -38,12 +38,18 @@ void on_one_port(Context& context, const Arguments& arguments, Change change) {
     }
 }
 
+host::OwnerBindings of_owner(Context& context, const Arguments& arguments, std::vector<Link> links) {
+    return {context.machine.rdma(),
+            std::move(links),
+            {arguments.get(kPid), arguments.get(kOfJob)},
+            host::ProcessTable(context.machine.sources())};
+}
+
 // Returns what `change` did on all selected ports.
 template <class Change>
 std::vector<host::PortBinding> for_owner(Context& context, const Arguments& arguments, Change change) {
-    host::OwnerBindings bindings(context.machine.rdma(), context.machine.select(selection_of(arguments)),
-                                 {arguments.get(kPid), arguments.get(kOfJob)},
-                                 host::ProcessTable(context.machine.sources()));
+    host::OwnerBindings bindings =
+        of_owner(context, arguments, context.machine.select(selection_of(arguments)));
     try {
         return change(bindings);
     } catch (const netlink::Refusal& refusal) {
@@ -101,16 +107,15 @@ void bind(Context& context, const Arguments& arguments) {
         throw Error("'qp bind' needs job ID, pid PID or lqpn VALUES");
     // Ctrl-C must not leave it half done.
     const HeldSignals signals;
+    // The forms that name one port are silent and strict, like `rdma statistic qp bind`.
     const bool is_one_set = numbers || arguments.has(kSetId) ||
                             (pid && !arguments.has(kEach) && arguments.has(kLink) &&
                              context.machine.select(selection_of(arguments)).size() == 1);
     if (!is_one_set) return bind_owner(context, arguments);
     on_one_port(context, arguments, [&](host::Bindings& bindings, const Link& link) {
-        const std::optional<uint32_t> wanted_id = arguments.get(kSetId);
-        const uint32_t id =
-            bindings.bind(pid ? bindings.qps_of_process(*pid, host::ProcessTable(context.machine.sources()))
-                              : bindings.qps_numbered(*numbers),
-                          wanted_id);
+        const uint32_t id = bindings.bind(
+            numbers ? bindings.qps_numbered(*numbers) : of_owner(context, arguments, {link}).qps_on_port(),
+            arguments.get(kSetId));
         output::StatisticPrinter printer(context.out, context.format());
         if (context.format().details) printer.binding(link, id);
         printer.finish();

@@ -5,7 +5,6 @@
 
 #include "base/text.h"
 #include "host/hw_counters.h"
-#include "host/jobs/owners.h"
 
 namespace rdmastat::host {
 namespace {
@@ -48,22 +47,6 @@ std::vector<uint32_t> Bindings::qps_numbered(const NumberSet& numbers) {
             throw Error(no_such_qp(range.text()));
     }
     return found;
-}
-
-std::vector<uint32_t> Bindings::qps_of_process(uint32_t pid, ProcessTable processes) {
-    std::vector<uint32_t> found;
-    size_t ownerless = 0;
-    for (const QueuePair& qp : read_owned_qps(rdma_, link_, processes)) {
-        // A QP in RESET has no port yet, and the kernel would refuse it.
-        if (qp.port != link_.port) continue;
-        if (qp.owner.pid == pid || qp.owner.thread == pid) found.push_back(qp.number);
-        if (!qp.owner.pid && !qp.owner.kernel_module) ++ownerless;
-    }
-    if (!found.empty()) return found;
-    throw Error(cat("process ", pid, " has no QPs on this port",
-                    ownerless == 0 ? ""
-                                   : cat(", unless among the ", plural(ownerless, "QP"),
-                                         " whose owner is not visible; 'lqpn' binds those")));
 }
 
 uint32_t Bindings::bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id) {

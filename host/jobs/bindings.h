@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "host/jobs/process_table.h"
 #include "model/link.h"
 #include "model/number_set.h"
 #include "netlink/client.h"
@@ -25,10 +24,8 @@ class Bindings {
 public:
     Bindings(netlink::Client& rdma, Link link) : rdma_(rdma), link_(std::move(link)) {}
 
-    // A range stands for the QPs that exist in it. Both throw if they find none.
+    // A range stands for the QPs that exist in it. Throws if there is none.
     std::vector<uint32_t> qps_numbered(const NumberSet& numbers);
-    // The id of a thread, unless it is the main one, stands for the QPs that it made.
-    std::vector<uint32_t> qps_of_process(uint32_t pid, ProcessTable processes);
 
     // Returns the set's id. Without one, it makes a new set. If it fails, none of them stays bound.
     uint32_t bind(const std::vector<uint32_t>& qps, std::optional<uint32_t> set_id);

@@ -38,6 +38,12 @@ std::string OwnerBindings::words() const {
     return owner_.pid ? cat("pid ", *owner_.pid) : cat("job ", shell_word(owner_.job.value_or("")));
 }
 
+std::string OwnerBindings::unless_ownerless() const {
+    return ownerless_ == 0
+               ? ""
+               : cat(", unless among the ", plural(ownerless_, "QP"), " whose owner is not visible");
+}
+
 void OwnerBindings::find_qps(const std::vector<Link>& device) {
     std::map<uint32_t, bool> is_in_job;
     const auto is_owned = [&](const Owner& owner) {
@@ -61,6 +67,13 @@ void OwnerBindings::find_qps(const std::vector<Link>& device) {
         }
         if (!port.qps.empty()) ports_.push_back(std::move(port));
     }
+}
+
+std::vector<uint32_t> OwnerBindings::qps_on_port() {
+    find_qps(links_);
+    if (!ports_.empty()) return ports_.front().qps;
+    throw Error(cat("process ", owner_.pid.value_or(0), " has no QPs on this port", unless_ownerless(),
+                    ownerless_ == 0 ? "" : "; 'lqpn' binds those"));
 }
 
 void OwnerBindings::plan(Port& port, bool each) const {
@@ -125,13 +138,9 @@ std::vector<PortBinding> OwnerBindings::bind(bool each) {
         throw Error(cat(place, ": ", error.what(), left.empty() ? "; nothing was bound" : left,
                         links_.size() > 1 ? cat(" ('exclude ", shell_word(place), "' leaves it out)") : ""));
     }
-    if (ports_.empty()) {
-        throw Error(cat(words(), " has no QPs on these links",
-                        ownerless_ == 0 ? ""
-                                        : cat(", unless among the ", plural(ownerless_, "QP"),
-                                              " whose owner is not visible"),
-                        "; 'ps' lists those that have"));
-    }
+    if (ports_.empty())
+        throw Error(
+            cat(words(), " has no QPs on these links", unless_ownerless(), "; 'ps' lists those that have"));
     std::vector<PortBinding> result;
     for (const Port& port : ports_) {
         const std::map<uint32_t, uint32_t>& made = port.bindings.made();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/jobs/bindings.h"
+#include "host/jobs/process_table.h"
 
 namespace rdmastat::host {
 
@@ -35,6 +36,9 @@ public:
     // It goes on after a port that fails.
     std::vector<PortBinding> unbind();
 
+    // For an owner that is a pid, and one link. Throws if it has none there.
+    std::vector<uint32_t> qps_on_port();
+
 private:
     struct Port {
         Bindings bindings;
@@ -47,6 +51,7 @@ private:
     void plan(Port& port, bool each) const;
     void require_enough_sets(const std::vector<Link>& device);
     std::string words() const;
+    std::string unless_ownerless() const;
 
     netlink::Client& rdma_;
     std::vector<Link> links_;

@@ -1,28 +1,11 @@
 #include "host/jobs/usage.h"
 
 #include <algorithm>
-#include <filesystem>
 
-#include "base/text.h"
 #include "host/jobs/counter_sets.h"
 #include "host/jobs/owners.h"
 
 namespace rdmastat::host {
-namespace {
-
-// EFA does not name its type of QP, but has only the one.
-void name_srd_qps(std::vector<QueuePair>& qps, const std::string& device, const std::string& sysfs) {
-    const auto is_unnamed = [](const QueuePair& qp) { return qp.type == kDriverQpType && !qp.subtype; };
-    if (std::ranges::none_of(qps, is_unnamed)) return;
-    std::error_code unreadable;
-    const std::string driver = cat(sysfs, "/class/infiniband/", device, "/device/driver");
-    if (std::filesystem::read_symlink(driver, unreadable).filename() != "efa") return;
-    for (QueuePair& qp : qps) {
-        if (is_unnamed(qp)) qp.subtype = "SRD";
-    }
-}
-
-}  // namespace
 
 DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, const Sources& sources) {
     ProcessTable processes(sources);
@@ -40,7 +23,11 @@ DeviceUsage read_usage(netlink::Client& rdma, const std::vector<Link>& links, co
                (qp.port && std::ranges::count(links, *qp.port, &Link::port) == 0);
     });
     if (usage.qps.empty()) return usage;
-    name_srd_qps(usage.qps, links.front().device, sources.sysfs);
+    for (QueuePair& qp : usage.qps) {
+        // EFA does not name its type of QP, but has only the one.
+        if (qp.type == kDriverQpType && !qp.subtype && links.front().port_class.driver == "efa")
+            qp.subtype = "SRD";
+    }
 
     for (const Link& link : links) {
         SetSamples found = sample_counter_sets(rdma, link, {}, sources);

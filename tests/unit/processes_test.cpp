@@ -184,9 +184,7 @@ TEST_F(Processes, DriversOwnTypesAreListedByName) {
     add_qp(2, kEnded, 1, kDriver, text(kSubtype, "REG_UMR") + text(RDMA_NLDEV_ATTR_RES_KERN_NAME, "mlx5_ib"));
     add_qp(3, 10, 1, kDriver);
     EXPECT_THAT(run("ps").out, HasSubstr("0/2  1 DCI/RTS, 1 DRIVER/RTS\n"));
-    files.write("sys/class/infiniband/a/device/vendor", "");
-    std::filesystem::create_symlink("../../bus/pci/drivers/efa",
-                                    files.path("sys/class/infiniband/a/device/driver"));
+    files.write("sys/class/infiniband/a/device/uevent", "DRIVER=efa\n");
     EXPECT_THAT(run("ps").out, HasSubstr("1 SRD/RTS"));
     EXPECT_THAT(bound_by("lqpn 1-3"), testing::ElementsAre(1, 3));
 }
