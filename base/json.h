@@ -17,6 +17,13 @@ class Json {
 public:
     static Json object();
     static Json array();
+    template <class Range, class ToJson>
+    static Json array(const Range& items, ToJson to_json) {
+        Json json = array();
+        for (const auto& item : items) json.add(to_json(item));
+        return json;
+    }
+
     static Json string(std::string_view text);
 
     // jq and JavaScript round what is larger than this.

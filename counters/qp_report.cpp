@@ -79,7 +79,7 @@ std::vector<QpReport> qp_reports_of(const DeviceUsage& usage, const DeviceUsage*
         report.time = origin.time;
         report.netns = usage.links.front().netns;
         report.type = qp.type_name();
-        report.state = qp.state ? name_of(*qp.state) : "UNKNOWN";
+        report.state = qp.state_name();
         if (qp.owner.pid) report.process = usage.processes.at(*qp.owner.pid);
         report.thread = qp.owner.thread;
         if (qp.remote_number != 0U) report.remote_number = qp.remote_number;

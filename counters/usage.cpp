@@ -87,8 +87,7 @@ private:
         }
         if (qp.owner.thread) consumer.threads.insert(*qp.owner.thread);
         ++consumer.qps;
-        ++consumer.qps_by_type_and_state[{qp.type_name(),
-                                          std::string(qp.state ? name_of(*qp.state) : "UNKNOWN")}];
+        ++consumer.qps_by_type_and_state[{qp.type_name(), qp.state_name()}];
         holders_.emplace(qp.number, Holder{&consumer, process.pid});
     }
 

@@ -51,7 +51,7 @@ std::vector<Link> LinkTracker::select(const std::vector<Link>& present) {
 void LinkTracker::classify_anew(const std::vector<Link>& present, const std::vector<Link>& selected) {
     // Bonds and representors change without a change of the list.
     constexpr std::chrono::seconds kLifetime(60);
-    natures_expire_ = machine_.clock().uptime() + kLifetime;
+    classes_expire_ = machine_.clock().uptime() + kLifetime;
     std::map<std::string, PortClass> former;
     for (Link& link : std::exchange(classified_, present)) former[link.name()] = std::move(link.port_class);
     for (Link& link : classified_) link.port_class = std::move(former[link.name()]);
@@ -69,14 +69,14 @@ void LinkTracker::classify_anew(const std::vector<Link>& present, const std::vec
         if (outcome.value) {
             std::ranges::move(*outcome.value, std::ranges::find(classified_, outcome.value->front()));
         } else {
-            natures_expire_ = {};
+            classes_expire_ = {};
         }
     });
 }
 
 std::vector<Link> LinkTracker::choose_from(const std::vector<Link>& present) {
     std::vector<Link> selected = select(present);
-    if (present != classified_ || machine_.clock().uptime() >= natures_expire_)
+    if (present != classified_ || machine_.clock().uptime() >= classes_expire_)
         classify_anew(present, selected);
     auto source = classified_.begin();
     for (Link& link : selected) {

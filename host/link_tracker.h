@@ -61,7 +61,7 @@ private:
     ReadBounds limits_;
     std::map<std::pair<uint32_t, uint32_t>, Memory> known_;  // By device index and port.
     std::vector<Link> classified_;                           // All ports, as last listed.
-    Nanoseconds natures_expire_{};
+    Nanoseconds classes_expire_{};
     std::vector<std::string> passed_over_;
 };
 

@@ -99,7 +99,7 @@ std::optional<std::string> job_in_cgroups(std::string_view text) {
 
 std::optional<std::string> pod_in_cgroups(std::string_view text) {
     const std::optional<std::string> job = first_in_paths(text, pod);
-    return job ? std::optional(job->substr(job->find(':') + 1)) : std::nullopt;
+    return job ? std::optional<std::string>(id_of_job(*job)) : std::nullopt;
 }
 
 std::optional<std::string> sluid_step_in_cgroups(std::string_view text) {

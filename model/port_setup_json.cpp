@@ -5,13 +5,6 @@
 namespace rdmastat {
 namespace {
 
-template <class Items, class ToJson>
-Json array_of(const Items& items, ToJson to_json) {
-    Json array = Json::array();
-    for (const auto& item : items) array.add(to_json(item));
-    return array;
-}
-
 template <class Read>
 auto each_at(const JsonInput& json, std::string_view key, Read read) {
     std::vector<decltype(read(json))> items;
@@ -77,20 +70,20 @@ std::optional<Priorities> priorities_at(const JsonInput& json, std::string_view 
 
 Json setup_json(const PortSetup& setup) {
     Json json = Json::object();
-    if (setup.gids) json.set("gids", array_of(*setup.gids, gid_entry_json));
+    if (setup.gids) json.set("gids", Json::array(*setup.gids, gid_entry_json));
     if (!setup.has_gid_table) json.set("has_gid_table", false);
-    if (!setup.pkeys.empty()) json.set("pkeys", array_of(setup.pkeys, pkey_text));
-    if (!setup.addresses.empty()) json.set("addresses", array_of(setup.addresses, interface_address_json));
+    if (!setup.pkeys.empty()) json.set("pkeys", Json::array(setup.pkeys, pkey_text));
+    if (!setup.addresses.empty()) json.set("addresses", Json::array(setup.addresses, interface_address_json));
     json.set("mtu", setup.mtu).set("netdev_mtu", setup.netdev_mtu);
     if (setup.pfc) json.set("pfc", numbers_of(*setup.pfc));
     if (setup.trust) json.set("trust", name_of(*setup.trust));
     if (setup.ecn) json.set("ecn", numbers_of(*setup.ecn));
-    if (!setup.switch_ports.empty()) json.set("switch_ports", array_of(setup.switch_ports, switch_port_json));
+    if (!setup.switch_ports.empty())
+        json.set("switch_ports", Json::array(setup.switch_ports, switch_port_json));
     return json;
 }
 
 PortSetup setup_in(const JsonInput& json) {
-    if (!json.is_object()) json.reject("is not an object");
     PortSetup setup;
     if (json.find("gids")) setup.gids = each_at(json, "gids", gid_entry_in);
     setup.has_gid_table = json.flag_at("has_gid_table").value_or(true);

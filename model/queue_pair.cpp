@@ -61,6 +61,8 @@ bool Owner::is_among(const NumberSet& ids) const {
 
 std::string QueuePair::type_name() const { return subtype.value_or(cat(type ? name_of(*type) : "UNKNOWN")); }
 
+std::string QueuePair::state_name() const { return cat(state ? name_of(*state) : "UNKNOWN"); }
+
 bool CounterSetFilter::passes(const CounterSet& set) const {
     const auto has_id = [&](const NumberSet& wanted) { return wanted.contains(set.id); };
     const auto has_qp = [&](const NumberSet& wanted) {

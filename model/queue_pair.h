@@ -52,6 +52,7 @@ struct QueuePair {
     std::optional<uint32_t> receive_psn = std::nullopt;
 
     std::string type_name() const;
+    std::string state_name() const;
 };
 
 // The IP addresses of a QP that was connected through rdma_cm.

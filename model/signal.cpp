@@ -49,12 +49,6 @@ void Module::drop_nonsense() {
 
 std::string_view name_of(Module::Kind kind) { return kModuleKinds[static_cast<size_t>(kind)]; }
 
-Module::Kind module_kind_named(std::string_view name) {
-    const auto* found = std::ranges::find(kModuleKinds, name);
-    return found != std::end(kModuleKinds) ? static_cast<Module::Kind>(found - kModuleKinds)
-                                           : Module::Kind::kUnknown;
-}
-
 double dbm_of_microwatts(double microwatts) {
     // Not std::log10, for which every command would have to load libm.
     constexpr double kHundredthOfADecibel = 1.0023052380778996;
@@ -100,6 +94,13 @@ bool BitCounts::has_ber() const {
     return std::ranges::any_of(kStages, [&](Stage stage) { return ber(stage).has_value(); });
 }
 
+std::optional<double> BitCounts::vouched() const {
+    for (const Stage stage : kStages) {
+        if (const std::optional<Ber> counted = ber_of(errors[stage], bits)) return counted->vouched;
+    }
+    return std::nullopt;
+}
+
 std::optional<Ber> BitCounts::lane_ber(size_t lane) const {
     return ber_of(lane_errors.at(lane), bits.value_or(0) / static_cast<double>(lane_errors.size()));
 }
@@ -128,12 +129,10 @@ BitCounts counts_between(const BitCounts& before, const BitCounts& after, double
         was_cleared = true;
     // On a clean link only the bits may show it. A fall is a wrap if the link can carry what that takes.
     constexpr double kMostBitsPerSecond = 1e13;
-    if (before.counted_bits && after.counted_bits &&
-        *after.counted_bits<*before.counted_bits&& static_cast<double>(*after.counted_bits -
-                                                                       *before.counted_bits)>
-                seconds *
-            (gbps ? *gbps * 2e9 : kMostBitsPerSecond))
-        was_cleared = true;
+    if (before.counted_bits && after.counted_bits && *after.counted_bits < *before.counted_bits) {
+        const auto through_wrap = static_cast<double>(*after.counted_bits - *before.counted_bits);
+        if (through_wrap > seconds * (gbps ? *gbps * 2e9 : kMostBitsPerSecond)) was_cleared = true;
+    }
     // Firmware may give one reading twice, and two that are the same would hide its errors.
     if (was_cleared || (after.counted_bits && after.counted_bits == before.counted_bits)) return after;
 

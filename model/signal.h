@@ -54,7 +54,6 @@ struct Module {
 };
 
 std::string_view name_of(Module::Kind kind);
-Module::Kind module_kind_named(std::string_view name);
 
 // No light at all is -40 dBm, the least that a module can tell.
 double dbm_of_microwatts(double microwatts);
@@ -105,6 +104,7 @@ struct BitCounts {
 
     std::optional<Ber> ber(Stage stage) const;
     bool has_ber() const;
+    std::optional<double> vouched() const;  // The same for every stage that is counted.
     std::optional<Ber> lane_ber(size_t lane) const;
 };
 

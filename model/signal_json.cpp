@@ -77,9 +77,7 @@ struct FieldReader {
         if (const std::optional<JsonInput> member = input.find(key)) read(*member, value.emplace(Value{}));
     }
     void operator()(std::string_view key, std::vector<uint64_t>& values) const {
-        if (const std::optional<JsonInput> member = input.find(key)) {
-            for (const JsonInput& item : member->items()) values.push_back(item.whole());
-        }
+        for (const JsonInput& item : input.items_at(key)) values.push_back(item.whole());
     }
 };
 
@@ -99,30 +97,24 @@ Json module_json(const Module& module, bool is_report) {
 
 Module module_in(const JsonInput& input) {
     Module module;
-    module.kind = module_kind_named(input.text_at("kind").value_or(""));
+    module.kind =
+        value_named(input.text_at("kind").value_or(""), Module::Kind::kUnknown, Module::Kind::kExternalLaser)
+            .value_or(Module::Kind::kUnknown);
     for_each_module_field(module, FieldReader{input});
     for (const JsonInput& lane : input.at("lanes").items())
         for_each_lane_field(module.lanes.emplace_back(), FieldReader{lane});
     return module;
 }
 
-Json exact_array(const std::vector<uint64_t>& values) {
-    Json json = Json::array();
-    for (const uint64_t value : values) json.add(Json::exact(value));
-    return json;
-}
-
 }  // namespace
 
 void add_signal_report(Json& json, const LinkSignal& signal, const BitCounts& counts) {
     const FieldWriter write{json, true};
-    std::optional<double> vouched;
     for (const Stage stage : kStages) {
         const std::optional<Ber> ber = counts.ber(stage);
         write(cat(name_of(stage), "_ber"), ber ? std::optional(ber->value) : std::nullopt);
-        if (ber && ber->vouched) vouched = ber->vouched;
     }
-    write("vouches_for_ber", vouched);
+    write("vouches_for_ber", counts.vouched());
     json.set("period", counts.is_interval ? "interval" : "since clear");
     write("bits", counts.bits);
     json.set("bits_are_estimated", counts.bits && !counts.counted_bits);
@@ -140,8 +132,9 @@ Json saved_signal(const LinkSignal& signal) {
     write("bits", signal.counts.counted_bits);
     for_each_count(signal.counts, write);
     for (const Stage stage : kStages) write(cat(name_of(stage), "_ber"), signal.counts.reported[stage]);
-    if (!signal.counts.lane_errors.empty()) json.set("lane_errors", exact_array(signal.counts.lane_errors));
-    if (!signal.histogram.empty()) json.set("fec_histogram", exact_array(signal.histogram));
+    if (!signal.counts.lane_errors.empty())
+        json.set("lane_errors", Json::array(signal.counts.lane_errors, Json::exact));
+    if (!signal.histogram.empty()) json.set("fec_histogram", Json::array(signal.histogram, Json::exact));
     for_each_signal_field(signal, write);
     if (signal.retransmits) json.set("retransmits", true);
     if (signal.is_called_bad) json.set("bad_signal", true);
@@ -161,8 +154,8 @@ LinkSignal signal_in(const JsonInput& saved) {
     read("lane_errors", counts.lane_errors);
     read("fec_histogram", signal.histogram);
     for_each_signal_field(signal, read);
-    if (const std::optional<JsonInput> flag = saved.find("retransmits")) signal.retransmits = flag->flag();
-    if (const std::optional<JsonInput> flag = saved.find("bad_signal")) signal.is_called_bad = flag->flag();
+    signal.retransmits = saved.flag_at("retransmits").value_or(false);
+    signal.is_called_bad = saved.flag_at("bad_signal").value_or(false);
     if (const std::optional<JsonInput> cable = saved.find("cable")) signal.module = module_in(*cable);
     signal.unread = saved.texts_at("unread");
     return signal;

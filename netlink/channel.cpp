@@ -34,15 +34,14 @@ void throw_if_refused(uint16_t type, uint16_t flags, Bytes payload) {
         explanation =
             Attributes(payload.subspan(ack_offset)).get<std::string>(NLMSGERR_ATTR_MSG).value_or("");
     }
-    throw Refusal(-status, std::move(explanation));
+    throw Refusal(-status, explanation);
 }
 
 }  // namespace
 
-Refusal::Refusal(int code, std::string explanation)
+Refusal::Refusal(int code, const std::string& explanation)
     : SystemError(explanation.empty() ? "the kernel refused" : "the kernel refused (" + explanation + ")",
-                  code),
-      explanation_(std::move(explanation)) {}
+                  code) {}
 
 Attributes Channel::ask(Request request) {
     // Every request that we make has a reply or an error, so an ack would only cost a second message.

@@ -14,12 +14,7 @@ namespace rdmastat::netlink {
 // The kernel's answer to a request was an error code, perhaps with an extended ack.
 class Refusal : public SystemError {
 public:
-    Refusal(int code, std::string explanation);
-
-    const std::string& explanation() const { return explanation_; }
-
-private:
-    std::string explanation_;
+    Refusal(int code, const std::string& explanation);
 };
 
 // Requests and their replies on one socket, which is opened on first use. For one thread at a time.

@@ -69,8 +69,6 @@ Json cable_json(const Cable& cable, const Findings& findings) {
     const Place& place = cable.front().place;
     Json json = place.node ? Json::object() : cable_end_json(cable.front());
     if (place.node) {
-        Json ends = Json::array();
-        for (const CableEnd& end : cable) ends.add(cable_end_json(end));
         json.set("node", place.node->description)
             .set_or_null("guid", place.node->guid_text())
             .set("port", place.node->port)
@@ -78,35 +76,20 @@ Json cable_json(const Cable& cable, const Findings& findings) {
             .set_or_null("peer_port", member_of(place.peer, &FabricPort::port))
             .set("port_label", place.port_label())
             .set("peer_port_label", place.peer_port_label())
-            .set("ends", std::move(ends));
+            .set("ends", Json::array(cable, cable_end_json));
     }
     json.set("checks", checks_in(findings));
     return json;
 }
 
 Row cable_titles(bool is_of_fabric) {
-    return (is_of_fabric ? link_titles() : Row{"ifname", "port", "name", "netns"}) + Row{"up",
-                                                                                         "rate_gbps",
-                                                                                         "raw_ber",
-                                                                                         "effective_ber",
-                                                                                         "symbol_ber",
-                                                                                         "vouches_for_ber",
-                                                                                         "period",
-                                                                                         "seconds",
-                                                                                         "retransmissions",
-                                                                                         "fec",
-                                                                                         "kind",
-                                                                                         "vendor",
-                                                                                         "part",
-                                                                                         "revision",
-                                                                                         "serial",
-                                                                                         "length_m",
-                                                                                         "temperature_c",
-                                                                                         "lowest_rx_dbm",
-                                                                                         "lowest_tx_dbm",
-                                                                                         "checks",
-                                                                                         "trouble",
-                                                                                         "unread"};
+    constexpr std::string_view kTitles =
+        "up rate_gbps raw_ber effective_ber symbol_ber vouches_for_ber period seconds retransmissions fec "
+        "kind vendor part revision serial length_m temperature_c lowest_rx_dbm lowest_tx_dbm checks trouble "
+        "unread";
+    Row titles = is_of_fabric ? link_titles() : Row{"ifname", "port", "name", "netns"};
+    for (const std::string_view title : split(kTitles, ' ')) titles.emplace_back(title);
+    return titles;
 }
 
 std::string fec_text(const LinkSignal& signal) {
@@ -129,16 +112,9 @@ Row cable_cells(const CableEnd& end, const Findings& findings) {
                          link->netns ? link->netns->name : ""}
                    : link_cells(end.place.node, end.place.peer);
     row.insert(row.end(), {end.is_up ? "true" : "false", number_cell(end.gbps)});
-    std::optional<double> vouched;
-    for (const Stage stage : kStages) {
-        const std::optional<Ber> ber = counts.ber(stage);
-        row.push_back(number_cell(member_of(ber, &Ber::value)));
-        if (ber && ber->vouched) vouched = ber->vouched;
-    }
-    return row + Row{number_cell(vouched),
-                     !counts.has_ber()    ? ""
-                     : counts.is_interval ? "interval"
-                                          : "since clear",
+    for (const Stage stage : kStages) row.push_back(number_cell(member_of(counts.ber(stage), &Ber::value)));
+    return row + Row{number_cell(counts.vouched()),
+                     !counts.has_ber() ? "" : counts.is_interval ? "interval" : "since clear",
                      number_cell(counts.seconds),
                      counts.retransmissions ? cat(*counts.retransmissions) : "",
                      signal.fec ? fec_text(signal) : "",

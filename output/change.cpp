@@ -74,15 +74,12 @@ Json change_json(const PortChange& change) {
     return json;
 }
 
-void add_owner(Json& json, const Owner& owner) {
-    json.set("pid", owner.pid).set("comm", owner.command ? owner.command : owner.kernel_module);
-}
-
 Json change_json(const SetChange& change) {
     Json json = start_json(change.change);
     json.set("cntn", change.set.id);
     if (change.set.qp_type) json.set("qp-type", name_of(*change.set.qp_type));
-    add_owner(json, change.set.owner);
+    const Owner& owner = change.set.owner;
+    json.set("pid", owner.pid).set("comm", owner.command ? owner.command : owner.kernel_module);
     if (!change.set.sharers.empty()) json.set("pids", change.set.sharers);
     json.set("lqpn", change.set.qps);
     add_difference(json, change.change.difference);

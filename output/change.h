@@ -19,9 +19,6 @@ void add_difference(Json& json, const Difference& difference);
 Json change_json(const PortChange& change);
 Json change_json(const SetChange& change);
 
-// Sets pid and comm, as far as they are known.
-void add_owner(Json& json, const Owner& owner);
-
 // That the port is not active, or has another state or rate than at the start.
 std::optional<std::string> link_news(const PortChange& change);
 

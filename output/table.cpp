@@ -30,6 +30,15 @@ std::string padded(std::string_view text, size_t width, Align align) {
     return align == Align::kLeft ? cat(text, padding) : cat(padding, text);
 }
 
+std::string clipped_to_end(std::string_view text, size_t width) {
+    const size_t columns = columns_of(text);
+    if (columns <= width || width == 0) return std::string(text);
+    std::string_view start = clip(text, columns - width + 1);
+    // A wide character lay across the cut.
+    if (columns_of(start) == columns - width) start = clip(text, columns - width + 2);
+    return cat('~', text.substr(start.size()));
+}
+
 Table::Table(std::vector<Column> columns) : columns_(std::move(columns)) {
     for (Column& column : columns_) column.width = std::max(column.width, column.title.size());
 }

@@ -19,6 +19,9 @@ using Row = std::vector<std::string>;
 // Printable `text`, padded to `width` columns.
 std::string padded(std::string_view text, size_t width, Align align = Align::kLeft);
 
+// Of printable text that is too wide, "~" and its end, in which names such as enP22s22f1np1 differ.
+std::string clipped_to_end(std::string_view text, size_t width);
+
 // Aligned columns whose cells may hold anybody's text. Columns only widen, so batches of rows line up.
 class Table {
 public:

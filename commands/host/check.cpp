@@ -33,6 +33,10 @@ bool is_bare_snapshot(std::string_view word) {
 
 bool is_bare_link_here(std::string_view word) { return is_bare_link(word) && !is_bare_snapshot(word); }
 
+bool judges_cables(const Arguments& arguments) {
+    return arguments.has(kWithCables) || arguments.has(kMaxBer);
+}
+
 // It owns what it uses, since a read that hangs outlives the command.
 host::Scope scope_for(const CounterRules& rules, bool compares, bool with_temperature) {
     // Only the device can tell whether a name that the catalogue lacks is a slip.
@@ -89,7 +93,7 @@ void grade(const Grading& grading, const Arguments& arguments, const HealthRules
     }
     std::erase_if(sites.checks, [&](CheckId check) {
         const bool is_of_cables = name_of(check).starts_with("cable-") || check == CheckId::kTemperature;
-        return (is_of_cables && !arguments.has(kWithCables) && !arguments.has(kMaxBer)) ||
+        return (is_of_cables && !judges_cables(arguments)) ||
                (check == CheckId::kExpectPorts && !rules.active_ports) || known::needs_many_hosts(check);
     });
     verdict.revise([&](Findings& findings) { grading.apply(&sites, rules.counters, findings); });
@@ -100,7 +104,7 @@ Verdict judge_this_host(Context& context, const Arguments& arguments, const Grad
     const Nanoseconds pause = arguments.get(kPause).value_or(kDefaultInterval);
     const std::optional<std::string> file = arguments.get(kSince);
     const bool compares = file || pause.count() > 0;
-    const bool with_cables = arguments.has(kWithCables) || arguments.has(kMaxBer);
+    const bool with_cables = judges_cables(arguments);
     host::Sampler sampler =
         sampler_for(context, arguments,
                     with_setup(scope_for(rules.counters, compares, with_cables), host::SwitchPorts::kLeftOut),
@@ -159,7 +163,7 @@ Verdict judge_snapshots(Context& context, const Arguments& arguments, const Grad
                   cat("not judged, since the snapshot does not hold them: ",
                       has_setup ? "" : "GIDs, MTU, QoS, ", "the slaves of bonds and uverbs devices"),
                   "'rdmastat check' on that host judges them."}});
-    if (arguments.has(kWithCables) || arguments.has(kMaxBer)) {
+    if (judges_cables(arguments)) {
         if (std::ranges::all_of(after.ports, [](const PortSample& port) { return port.cables.empty(); }))
             throw Error(cat(second, " holds no cables; 'snapshot FILE cables' saves them"));
         verdict.add(judge_host_cables(pairs, BerPeriod::kBetweenSamples, ber_limits_of(arguments)));

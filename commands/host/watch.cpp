@@ -69,6 +69,17 @@ WatchPrinter printer_for(Context& context, const Arguments& arguments, WatchPrin
     return {context.out, context.format(), std::move(style)};
 }
 
+// After their first sample. Throws if a counter that was asked for is unknown.
+WatchPrinter printer_for_ports(Context& context, const Arguments& arguments, const PortTracker& tracker) {
+    const std::vector<PortSample>& ports = tracker.latest().ports;
+    // A port that failed may well have a counter that the others lack.
+    if (!tracker.saw_failure() && !ports.empty())
+        require_known(arguments.joined(kCounters), ports, std::mem_fn(&PortSample::readings));
+    return printer_for(
+        context, arguments,
+        arguments.has(kCounters) ? WatchPrinter::Layout::kCounters : WatchPrinter::Layout::kTraffic, ports);
+}
+
 // Starts with the first sample, so that each later one begins a whole number of intervals after it.
 class Schedule {
 public:
@@ -87,16 +98,11 @@ private:
 };
 
 void replay_ports(Context& context, const Arguments& arguments) {
-    const CounterGlobs globs = arguments.joined(kCounters);
     Replay replay(context, ReplayRequest(context, arguments), context.selection(arguments), false);
     replay.first();
     PortTracker& ports = replay.ports();
-    if (!ports.saw_failure() && !ports.latest().ports.empty())
-        require_known(globs, ports.latest().ports, std::mem_fn(&PortSample::readings));
 
-    WatchPrinter printer = printer_for(
-        context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
-        ports.latest().ports);
+    WatchPrinter printer = printer_for_ports(context, arguments, ports);
     for (std::optional<uint32_t> left = arguments.get(kCount); !left || (*left)-- > 0;) {
         const std::optional<Replay::Interval> interval = replay.next();
         if (!interval) break;
@@ -118,12 +124,8 @@ void watch_ports(Context& context, const Arguments& arguments) {
     sampler.spare_the_firmware();
     PortTracker ports;
     ports.advance(sampler.first());
-    // A port that failed may well have a counter that the others lack.
-    if (!ports.saw_failure()) require_known(globs, ports.latest().ports, std::mem_fn(&PortSample::readings));
 
-    WatchPrinter printer = printer_for(
-        context, arguments, globs.empty() ? WatchPrinter::Layout::kTraffic : WatchPrinter::Layout::kCounters,
-        ports.latest().ports);
+    WatchPrinter printer = printer_for_ports(context, arguments, ports);
     for (;;) {
         printer.end_interval();
         for (const std::string& news : ports.take_news()) context.notify(news);

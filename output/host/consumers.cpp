@@ -105,14 +105,13 @@ std::string consumers_text(const std::vector<Consumer>& consumers, Grouping grou
                  {"BOUND", Align::kRight},
                  {"QPS"}});
     for (const Consumer& consumer : consumers) table.add(row_of(consumer, grouping));
-    const std::string rows = table.take_rows();
-    const std::vector<std::string_view> lines = split(rows, '\n');
+    const std::vector<std::string> lines = table.take_lines();
 
     std::string text = table.titles();
     std::set<std::pair<std::string, uint32_t>> shown;
     for (size_t i = 0; i < consumers.size(); ++i) {
         const Consumer& consumer = consumers[i];
-        append(text, lines[i], '\n', consumer.own_sets.empty() ? "" : tally_text(consumer.tally, "    "));
+        append(text, lines[i], consumer.own_sets.empty() ? "" : tally_text(consumer.tally, "    "));
         if (!consumer.bound_qps) text += "    its counters are unknown: not all counter sets could be read\n";
         for (const SharedSet& set : consumer.shared_sets) {
             const bool is_first = shown.emplace(consumer.link_name(), set.id).second;

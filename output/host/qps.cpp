@@ -42,11 +42,10 @@ Json qp_json(const QpReport& qp, bool with_counters) {
         .set_or_null("peer_address", qp.addresses.peer)
         .set_or_null("progress", qp.progress ? std::optional(name_of(*qp.progress)) : std::nullopt);
     if (qp.peer) json.set("peer", end_json(*qp.peer));
-    if (qp.tied > 0) {
-        Json some = Json::array();
-        for (const QpEnd& end : qp.some_tied) some.add(end_json(end));
-        json.set("tie", std::move(Json::object().set("count", qp.tied).set("some", std::move(some))));
-    }
+    if (qp.tied > 0)
+        json.set(
+            "tie",
+            std::move(Json::object().set("count", qp.tied).set("some", Json::array(qp.some_tied, end_json))));
     json.set_or_null("bound", qp.may_be_bound ? std::nullopt : std::optional(qp.set != nullptr));
     if (qp.set) json.set("cntn", qp.set->id).set("set_qps", qp.set->qps);
     if (with_counters) add_tally(json, qp.set->counted);

@@ -61,16 +61,6 @@ Row cells_of(const PortSample& port) {
             decimal_text(info.temperature, 0)};
 }
 
-// The ends of names such as enP22s22f1np1 and 28.41.1000 are what tells them apart.
-void shorten(std::string& cell, size_t width) {
-    if (columns_of(cell) <= width) return;
-    while (columns_of(cell) >= width) {
-        do cell.erase(0, 1);
-        while ((cell.front() & 0xc0) == 0x80);
-    }
-    cell.insert(0, 1, '~');
-}
-
 // Takes from the widest of the names until a line fits. Returns whether there is room for wide gaps.
 bool fit(std::vector<Row>& rows) {
     constexpr size_t kLineWidth = 80;
@@ -87,7 +77,8 @@ bool fit(std::vector<Row>& rows) {
     for (; total > kLineWidth; --total)
         --widths[std::ranges::max(std::array{kNetdev, kFirmware, kState, kName}, {}, spare)];
     for (Row& row : rows) {
-        for (size_t column = 0; column < kColumnCount; ++column) shorten(row[column], widths[column]);
+        for (size_t column = 0; column < kColumnCount; ++column)
+            row[column] = clipped_to_end(row[column], widths[column]);
     }
     return false;
 }

@@ -107,12 +107,6 @@ Span standing_cell(const HostAtInstant& host) {
     }
 }
 
-// Of printable text that is too long, the end, in which names differ.
-std::string end_of(const std::string& text, size_t width) {
-    if (columns_of(text) <= width || width == 0) return text;
-    return '~' + text.substr(clip(text, columns_of(text) - width + 1).size());
-}
-
 // "mlx5_" of mlx5_0 and mlx5_10.
 size_t common_start_of(const std::vector<std::string_view>& names) {
     std::string_view common = names.empty() ? "" : names.front();
@@ -230,7 +224,7 @@ std::string HostGrid::rail_names(const HostSummary& selected) const {
     names.resize(shown_rails_);
     for (const std::string_view name : names) {
         const std::string own = printable(name.substr(std::min(common, name.size())));
-        text += padded(end_of(own, cell_width_ - 1), cell_width_, Align::kRight);
+        text += padded(clipped_to_end(own, cell_width_ - 1), cell_width_, Align::kRight);
     }
     return text;
 }
@@ -269,7 +263,7 @@ std::string HostGrid::chart(const HostAtInstant& host) const {
 Line HostGrid::line(const HostAtInstant& host, bool is_selected) const {
     std::string name = printable(host.host->host);
     if (columns_of(name) > name_width_) name.resize(std::min(name.find('.'), name.size()));
-    name = end_of(name, name_width_);
+    name = clipped_to_end(name, name_width_);
     const Span standing = standing_cell(host);
     Line line{{cat(is_selected ? '>' : ' ', text_cell(name, name_width_)),
                is_selected ? Style::kHeading : standing.style},

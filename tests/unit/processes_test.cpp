@@ -1,5 +1,4 @@
 // From the kernel's threads, QPs and counter sets to the processes that the commands report.
-#include <filesystem>
 
 #include "base/text.h"
 #include "tests/support/json.h"
