@@ -8,7 +8,7 @@
 #include "base/process/signals.h"
 #include "base/saving.h"
 #include "base/text.h"
-#include "fabric/checks/offline.h"
+#include "fabric/checks/evidence.h"
 #include "files/fabric/fabric_snapshot_file.h"
 #include "files/fabric/topology_file.h"
 #include "files/ibdiagnet/db_csv_file.h"
@@ -60,14 +60,17 @@ ReportFile file_of_tables(std::string name, const fabric::Topology& topology, co
 std::vector<ReportFile> ibdiagnet_reports(const files::OutputFolder& folder,
                                           const fabric::Evidence& evidence) {
     const fabric::Topology& topology = evidence.topology();
-    const bool has_manager = std::ranges::any_of(
-        evidence.managers.seen, [](const fabric::Manager& manager) { return manager.info.has_value(); });
+    static const fabric::ForwardingTables no_routes;
+    const bool has_manager =
+        evidence.tables.managers &&
+        std::ranges::any_of(evidence.tables.managers->seen,
+                            [](const fabric::Manager& manager) { return manager.info.has_value(); });
     const std::string_view without_states =
         topology.has_states ? "" : "the states of the links are not known";
     std::vector<ReportFile> reports{
         {"db_csv", in_one_piece([&] {
              return files::db_csv_text(evidence.sweep, evidence.before ? &*evidence.before : nullptr,
-                                       evidence.switches, tables_of(evidence));
+                                       evidence.switches, evidence.tables);
          }),
          without_states},
         {"lst", in_one_piece([&] { return files::lst_text(topology); }), without_states},
@@ -76,11 +79,12 @@ std::vector<ReportFile> ibdiagnet_reports(const files::OutputFolder& folder,
         {"ibnetdiscover", in_one_piece([&] {
              return files::topology_text(topology, evidence.switches, files::PortLabels::kWritten);
          })},
-        {"sm", in_one_piece([&] { return files::sm_text(topology, evidence.managers); }),
+        {"sm", in_one_piece([&] { return files::sm_text(topology, *evidence.tables.managers); }),
          has_manager ? "" : "no subnet manager is known"},
-        file_of_tables("fdbs", topology, evidence.forwarding, files::write_fdbs),
+        file_of_tables("fdbs", topology, evidence.tables.forwarding ? *evidence.tables.forwarding : no_routes,
+                       files::write_fdbs),
         file_of_tables("mcfdbs", topology, evidence.multicast, files::write_mcfdbs),
-        file_of_tables("slvl", topology, evidence.lanes, files::write_slvl),
+        file_of_tables("slvl", topology, evidence.tables.lanes, files::write_slvl),
     };
     const std::string_view obstacle =
         folder.has_foreign_database()   ? "the folder holds the files of ibdiagnet itself"
@@ -101,14 +105,15 @@ std::vector<ReportFile> own_reports(const Verdict& verdict, const fabric::Eviden
         {"check.json", in_one_piece([&] { return output::findings_json(verdict, false); })},
         {"links.txt", in_one_piece([&] { return output::links_text(topology, topology.links()); })},
         {"topology.txt", in_one_piece([&] { return files::topology_text(topology, evidence.switches); })},
-        {"snapshot.json",
-         in_one_piece([&] { return files::fabric_snapshot_text(sweep, tables_of(evidence)); })},
+        {"snapshot.json", in_one_piece([&] { return files::fabric_snapshot_text(sweep, evidence.tables); })},
         {"nodes.txt", in_one_piece([&] { return output::node_table(sweep); })},
         {"counters.txt", in_one_piece([&] { return output::counter_table(sweep); }),
          sweep.given_fields().empty() ? "there are no counters" : ""},
         {"partitions.txt",
-         in_one_piece([&] { return output::partition_table(topology, evidence.partitions); }),
-         evidence.partitions.empty() ? "it needs 'partition', and a source with P_Key tables" : ""},
+         in_one_piece([&] { return output::partition_table(topology, *evidence.tables.partitions); }),
+         !evidence.tables.partitions || evidence.tables.partitions->empty()
+             ? "it needs 'partition', and a source with P_Key tables"
+             : ""},
     };
 }
 

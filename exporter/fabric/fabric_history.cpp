@@ -67,10 +67,10 @@ void FabricHistory::forget_losses(const fabric::Managers& managers) {
 void FabricHistory::age(const fabric::Evidence& evidence) {
     const Sweep& now = evidence.sweep;
     if (!successor_.sweep.topology) {
-        baseline_ = successor_ = {now, now.topology, evidence.managers};
+        baseline_ = successor_ = {now, now.topology, evidence.tables.managers.value()};
     } else if (now.uptime - successor_.sweep.uptime >= kBaselineStep) {
         baseline_ = std::move(successor_);
-        successor_ = {now, now.topology, evidence.managers};
+        successor_ = {now, now.topology, evidence.tables.managers.value()};
     }
     // A port that is new, or was not read then, is compared from now on.
     for (Generation* generation : {&baseline_, &successor_}) {

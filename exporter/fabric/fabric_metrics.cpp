@@ -179,7 +179,7 @@ void add_fabric_metrics(const fabric::Evidence& evidence, const LostLinks& losse
                 static_cast<double>(topology.nodes.size()));
     metrics.add("rdma_fabric_discovery_failures", "Queries of the last discovery that failed.", {},
                 static_cast<double>(topology.gaps.size()));
-    add_managers(evidence.managers, metrics);
+    add_managers(evidence.tables.managers.value(), metrics);
     for (const Node& node : topology.nodes) add_node(node, true, metrics);
     add_lost_nodes(losses, metrics);
     add_lost_ports(evidence.sweep, losses, metrics);

@@ -140,7 +140,7 @@ void FabricScraper::start_anew() {
         log_(cat(error.what(), "; the nodes keep their names"));
     }
     refresh();
-    history_.forget_losses(evidence_.managers);
+    history_.forget_losses(evidence_.tables.managers.value_or(fabric::Managers{}));
 }
 
 void FabricScraper::refresh_soon() {
@@ -234,9 +234,8 @@ void FabricScraper::watch_managers() {
     try {
         window_->set_deadline(clock_.uptime() + access_.pacing.timeout);
         const fabric::Managers now = read_managers(*window_, evidence_.topology());
-        if (now.masters() != evidence_.managers.masters() ||
-            now.unseen_master != evidence_.managers.unseen_master)
-            refresh_soon();
+        const fabric::Managers& known = evidence_.tables.managers.value();
+        if (now.masters() != known.masters() || now.unseen_master != known.unseen_master) refresh_soon();
     } catch (const std::exception& error) {
         fail(error.what());
         refresh_soon();

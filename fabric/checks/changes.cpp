@@ -60,7 +60,7 @@ void check_lost_links(const Evidence& evidence, Report& report) {
 
 Findings judge_changes(const Topology& then, Management management_then, const Evidence& evidence) {
     const Topology& now = evidence.topology();
-    Management management = evidence.management();
+    Management management = evidence.tables.management();
     if (!has_one_master(management_then.managers) || !has_one_master(management.managers))
         management_then.managers = management.managers = nullptr;
     Findings findings;

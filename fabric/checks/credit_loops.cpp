@@ -150,11 +150,12 @@ struct Turn {
 class LaneAnalysis {
 public:
     explicit LaneAnalysis(const Evidence& evidence)
-        : topology_(evidence.topology()), tables_(evidence.lanes) {
+        : topology_(evidence.topology()), tables_(evidence.tables.lanes) {
         std::map<std::pair<End, End>, PortSet> ways_in;
-        for_each_turn(topology_, evidence.forwarding, [&](const PortSet& ports, End out, End next) {
-            ways_in[{out, next}] |= ports;
-        });
+        for_each_turn(topology_, evidence.tables.forwarding.value(),
+                      [&](const PortSet& ports, End out, End next) {
+                          ways_in[{out, next}] |= ports;
+                      });
         for (const auto& [ways_out, ports] : ways_in) add_turns(ports, ways_out.first, ways_out.second);
     }
 
@@ -239,7 +240,7 @@ void check_credit_loops(const Evidence& evidence, Report& report) {
         }
         return !cycles.empty();
     };
-    const std::vector<Cycle> plain = cycles_on_one_lane(topology, evidence.forwarding);
+    const std::vector<Cycle> plain = cycles_on_one_lane(topology, evidence.tables.forwarding.value());
     if (plain.empty()) return;
     const LaneAnalysis lanes(evidence);
     if (has_reported(lanes.cycles_of_any_levels(), Severity::kWarning,

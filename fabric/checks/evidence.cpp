@@ -38,20 +38,16 @@ void add_tables(Tables tables, Evidence& evidence) {
     evidence.shortfalls = {
         {kCounters, "its counters were not checked: ", gaps_in(evidence.topology(), evidence.sweep.ports)},
         {kSurvey, "its hardware was not checked: ", evidence.sweep.survey.gaps}};
-    evidence.known_tables |= (tables.managers ? kManagers : 0U) | (tables.partitions ? kPartitionTables : 0U);
-    if (tables.managers) evidence.managers = std::move(*tables.managers);
     if (tables.forwarding) {
-        evidence.forwarding = std::move(*tables.forwarding);
-        evidence.lanes = std::move(tables.lanes);
         evidence.shortfalls.push_back({kForwardingTables, "the routes to it were not checked: ",
                                        ports_without_own_lid(evidence.topology())});
         evidence.shortfalls.push_back(
-            {kForwardingTables, "its routes were not checked: ", std::move(tables.forwarding_gaps)});
+            {kForwardingTables, "its routes were not checked: ", tables.forwarding_gaps});
     }
-    if (!tables.partitions) return;
-    evidence.partitions = std::move(*tables.partitions);
     evidence.shortfalls.push_back(
-        {kPartitionTables, "its partitions were not checked: ", std::move(tables.partition_gaps)});
+        {kPartitionTables, "its partitions were not checked: ", tables.partition_gaps});
+    if (!tables.managers) tables.managers = std::move(evidence.tables.managers);
+    evidence.tables = std::move(tables);
 }
 
 void gather(mad::Window& window, unsigned needs, Evidence& evidence) {

@@ -79,26 +79,17 @@ struct Evidence {
     std::set<End> lost_ports;  // Those that lost a link, where `before` has no topology of its own to tell.
     std::optional<Topology> expected;
     ExpectedCounts counts;
-    Managers managers;
+    Tables tables;
     Repeats repeats;
     std::optional<LocalFault> local_fault;
-    ForwardingTables forwarding;
-    PartitionTables partitions;
     std::vector<Shortfall> shortfalls;
     SwitchInfos switches;
-    LaneTables lanes;
     MulticastTables multicast;
-    unsigned known_tables = 0;  // Of kManagers and kPartitionTables, those that were read.
 
     const Topology& topology() const { return *sweep.topology; }
-    Management management() const {
-        return {(known_tables & kManagers) != 0 ? &managers : nullptr,
-                (known_tables & kPartitionTables) != 0 ? &partitions : nullptr};
-    }
 };
 
-// Adds to the sweeps what else of `needs` a live fabric gives. What an earlier call read for other needs
-// stays.
+// Adds to the sweeps what else of `needs` a live fabric gives. The managers of an earlier call stay.
 void gather(mad::Window& window, unsigned needs, Evidence& evidence);
 
 // Its two parts that serve a file and a snapshot too.

@@ -42,7 +42,7 @@ void check_responses(const Evidence& evidence, Report& report) {
 
 void check_managers(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
-    const Managers& managers = evidence.managers;
+    const Managers& managers = evidence.tables.managers.value();
     for (const Manager& manager : managers.seen) {
         if (!manager.info && !managers.unseen_master)
             report.add(Severity::kUnknown, topology.place_of(manager.end),

@@ -83,21 +83,6 @@ CheckSet drop_unfounded(CheckSet& checks, const SavedFabric& dump, const Evidenc
     return dropped;
 }
 
-Tables tables_of(const Evidence& evidence) {
-    Tables tables;
-    if (!evidence.managers.seen.empty()) tables.managers = evidence.managers;
-    if (!evidence.forwarding.empty()) tables.forwarding = evidence.forwarding;
-    tables.lanes = evidence.lanes;
-    for (const Shortfall& shortfall : evidence.shortfalls) {
-        // The later of two is of the tables themselves.
-        if (shortfall.need == kForwardingTables) tables.forwarding_gaps = shortfall.gaps;
-        if (shortfall.need != kPartitionTables) continue;
-        tables.partitions = evidence.partitions;
-        tables.partition_gaps = shortfall.gaps;
-    }
-    return tables;
-}
-
 Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const SavedFabric& dump) {
     Findings findings;
     for (const bool is_named : {true, false}) {

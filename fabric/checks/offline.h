@@ -10,9 +10,6 @@ namespace rdmastat::fabric {
 // rules and its earlier sweep.
 CheckSet drop_unfounded(CheckSet& checks, const SavedFabric& dump, const Evidence& evidence);
 
-// What a snapshot of the evidence should hold.
-Tables tables_of(const Evidence& evidence);
-
 // Those that the user has named are unknown, and the others a note.
 Findings findings_of_not_run(const CheckSet& dropped, const CheckSet& named, const SavedFabric& dump);
 

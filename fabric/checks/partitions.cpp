@@ -19,7 +19,7 @@ std::string keys_only_in(const PartitionKeys& these, const PartitionKeys& others
 
 void check_partitions(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
-    const PartitionTables& tables = evidence.partitions;
+    const PartitionTables& tables = evidence.tables.partitions.value();
 
     // A subnet manager that does not enforce partitions leaves all switch ports with the default key. That is
     // one finding.

@@ -130,7 +130,7 @@ private:
 void check_routes(const Evidence& evidence, Report& report) {
     const Topology& topology = evidence.topology();
     const Addresses addresses(topology);
-    RouteWalker walker(topology, evidence.forwarding);
+    RouteWalker walker(topology, evidence.tables.forwarding.value());
     for (uint16_t lid = 1; lid <= addresses.highest(); ++lid) {
         if (addresses.owners_of(lid).size() == 1) walker.walk_to(lid, addresses.owners_of(lid).front());
     }

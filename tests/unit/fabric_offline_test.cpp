@@ -74,6 +74,15 @@ TEST_F(FabricOffline, ChecksWithoutDataAreNotRunAndNeverPassByName) {
     EXPECT_THAT(offline("links via mlx5_0" + from), fails_with("choose one of from and via"));
 }
 
+TEST_F(FabricOffline, TheSnapshotOfACheckKnowsThatThereWasNoManager) {
+    for (const bool has_master : {true, false}) {
+        fabric.node("h0").is_master = has_master;
+        const Result live = run("fabric check only subnet-manager output " + files.path("out"));
+        EXPECT_EQ(live.status, has_master ? 0 : 2);
+        EXPECT_EQ(offline("check only subnet-manager from " + files.path("out/snapshot.json")).out, live.out);
+    }
+}
+
 TEST_F(FabricOffline, APlanOfNamesHasNoDuplicateGuids) {
     const std::string plan =
         files.write("plan", "Switch 2 \"s\"\n[1] \"a\"[1]\n[2] \"b\"[1]\nCa 1 \"a\"\nCa 1 \"b\"\n");
