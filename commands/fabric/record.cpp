@@ -2,7 +2,7 @@
 #include <iterator>
 
 #include "base/text.h"
-#include "commands/fabric/loads.h"
+#include "commands/fabric/watch.h"
 #include "commands/families.h"
 #include "commands/recording.h"
 #include "fabric/hardware/survey_schedule.h"

@@ -83,7 +83,7 @@ void add_load(Json& json, const fabric::Sweep& sweep, fabric::End end, const std
     json.set("at_peer", std::move(peer));
 }
 
-std::string errors_text(const std::optional<Difference>& difference) {
+std::string errors_text(const std::optional<Difference>& difference, std::string_view none) {
     if (!difference) return std::string(kNotRead);
     std::vector<std::string> errors;
     std::set<Movement> doubts;
@@ -97,7 +97,7 @@ std::string errors_text(const std::optional<Difference>& difference) {
         }
     }
     for (const Movement doubt : doubts) errors.emplace_back(name_of(doubt));
-    return errors.empty() ? "none" : join(errors, " ");
+    return errors.empty() ? std::string(none) : join(errors, " ");
 }
 
 Row load_cells(const Topology& topology, fabric::End end, const Difference& difference) {

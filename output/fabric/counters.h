@@ -24,7 +24,7 @@ Json fabric_change_json(const FabricChanges& changes, const fabric::PortCounters
 std::string errors_text(const fabric::PortCounters& port);
 
 // The same for what rose.
-std::string errors_text(const std::optional<Difference>& difference);
+std::string errors_text(const std::optional<Difference>& difference, std::string_view none = "none");
 
 // The percentage of the time in which that port waited.
 std::string wait_text(const fabric::Sweep& sweep, std::optional<fabric::End> end,

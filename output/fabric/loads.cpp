@@ -1,5 +1,7 @@
 #include "output/fabric/loads.h"
 
+#include <array>
+
 #include "base/text.h"
 #include "counters/totals.h"
 #include "fabric/waiting.h"
@@ -41,8 +43,8 @@ Row row_of(std::string first, const fabric::Sweep& sweep, const LinkLoad& load) 
 // Empty if there are none at either end.
 std::string errors_at_both_ends(const Topology& topology, const LinkLoad& load) {
     std::vector<std::string> parts;
-    if (const std::string text = errors_text(load.here); text != "none") parts.push_back(text);
-    if (const std::string text = errors_text(load.at_peer); text != "none" && topology.port(load.end).peer)
+    if (const std::string text = errors_text(load.here, ""); !text.empty()) parts.push_back(text);
+    if (const std::string text = errors_text(load.at_peer, ""); !text.empty() && topology.port(load.end).peer)
         parts.push_back("peer: " + text);
     return join(parts, "; ");
 }
@@ -74,19 +76,27 @@ std::string who_waits(const fabric::Sweep& sweep, const LinkLoad& load) {
 std::string what_happened(const Topology& before, const fabric::Sweep& sweep, const LinkEvent& event) {
     const Topology& now = *sweep.topology;
     std::vector<std::string> parts;
-    for (const std::string_view reason : event.reasons) {
-        if (reason == "state") {
+    for (const LinkEvent::Reason reason : event.reasons) {
+        if (reason == LinkEvent::kState) {
             const End former = event.former.value_or(End{});
             const bool has_other_peer = peer_text(before, former) != peer_text(now, event.load.end);
             parts.push_back(cat(state_text(now, event.load.end, false), ", was ",
                                 state_text(before, former, has_other_peer)));
         } else {
-            parts.push_back(reason == "errors" ? errors_at_both_ends(now, event.load)
-                            : reason == "full" ? "busiest"
-                                               : who_waits(sweep, event.load));
+            parts.push_back(reason == LinkEvent::kErrors ? errors_at_both_ends(now, event.load)
+                            : reason == LinkEvent::kFull ? "busiest"
+                                                         : who_waits(sweep, event.load));
         }
     }
     return join(parts, "; ");
+}
+
+std::vector<std::string_view> reason_names(const LinkEvent& event) {
+    constexpr std::array kNames{"state", "errors", "full", "wait"};
+    std::vector<std::string_view> names;
+    names.reserve(event.reasons.size());
+    for (const LinkEvent::Reason reason : event.reasons) names.emplace_back(kNames.at(reason));
+    return names;
 }
 
 Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent& event) {
@@ -106,7 +116,7 @@ Row csv_row(const Topology& before, const fabric::Sweep& sweep, const LinkEvent&
             cat(load.end.port),
             peer ? topology.node(*peer).name() : "",
             peer ? cat(peer->port) : "",
-            join(event.reasons, " "),
+            join(reason_names(event), " "),
             state_name(topology, load.end),
             event.former ? state_name(before, *event.former) : "",
             number_cell(topology.gbps_of(load.end)),
@@ -139,7 +149,7 @@ void FabricWatchPrinter::write(const Topology& before, const fabric::Sweep& now,
     for (const LinkEvent& event : events) {
         if (format_.json) {
             Json json = load_json(now, event.load);
-            json.set("reasons", event.reasons);
+            json.set("reasons", reason_names(event));
             if (event.former) {
                 const std::optional<End> peer = before.port(*event.former).peer;
                 json.set("previous_state", state_name(before, *event.former))

@@ -14,9 +14,11 @@
 namespace rdmastat::output {
 
 struct LinkEvent {
+    enum Reason : uint8_t { kState, kErrors, kFull, kWait };
+
     fabric::LinkLoad load;
-    std::vector<std::string_view> reasons;  // Of "state", "errors", "full" and "wait".
-    std::optional<fabric::End> former;      // The same port in the earlier topology, if its link has changed.
+    std::vector<Reason> reasons;
+    std::optional<fabric::End> former;  // The same port in the earlier topology, if its link has changed.
 };
 
 class FabricWatchPrinter {

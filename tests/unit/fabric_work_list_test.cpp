@@ -159,6 +159,8 @@ TEST_F(TwoPods, ASerialIsATarget) {
         EXPECT_THAT(faults("only cable-ber MT2203FT00003" + source), IsEmpty());
         EXPECT_THAT(run("fabric cables MT2203FT00009" + source), fails_with("no node has"));
     }
+    EXPECT_EQ(run("fabric watch 1 1 target MT2203FT00002").status, 0);
+    EXPECT_THAT(run("fabric watch 1 1 target MT2203FT00009"), fails_with("no node has"));
     fabric.history.clear();
     EXPECT_THAT(run("fabric cables leaf77"), fails_with("no node has"));
     EXPECT_TRUE(std::ranges::none_of(fabric.history, [](const Exchange& exchange) {

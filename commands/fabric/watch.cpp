@@ -1,22 +1,15 @@
-#include "output/fabric/loads.h"
+#include "commands/fabric/watch.h"
 
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
 #include <set>
 
-#include "base/text.h"
-#include "commands/fabric/loads.h"
-#include "commands/fabric/session.h"
 #include "commands/families.h"
 #include "commands/judging.h"
-#include "fabric/checks/path_faults.h"
 #include "fabric/compare/topology_changes.h"
-#include "fabric/routing/shared_links.h"
-#include "files/fabric/fabric_file.h"
-#include "health/digest.h"
-#include "output/fabric/paths.h"
-#include "output/findings.h"
+#include "output/fabric/loads.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -29,19 +22,6 @@ constexpr Parameter<uint32_t> kTop{{.keyword = "busiest",
                                     .value = "N",
                                     .summary = "Show the N fullest links, and the N that wait most (5)."},
                                    cli::parse_number<0>};
-constexpr Parameter<std::string> kJobHosts{{.value = "HOSTS", .summary = "A list such as gpu[01-16]."},
-                                           parse_target};
-
-// One end knows the traffic of both directions, which spares the other a query.
-fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
-    return {.groups_at =
-                [&session](End end) {
-                    const fabric::Port& port = session.topology().port(end);
-                    return !port.is_linked() || port.peer.value_or(end) < end ? unsigned{mad::kErrors}
-                                                                              : mad::kBasicGroups;
-                },
-            .with_ticks = true};
-}
 
 // A port for each link whose state, rate or peer has changed, and the same port in the earlier topology.
 std::map<End, End> changed_ports(const fabric::Topology& then, const fabric::Topology& now) {
@@ -75,13 +55,13 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
                                       const std::function<bool(End)>& is_wanted) {
     const fabric::Baseline baseline(before, now);
     std::map<End, LinkEvent> events;
-    const auto note = [&](const LinkLoad& load, std::string_view reason) {
+    const auto note = [&](const LinkLoad& load, LinkEvent::Reason reason) {
         events.try_emplace(load.end, LinkEvent{load, {}, std::nullopt})
             .first->second.reasons.push_back(reason);
     };
     for (const auto& [end, former] : changed_ports(*before.topology, *now.topology)) {
         if (!is_wanted(end)) continue;
-        note(load_of(now, baseline, end), "state");
+        note(load_of(now, baseline, end), LinkEvent::kState);
         events.at(end).former = former;
     }
     std::vector<fabric::RankedLink> fullest;
@@ -89,7 +69,7 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
     for (const End end : now.topology->links()) {
         if (!is_wanted(end)) continue;
         const LinkLoad load = rank_of(now, baseline, end);
-        if (load.has_errors) note(load, "errors");
+        if (load.has_errors) note(load, LinkEvent::kErrors);
         if (load.utilisation > 0) fullest.push_back({end, load.utilisation});
         if (load.waiting > 0) slowest.push_back({end, load.waiting});
     }
@@ -97,10 +77,13 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
     for (const fabric::PortCounters& port : now.ports) {
         if (now.topology->port(port.end).is_linked() || !baseline.was_in_use(port) || !is_wanted(port.end))
             continue;
-        if (const LinkLoad load = load_of(now, baseline, port.end); load.has_errors) note(load, "errors");
+        if (const LinkLoad load = load_of(now, baseline, port.end); load.has_errors)
+            note(load, LinkEvent::kErrors);
     }
-    for (const End end : highest_of(std::move(fullest), top)) note(load_of(now, baseline, end), "full");
-    for (const End end : highest_of(std::move(slowest), top)) note(load_of(now, baseline, end), "wait");
+    for (const End end : highest_of(std::move(fullest), top))
+        note(load_of(now, baseline, end), LinkEvent::kFull);
+    for (const End end : highest_of(std::move(slowest), top))
+        note(load_of(now, baseline, end), LinkEvent::kWait);
     std::vector<LinkEvent> sorted;
     sorted.reserve(events.size());
     for (auto& [end, event] : events) sorted.push_back(std::move(event));
@@ -113,20 +96,15 @@ std::vector<LinkEvent> events_between(const fabric::Sweep& before, const fabric:
 // Prints each round, and each problem when it is new.
 class Rounds {
 public:
-    Rounds(Context& context, const Arguments& arguments, const fabric::Sweep& first)
+    Rounds(Context& context, const Arguments& arguments, const fabric::Topology& topology,
+           const fabric::SerialFinder& find_serial)
         : context_(context),
           top_(arguments.get(kTop).value_or(kDefaultTop)),
           is_live_(!arguments.has(kFrom)),
           printer_(context.out, context.format()) {
         const std::optional<std::string> text = arguments.get(kPart);
         if (!text) return;
-        const fabric::Topology& topology = *first.topology;
-        const auto find_serial = [&](std::string_view serial) {
-            return targets_with_serial(first.survey, serial);
-        };
         for (const auto& [node, port] : find_targets(topology, *text, find_serial)) {
-            if (port > topology.nodes[node].info.ports)
-                throw Error(cat(topology.nodes[node].label(), " has no port ", *port));
             // Both ends, since only the switch's is left when a host's link is down.
             for (const End end : port ? std::vector{End{node, *port}} : topology.counting_ports(node))
                 std::ranges::copy(keys_of_link(topology, end), std::inserter(wanted_, wanted_.end()));
@@ -170,7 +148,9 @@ private:
 
 void watch_recording(Context& context, const Arguments& arguments) {
     FabricReplay replay(context, arguments, recording_at(*arguments.get(kFrom)), name_map_of(context), true);
-    Rounds rounds(context, arguments, replay.first().fabric.sweep);
+    const fabric::Sweep& first = replay.first().fabric.sweep;
+    Rounds rounds(context, arguments, *first.topology,
+                  [&](std::string_view serial) { return targets_with_serial(first.survey, serial); });
     for (std::optional<uint32_t> left = arguments.get(kCount); !left || (*left)-- > 0;) {
         const files::FabricSample* sample = replay.next();
         if (sample == nullptr) break;
@@ -190,7 +170,7 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     FabricSession session(context, arguments);
     Ticker ticker(context.machine.clock(), arguments.get(kInterval).value_or(kDefaultPause));
     fabric::Sweep before = sweep_links(session, nullptr);
-    Rounds rounds(context, arguments, before);
+    Rounds rounds(context, arguments, session.topology(), session.serial_finder());
     const auto say_new_problems = [&](const fabric::Sweep& sweep) {
         if (sweep.topology->links().empty()) context.report("the local port has no link");
         session.report(sweep.topology->gaps);
@@ -207,87 +187,6 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     }
 }
 
-std::vector<End> ports_of_hosts(const fabric::Topology& topology, const std::string& list) {
-    std::vector<End> ports;
-    for (const fabric::Target& target : find_targets(topology, list)) {
-        if (topology.nodes[target.node].is_switch())
-            throw Error(topology.nodes[target.node].label() + " is a switch, and no host");
-        std::ranges::copy(
-            target.port ? std::vector{End{target.node, *target.port}} : topology.linked_ports(target.node),
-            std::back_inserter(ports));
-    }
-    return ports;
-}
-
-void show_paths(Context& context, const Arguments& arguments) {
-    constexpr size_t kMostRows = 20;
-    FabricSession session(context, arguments);
-    fabric::SharedLinks shared;
-    const auto find = [&] {
-        const fabric::Topology& topology = session.discover();
-        shared = find_shared_links(session.source().forwarding(), topology,
-                                   ports_of_hosts(topology, *arguments.get(kJobHosts)));
-        if (shared.all_routes == 0 && shared.broken.empty())
-            throw Error("paths need two hosts or more; write a list such as gpu[01-16]");
-        std::set<End> ends;
-        for (const auto& [end, routes] : shared.routes)
-            ends.insert({end, topology.port(end).peer.value_or(end)});
-        return std::vector(ends.begin(), ends.end());
-    };
-    // One sample has no load, but its routes are still worth knowing.
-    const bool is_live = !session.file();
-    const std::optional<std::string> older = arguments.get(kSince);
-    if (const auto& file = session.file(); file && older)
-        file->require(file->sweep.has_counters(), "counters");
-    const bool has_earlier = !is_live && session.file()->earlier;
-    fabric::Sweep now = session.source().read_counters(
-        find(), is_live || older || has_earlier ? plan_for_links(session) : fabric::Sweeper::Plan{0});
-    const fabric::Sweep before = older         ? files::load_counters(*older, name_map_of(context))
-                                 : has_earlier ? *session.file()->earlier
-                                               : now;
-    if (is_live && !older) {
-        context.machine.clock().sleep_until(before.uptime +
-                                            arguments.get(kInterval).value_or(kDefaultInterval));
-        now = session.live().sweep_again(before, plan_for_links(session), {}, find);
-    }
-    session.report(shared.broken);
-    session.report(gaps_in(*now.topology, now.ports));
-
-    Findings findings;
-    std::map<End, Findings> by_link;
-    for (const auto& [finding, links] : faults_along(shared, session.source(), now, before)) {
-        findings.push_back(finding);
-        for (const End end : links) by_link[end].push_back(finding);
-    }
-    const auto is_faulty = [&](const LinkLoad& load) {
-        return load.has_errors || worst_of(by_link[load.end]) != Severity::kOk;
-    };
-
-    const fabric::Baseline baseline(before, now);
-    std::vector<LinkLoad> loads;
-    for (const auto& [end, routes] : shared.routes) loads.push_back(load_of(now, baseline, end));
-    std::ranges::stable_sort(loads, std::greater{}, [&](const LinkLoad& load) {
-        const bool joins_switches =
-            now.topology->node(now.topology->port(load.end).peer.value_or(load.end)).is_switch();
-        return std::tuple(load.has_errors, is_faulty(load), joins_switches, shared.routes.at(load.end),
-                          load.utilisation);
-    });
-    if (context.format().json)
-        return context.print_json(loads, [&](const LinkLoad& load) {
-            return output::shared_link_json(now, load, shared.routes.at(load.end), by_link[load.end]);
-        });
-
-    const size_t links = loads.size();
-    if (!context.format().details)
-        loads.resize(std::min(
-            links, std::max(kMostRows, static_cast<size_t>(std::ranges::count_if(loads, is_faulty)))));
-    context.out.write(
-        cat(output::shared_links_text(now, loads, shared.routes), plural(shared.all_routes, "route"),
-            " cross ", plural(links, "link"), loads.size() < links ? "; -d lists them all" : "", ".\n",
-            output::details_text(context.format().details ? findings : digest_of(findings), false, false),
-            output::kStaticRoutesOnly));
-}
-
 constexpr Slot kFabricWatchSlots[] = {{&kInterval,
                                        Use::kOptional,
                                        "The time between sweeps (10 s).",
@@ -300,28 +199,25 @@ constexpr Slot kFabricWatchSlots[] = {{&kInterval,
                                       kStartSlot,
                                       kEndSlot,
                                       {&kVia}};
-constexpr Slot kPathSlots[] = {
-    {&kJobHosts, Use::kRequired},
-    {.word = &kInterval, .summary = "Measure the load for so long (1 s).", .company = {.excludes = "from"}},
-    {&kSince, Use::kOptional, "Give the load and the errors since this snapshot."},
-    {&kFrom},
-    {&kAt},
-    kStartSlot,
-    kEndSlot,
-    {&kVia}};
 
-constexpr Command kFabricLoadsCommands[] = {
+constexpr Command kFabricWatchCommands[] = {
     {{"fabric watch", kFabricWatchSlots, &kFabric,
       "At every interval, show the links whose errors rose or whose state changed, and the busiest.",
       "fabric watch 30", kEntersFabric | kTakesCsv},
      watch_fabric},
-    {{"fabric paths", kPathSlots, &kFabric,
-      "Show the links that the routes between some hosts share, with their load and errors.",
-      "fabric paths gpu[01-16]", kEntersFabric},
-     show_paths},
 };
 
 }  // namespace
+
+fabric::Sweeper::Plan plan_for_links(const FabricSession& session) {
+    return {.groups_at =
+                [&session](End end) {
+                    const fabric::Port& port = session.topology().port(end);
+                    return !port.is_linked() || port.peer.value_or(end) < end ? unsigned{mad::kErrors}
+                                                                              : mad::kBasicGroups;
+                },
+            .with_ticks = true};
+}
 
 fabric::Sweep sweep_links(FabricSession& session, const fabric::Sweep* before) {
     const auto find_all = [&] { return session.discover().counting_ports(); };
@@ -336,6 +232,6 @@ fabric::Sweep sweep_links(FabricSession& session, const fabric::Sweep* before) {
     return session.live().sweep_again(*before, plan_for_links(session), polled, find_all);
 }
 
-std::span<const Command> fabric_loads_commands() { return kFabricLoadsCommands; }
+std::span<const Command> fabric_watch_commands() { return kFabricWatchCommands; }
 
 }  // namespace rdmastat::commands
