@@ -103,13 +103,17 @@ void name_nodes(Topology& topology, const NameMap& names) {
                                                       node.has_factory_description());
 }
 
-std::string hosts_text(const Topology& topology, const std::vector<uint32_t>& adapters) {
+std::vector<std::string> hosts_of(const Topology& topology, const std::vector<uint32_t>& adapters) {
     std::set<std::string> hosts;
     for (const uint32_t index : adapters) {
         const Node& node = topology.nodes[index];
         hosts.insert(node.host_name().value_or(mad::known_guid_text(node.info.guid).value_or(node.name())));
     }
-    return cat(plural(hosts.size(), "host"), ", ", host_list_text({hosts.begin(), hosts.end()}), ',');
+    return {hosts.begin(), hosts.end()};
+}
+
+std::string hosts_text(const std::vector<std::string>& hosts) {
+    return cat(plural(hosts.size(), "host"), ", ", host_list_text(hosts));
 }
 
 }  // namespace rdmastat::fabric

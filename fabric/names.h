@@ -16,7 +16,10 @@ NameMap load_name_map(const std::optional<std::string>& path, const std::string&
 
 void name_nodes(Topology& topology, const NameMap& names);
 
-// "32 hosts, gpu[193-224],", from their adapters.
-std::string hosts_text(const Topology& topology, const std::vector<uint32_t>& adapters);
+// Each once. An adapter whose name tells no host stands for one.
+std::vector<std::string> hosts_of(const Topology& topology, const std::vector<uint32_t>& adapters);
+
+// "32 hosts, gpu[193-224]".
+std::string hosts_text(const std::vector<std::string>& hosts);
 
 }  // namespace rdmastat::fabric

@@ -52,7 +52,7 @@ std::vector<bool> OutOfService::reached_from(uint32_t start, Way way) const {
 
 std::optional<std::string> OutOfService::command_for(End end) {
     const std::optional<End> peer = topology_.port(end).peer;
-    if (!peer || !topology_.node(end).is_switch() || !topology_.node(*peer).is_switch()) return std::nullopt;
+    if (!topology_.joins_switches(end)) return std::nullopt;
     const End link = std::min(end, *peer);
     if (const auto known = commands_.find(link); known != commands_.end()) return known->second;
 

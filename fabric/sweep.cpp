@@ -1,6 +1,7 @@
 #include "fabric/sweep.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/text.h"
 
@@ -98,6 +99,12 @@ const PortCounters* Sweep::find(End end) const {
 }
 
 bool Sweep::has_counters() const { return !std::ranges::all_of(ports, &PortCounters::empty); }
+
+Gaps Sweep::gaps() const {
+    Gaps all = topology->gaps;
+    std::ranges::move(gaps_in(*topology, ports), std::back_inserter(all));
+    return all;
+}
 
 bool Sweep::has_traffic_at_peer(const PortCounters& port) const {
     const std::optional<End> peer = topology->port(port.end).peer;

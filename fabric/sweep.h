@@ -56,6 +56,8 @@ struct Sweep {
     const PortCounters* find(End end) const;
 
     bool has_counters() const;
+    // Those of its discovery, and then those of its counters.
+    Gaps gaps() const;
 
     // Whether only the other end of its link was asked for the traffic, as in a recording.
     bool has_traffic_at_peer(const PortCounters& port) const;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "base/host_list.h"
 #include "base/text.h"
+#include "fabric/names.h"
 
 namespace rdmastat::fabric {
 namespace {
@@ -153,7 +153,7 @@ std::string folded_hosts_text(const Topology& topology, uint32_t node) {
     }
     sort_unique(hosts);
     std::vector<std::string> parts;
-    if (!hosts.empty()) parts = {plural(hosts.size(), "host"), host_list_text(hosts)};
+    if (!hosts.empty()) parts.push_back(hosts_text(hosts));
     if (unnamed > 0) parts.push_back(plural(unnamed, "unnamed adapter"));
     return join(parts, ", ");
 }

@@ -44,6 +44,15 @@ mad::Route Topology::route_to(End end) const {
     return node(*peer).route.then(peer->port);
 }
 
+bool Topology::joins_switches(End end) const {
+    const std::optional<End> peer = port(end).peer;
+    return peer && node(end).is_switch() && node(*peer).is_switch();
+}
+
+bool Topology::is_inside_chip(End end) const {
+    return node(end).is_aggregation_node() || node(port(end).peer.value_or(end)).is_aggregation_node();
+}
+
 std::vector<uint32_t> Topology::switches() const {
     std::vector<uint32_t> indexes;
     for (uint32_t index = 0; index < nodes.size(); ++index) {

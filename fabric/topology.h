@@ -114,6 +114,9 @@ struct Topology {
     std::optional<mad::LinkMode> mode_of(End end) const;
     std::optional<double> gbps_of(End end) const { return mode_of(end).value_or(mad::LinkMode{}).gbps(); }
     mad::Route route_to(End end) const;
+    bool joins_switches(End end) const;
+    // The link between a switch and its aggregation node is inside one chip, and has no cable.
+    bool is_inside_chip(End end) const;
 
     std::vector<uint32_t> switches() const;
 

@@ -69,9 +69,8 @@ ProductLabel label_in(const Reply& reply) {
 ChipTemperature temperature_in(const Reply& reply) {
     const VendorFields fields(reply);
     const auto celsius = [&](size_t bit, double least) -> std::optional<double> {
-        constexpr double kHottest = 150;
         const double value = fields.signed_at(bit) / 8;
-        return value > least && value <= kHottest ? std::optional(value) : std::nullopt;
+        return value > least && value <= kHottestChip ? std::optional(value) : std::nullopt;
     };
     // A chip that runs is never frozen, and no maker warns of 50 °C.
     const std::optional<double> now = celsius(48, 0);

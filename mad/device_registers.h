@@ -59,7 +59,8 @@ ProductLabel label_in(const Reply& reply);
 // Of the chip, which is sensor 0.
 inline constexpr Register kTemperatureRegister{"MTMP", 0x900a};
 
-// In °C.
+// In °C. A higher reading cannot be true.
+inline constexpr double kHottestChip = 150;
 struct ChipTemperature {
     std::optional<double> now;
     std::optional<double> highest;

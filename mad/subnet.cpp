@@ -131,7 +131,7 @@ bool PortInfo::is_training() const {
 }
 
 bool PortInfo::has_no_signal() const {
-    return !is_linked() && physical_state_name().value_or("LinkUp") != "LinkUp";
+    return !is_linked() && physical_state_name() && physical_state != kPhysicalLinkUp;
 }
 
 std::optional<std::string_view> PortInfo::physical_state_name() const {

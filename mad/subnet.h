@@ -22,6 +22,7 @@ inline constexpr uint32_t kMellanox = 0x2c9;
 
 inline constexpr uint16_t kHighestUnicastLid = 0xbfff;
 inline constexpr uint8_t kHighestPort = 254;
+inline constexpr uint8_t kHighestLmc = 7;
 
 enum class NodeType : uint8_t { kHost = 1, kSwitch, kRouter };
 enum class PortState : uint8_t { kDown = 1, kInit, kArmed, kActive };

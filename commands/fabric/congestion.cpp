@@ -34,6 +34,7 @@ struct CongestionSpell {
 };
 
 void print_spell(Context& context, const CongestionSpell& spell) {
+    for (const fabric::Gap& gap : spell.sweep.gaps()) context.report(spell.sweep.topology->text_of(gap));
     report_unjudged(context, *spell.sweep.topology, spell.congestion.gaps);
     const double seconds = spell.when.seconds();
     const output::Format& format = context.format();
@@ -95,12 +96,11 @@ void show_roots(Context& context, const Arguments& arguments) {
         now = session.live().sweep_again(*before, plan, {}, find_all);
     }
     if (session.file()) now.survey = session.file()->sweep.survey;
-    const double seconds = fabric::Baseline(*before, now).seconds_between(before->uptime, now.uptime);
+    const double seconds = fabric::Baseline(*before, now).seconds();
     if (seconds <= 0) throw Error("the two samples are of the same time, so they show no waiting");
 
     const fabric::Congestion congestion = find_congestion(*before, now);
-    session.report(now.topology->gaps);
-    session.report(gaps_in(*now.topology, now.ports));
+    session.report(now.gaps());
     report_unjudged(context, *now.topology, congestion.gaps);
     if (congestion.judged_ports == 0) throw Error("no port with an active link shows its waiting");
     if (context.format().json)

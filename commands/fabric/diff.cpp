@@ -47,12 +47,8 @@ void diff_fabrics(Context& context, const Arguments& arguments) {
             join(differences.not_compared, ", ", [](fabric::Aspect aspect) { return name_of(aspect); }));
     // What seems to have come or gone may only have been out of sight.
     for (const fabric::SavedFabric* dump : {&before, &after}) {
-        const fabric::Topology& topology = *dump->sweep.topology;
-        fabric::Gaps gaps = topology.gaps;
-        std::ranges::move(gaps_in(topology, dump->sweep.ports), std::back_inserter(gaps));
-        for (const fabric::Gap& gap : gaps)
-            context.report(
-                cat(dump->name, " is not whole: ", topology.place_of(gap.where).text(), ": ", gap.message));
+        for (const fabric::Gap& gap : dump->sweep.gaps())
+            context.report(cat(dump->name, " is not whole: ", dump->topology().text_of(gap)));
     }
 }
 

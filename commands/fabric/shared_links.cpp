@@ -85,10 +85,8 @@ void show_paths(Context& context, const Arguments& arguments) {
     std::vector<LinkLoad> loads;
     for (const auto& [end, routes] : shared.routes) loads.push_back(load_of(now, baseline, end));
     std::ranges::stable_sort(loads, std::greater{}, [&](const LinkLoad& load) {
-        const bool joins_switches =
-            now.topology->node(now.topology->port(load.end).peer.value_or(load.end)).is_switch();
-        return std::tuple(load.has_errors, is_faulty(load), joins_switches, shared.routes.at(load.end),
-                          load.utilisation);
+        return std::tuple(load.has_errors, is_faulty(load), now.topology->joins_switches(load.end),
+                          shared.routes.at(load.end), load.utilisation);
     });
     if (context.format().json)
         return context.print_json(loads, [&](const LinkLoad& load) {

@@ -156,9 +156,7 @@ void watch_recording(Context& context, const Arguments& arguments) {
         if (sample == nullptr) break;
         const fabric::Sweep& now = sample->fabric.sweep;
         rounds.print(*sample->before, now);
-        for (const fabric::Gaps& gaps : {now.topology->gaps, gaps_in(*now.topology, now.ports)}) {
-            for (const fabric::Gap& gap : gaps) context.report(now.topology->text_of(gap));
-        }
+        for (const fabric::Gap& gap : now.gaps()) context.report(now.topology->text_of(gap));
         rounds.say_new_problems();
     }
     rounds.say_new_problems();
@@ -173,8 +171,7 @@ void watch_fabric(Context& context, const Arguments& arguments) {
     Rounds rounds(context, arguments, session.topology(), session.serial_finder());
     const auto say_new_problems = [&](const fabric::Sweep& sweep) {
         if (sweep.topology->links().empty()) context.report("the local port has no link");
-        session.report(sweep.topology->gaps);
-        session.report(gaps_in(*sweep.topology, sweep.ports));
+        session.report(sweep.gaps());
         rounds.say_new_problems();
     };
     say_new_problems(before);

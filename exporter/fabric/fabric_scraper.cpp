@@ -245,8 +245,7 @@ void FabricScraper::watch_managers() {
 void FabricScraper::learn_from_sweep() {
     const fabric::Topology& topology = evidence_.topology();
     const std::vector<fabric::PortCounters>& ports = evidence_.sweep.ports;
-    fabric::Gaps gaps = topology.gaps;
-    std::ranges::move(gaps_in(topology, ports), std::back_inserter(gaps));
+    const fabric::Gaps gaps = evidence_.sweep.gaps();
     const std::optional<fabric::LocalFault>& fault = evidence_.local_fault;
     note(fault          ? fault->message
          : gaps.empty() ? ""

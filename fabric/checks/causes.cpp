@@ -58,8 +58,9 @@ public:
         }
         if (hosts.adapters.size() > 1) {
             mark(hosts,
-                 cat(plural(hosts.adapters.size(), "adapter"), " of ", hosts_text(reference_, hosts.adapters),
-                     hosts.is_mute ? " do not answer" : " are gone"),
+                 cat(plural(hosts.adapters.size(), "adapter"), " of ",
+                     hosts_text(hosts_of(reference_, hosts.adapters)),
+                     hosts.is_mute ? ", do not answer" : ", are gone"),
                  "See whether they are switched off or rebooting, and check their cables.", causes);
         }
         return first;
@@ -126,8 +127,8 @@ private:
         if (hosts.empty())
             return cat(subject, ": ", plural(part.entrances.size(), "link"),
                        part.entrances.size() == 1 ? " leads" : " lead", " nowhere");
-        const std::string list = hosts_text(reference_, hosts);
-        return cat(subject, ": ", list, list.starts_with("1 ") ? " is" : " are",
+        const std::vector<std::string> list = hosts_of(reference_, hosts);
+        return cat(subject, ": ", hosts_text(list), list.size() == 1 ? ", is" : ", are",
                    part.is_mute ? " out of sight" : " cut off");
     }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "fabric/checks/evidence.h"
@@ -34,6 +35,9 @@ Findings run_checks(const CheckSet& chosen, const Evidence& evidence);
 
 // The check `change` by itself.
 Findings judge_changes(const Topology& then, Management management_then, const Evidence& evidence);
+
+// The warnings of `link-width` and `link-speed`, by the end that Topology::links() gives.
+std::map<FabricPort::Key, Findings> slow_links_in(const Sweep& sweep);
 
 // For one who remembers lost links without an earlier topology.
 Finding lost_link_at(Place place);

@@ -120,4 +120,16 @@ void check_link_speeds(const Evidence& evidence, Report& report) {
     check_mode(evidence, &mad::LinkMode::speed, report);
 }
 
+std::map<FabricPort::Key, Findings> slow_links_in(const Sweep& sweep) {
+    Evidence evidence;
+    evidence.sweep.topology = sweep.topology;
+    std::map<FabricPort::Key, Findings> links;
+    for (Finding& finding : run_checks({CheckId::kLinkWidth, CheckId::kLinkSpeed}, evidence)) {
+        if (finding.reason != Reason::kSlowLink) continue;
+        Findings& own = links[finding.place.node->key()];
+        own.push_back(std::move(finding));
+    }
+    return links;
+}
+
 }  // namespace rdmastat::fabric

@@ -23,7 +23,7 @@ public:
             const End peer = now.port(link).peer.value_or(link);
             for (const End side : {link, peer}) {
                 links_.emplace(now.fabric_port(side).key(), link);
-                if (!now.node(link).is_switch() || !now.node(peer).is_switch()) continue;
+                if (!now.joins_switches(link)) continue;
                 trunks_[key_of(now, side.node)].push_back(link);
                 switches_.insert(side.node);
             }

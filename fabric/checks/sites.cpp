@@ -107,8 +107,7 @@ std::unique_ptr<known::Sites> sites_of(const Evidence& evidence, const CheckSet&
     sites->checks = checks;
     sites->is_complete = focus == nullptr && !evidence.local_fault;
     if (evidence.before && evidence.before->has_counters())
-        sites->seconds = Baseline(*evidence.before, evidence.sweep)
-                             .seconds_between(evidence.before->uptime, evidence.sweep.uptime);
+        sites->seconds = Baseline(*evidence.before, evidence.sweep).seconds();
     return sites;
 }
 

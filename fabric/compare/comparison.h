@@ -15,13 +15,13 @@ public:
     explicit NodeIndex(const Topology& topology);
 
     std::optional<uint32_t> find(const Node& node) const;
-    // By the whole description, or else as its first word.
-    std::optional<uint32_t> find_described(const std::string& description) const;
 
     // The port of that number on the same node.
     std::optional<End> find(const Topology& other, End end) const;
 
 private:
+    // By the whole description, or else as its first word.
+    std::optional<uint32_t> find_described(const std::string& description) const;
     std::optional<uint32_t> owner_of(Guid port_guid) const;
     std::optional<uint32_t> find_by_ports(const Node& node) const;
 
@@ -49,6 +49,8 @@ public:
     double seconds_between(Nanoseconds then, Nanoseconds now) const {
         return in_seconds(now + clock_shift_ - then);
     }
+
+    double seconds() const { return seconds_between(before_.uptime, after_.uptime); }
 
     bool was_linked(End end) const;
 

@@ -96,7 +96,7 @@ public:
         }
         if (held.empty()) return std::move(found_);
         tiers_ = tiers_of(topology_);
-        find_defects();
+        defects_ = slow_links_in(sweep_);
         for (const End end : held) follow(end);
 
         spread_senders(held);
@@ -138,8 +138,7 @@ private:
             if (load.waiting && load.used) load.waiting = std::min(*load.waiting, 1 - *load.used);
             if (load.is_known()) {
                 ++found_.judged_ports;
-            } else if (!topology_.node(end).is_aggregation_node() &&
-                       !topology_.node(peer_of(end).value_or(end)).is_aggregation_node()) {
+            } else if (!topology_.is_inside_chip(end)) {
                 found_.gaps.push_back({end, why_unknown(baseline, end, load)});
             }
         }
@@ -157,23 +156,15 @@ private:
                                                 : "a sample lacks the counters";
     }
 
-    void find_defects() {
-        Evidence evidence;
-        evidence.sweep.topology = sweep_.topology;
-        for (const Finding& finding : run_checks({CheckId::kLinkWidth, CheckId::kLinkSpeed}, evidence)) {
-            if (finding.severity != Severity::kWarning) continue;
-            for (const std::optional<FabricPort>* side : {&finding.place.node, &finding.place.peer}) {
-                if (*side) defects_.emplace((*side)->key(), finding.message);
-            }
-        }
-    }
-
     std::optional<End> peer_of(End end) const { return topology_.port(end).peer; }
     double gbps_of(End end) const {
         return topology_.mode_of(end).value_or(mad::LinkMode{}).data_gbps().value_or(0);
     }
     bool leads_to_host(End end) const { return peer_of(end) && !topology_.node(*peer_of(end)).is_switch(); }
-    bool is_degraded(End end) const { return defects_.contains(topology_.fabric_port(end).key()); }
+    FabricPort::Key link_of(End end) const {
+        return topology_.fabric_port(std::min(end, peer_of(end).value_or(end))).key();
+    }
+    bool is_degraded(End end) const { return defects_.contains(link_of(end)); }
 
     // No packet goes back the way it came, nor up again once it has come down.
     bool can_turn(End in, End out) const {
@@ -305,8 +296,7 @@ private:
     WaitingTree tree_of(RootKind kind, const Ends& ends) {
         const End port = *std::ranges::max_element(ends, {}, [&](End end) { return loads_.at(end).waiting; });
         WaitingTree tree{{kind, port, loads_.at(port).used, loads_.at(port).waiting.value_or(0)}, {}};
-        if (kind == RootKind::kDegradedLink)
-            tree.root.defect = defects_.at(topology_.fabric_port(port).key());
+        if (kind == RootKind::kDegradedLink) tree.root.defect = defects_.at(link_of(port)).front().message;
         for (const End end : ends) tree.senders.add(senders_at_[end]);
         for (const size_t sender : tree.senders.members()) {
             ++tree.root.sender_count;
@@ -339,7 +329,7 @@ private:
     Congestion found_;
     std::map<End, Load> loads_;  // Of the active ports.
     std::vector<unsigned> tiers_;
-    std::map<FabricPort::Key, std::string> defects_;
+    std::map<FabricPort::Key, Findings> defects_;
     std::map<End, Ends> onward_;  // What a port waits for,
     std::map<End, Ends> behind_;  // and the reverse.
     std::set<End> roots_;

@@ -9,10 +9,7 @@ namespace rdmastat::fabric {
 std::vector<End> ends_of_cables(const Topology& topology, std::vector<End> ports) {
     const auto peer_of = [&](End end) { return topology.port(end).peer.value_or(end); };
     for (size_t i = ports.size(); i-- > 0;) ports.push_back(peer_of(ports[i]));
-    std::erase_if(ports, [&](End end) {
-        return end.port == 0 || topology.node(end).is_aggregation_node() ||
-               topology.node(peer_of(end)).is_aggregation_node();
-    });
+    std::erase_if(ports, [&](End end) { return end.port == 0 || topology.is_inside_chip(end); });
     std::ranges::sort(ports);
     ports.erase(std::unique(ports.begin(), ports.end()), ports.end());
     return ports;

@@ -65,7 +65,7 @@ struct Survey {
     bool has_any(unsigned of_topics) const { return (given_topics() & of_topics) != 0; }
 
     // All of those topics that was skipped, in one sentence. Absent if nothing was.
-    std::optional<std::string> skipped_text(const Topology& topology, unsigned of_topics = ~0U) const;
+    std::optional<std::string> skipped_text(const Topology& topology, unsigned of_topics) const;
 };
 
 // "the fans of leaf7, since the firmware does not offer that".

@@ -54,10 +54,9 @@ history::Cabling FabricLog::cabling_of(const Sweep& sweep, End end) {
 size_t FabricLog::take_switches(const Topology& topology) {
     size_t links = 0;
     for (const End end : topology.links()) {
-        const std::optional<End> peer = topology.port(end).peer;
-        if (!peer || !topology.node(end).is_switch() || !topology.node(*peer).is_switch()) continue;
+        if (!topology.joins_switches(end)) continue;
         const uint32_t near = switch_of(topology.fabric_port(end));
-        const uint32_t far = switch_of(topology.fabric_port(*peer));
+        const uint32_t far = switch_of(topology.fabric_port(*topology.port(end).peer));
         ++links;
         if (std::ranges::count(summary_.neighbours[near], far) > 0) continue;
         summary_.neighbours[near].push_back(far);
@@ -249,14 +248,7 @@ void FabricLog::note_losses(const Sweep& before, const Sweep& now) {
 void FabricLog::judge_states(const Sweep* before, const Sweep& now) {
     const Topology& topology = *now.topology;
     for (Link& link : links_) link.findings.clear(), link.end.reset();
-    Evidence evidence;
-    evidence.sweep.topology = now.topology;
-    std::map<FabricPort::Key, Findings> poor;
-    for (Finding& finding : run_checks({CheckId::kLinkWidth, CheckId::kLinkSpeed}, evidence)) {
-        if (finding.severity == Severity::kWarning &&
-            (finding.check == CheckId::kLinkWidth || finding.check == CheckId::kLinkSpeed))
-            poor[finding.place.node->key()].push_back(std::move(finding));
-    }
+    std::map<FabricPort::Key, Findings> poor = slow_links_in(now);
     for (const End end : topology.links()) {
         if (!topology.port(end).peer) continue;
         const FabricPort::Key key = topology.fabric_port(end).key();
@@ -368,7 +360,7 @@ void FabricLog::end_recording() {
     advise_taking_out();
     for (const End end : latest_->links()) {
         const std::optional<End> peer = latest_->port(end).peer;
-        if (!peer || !latest_->node(end).is_switch() || !latest_->node(*peer).is_switch()) continue;
+        if (!latest_->joins_switches(end)) continue;
         FabricPort near = latest_->fabric_port(end);
         if (const auto link = by_end_.find(near.key()); link == by_end_.end() || link->second->events.empty())
             summary_.quiet_links.push_back(

@@ -225,14 +225,13 @@ Json port_details(const mad::PortInfo& info) {
 }
 
 void add_port_details(mad::PortInfo& info, const JsonInput& details) {
-    constexpr uint8_t kHighestLmc = 7;
     const std::vector<JsonInput> items = details.items();
     size_t next = 0;
     for_each_detail(info, [&]<class Number>(Number& value) {
         if (next < items.size())
             value = static_cast<Number>(items[next++].whole(std::numeric_limits<Number>::max()));
     });
-    if (info.lmc > kHighestLmc ||
+    if (info.lmc > mad::kHighestLmc ||
         (info.enabled_speeds | info.supported_speeds) >> static_cast<int>(mad::Speed::kXdr) > 1)
         details.reject("has an LMC or a speed that no port can have");
 }

@@ -93,9 +93,7 @@ void read_counter_sections(Database& database, fabric::Sweep& sweep) {
     // The link to an aggregation node is inside a chip, so nothing is amiss if it has no row.
     const fabric::Topology& topology = database.topology;
     for (const End end : topology.linked_ports()) {
-        if (topology.node(end).is_aggregation_node() ||
-            topology.node(topology.port(end).peer.value_or(end)).is_aggregation_node())
-            ports.try_emplace(end, end);
+        if (topology.is_inside_chip(end)) ports.try_emplace(end, end);
     }
     for (auto& [end, port] : ports) sweep.ports.emplace_back(std::move(port)).uptime = sweep.uptime;
     for (const mad::CounterField* field : sweep.given_fields()) sweep.groups |= field->group;

@@ -97,10 +97,9 @@ private:
     void read_temperatures(Section& rows) {
         const Column column = rows.find("CurrentTemperature");
         for_each_device(rows, [&](uint32_t node) {
-            constexpr double kHottest = 150;
             // A chip without a sensor says 0.
             const double celsius = celsius_in(rows, column).value_or(0);
-            if (celsius < 0 || celsius > kHottest) rows.reject(column, "cannot be true");
+            if (celsius < 0 || celsius > mad::kHottestChip) rows.reject(column, "cannot be true");
             if (celsius > 0) hardware_of(node).temperature.now = celsius;
         });
     }

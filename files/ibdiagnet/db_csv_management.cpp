@@ -80,8 +80,7 @@ void read_partition_keys(Database& database, Section& rows, fabric::Tables& tabl
     tables.partitions.emplace();
     for (const End end : topology.linked_ports()) {
         const fabric::Port& port = topology.port(end);
-        if (!port.peer || !port.info || open_switches.contains(end.node) ||
-            (topology.node(end).is_switch() && topology.node(*port.peer).is_switch()))
+        if (!port.peer || !port.info || open_switches.contains(end.node) || topology.joins_switches(end))
             continue;
         if (!tables.partitions->insert(all.extract(end)).inserted && !open_switches.contains(port.peer->node))
             tables.partition_gaps.push_back({end, "the file lacks its P_Key table"});

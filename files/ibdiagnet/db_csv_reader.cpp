@@ -60,10 +60,9 @@ private:
     }
 
     void add_address(mad::PortInfo& info) const {
-        constexpr uint8_t kHighestLmc = 7;
         info.lid = code<uint16_t>(lid_);
         info.lmc = code(lmc_);
-        if (info.lmc > kHighestLmc) rows_.reject(lmc_, "is more than 7");
+        if (info.lmc > mad::kHighestLmc) rows_.reject(lmc_, "is more than 7");
         info.manager_lid = code<uint16_t>(manager_lid_);
         info.guid_capacity = code(guid_capacity_);
         info.set_capabilities(code<uint32_t>(capabilities_), code<uint16_t>(second_capabilities_));
@@ -270,10 +269,6 @@ End Database::end_in(const Section& rows, Column guid, Column port) const {
 bool is_db_csv(std::string_view text) { return has_section(text, {"NODES", "RUN_INFO", "PORTS", "SM_INFO"}); }
 
 fabric::SavedFabric parse_db_csv(std::string_view text, const std::string& name) {
-    if (text.size() > kMostFileBytes)
-        throw Error(cat(name, " is larger than the limit of ", kMostFileBytes >> 20, " MiB"));
-    if (!is_db_csv(text) && text.find('\0') != std::string_view::npos)
-        throw Error(cat(name, ": ", kHoldsNulBytes));
     Database database{
         sections_in(text, name,
                     {"RUN_INFO", "NODES", "PORTS", "SWITCHES", "PORT_HIERARCHY_INFO", "AR_INFO", "LINKS",

@@ -105,8 +105,7 @@ public:
         std::optional<fabric::Baseline> baseline;
         if (before != nullptr && sweep_.has_counters()) baseline.emplace(*before, sweep_);
         text_ = cat(kOwnDbCsvHead, kDbCsvOpening, '\n');
-        add_run_info(baseline ? std::optional(baseline->seconds_between(before->uptime, sweep_.uptime))
-                              : std::nullopt);
+        add_run_info(baseline ? std::optional(baseline->seconds()) : std::nullopt);
         add_nodes();
         add_ports();
         add_switches(switches);

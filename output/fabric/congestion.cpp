@@ -49,9 +49,10 @@ std::string root_text(const Topology& topology, const CongestionRoot& root, cons
     for (const End end : root.senders) adapters.push_back(end.node);
     if (!adapters.empty()) {
         const auto name = [&](End end) { return topology.name_of(end); };
-        text += paragraph("Held back: " + (details ? join(root.senders, ", ", name)
-                                                   : cat(trim(fabric::hosts_text(topology, adapters), ","))),
-                          "  ");
+        text +=
+            paragraph("Held back: " + (details ? join(root.senders, ", ", name)
+                                               : fabric::hosts_text(fabric::hosts_of(topology, adapters))),
+                      "  ");
     }
     text += paragraph(finding.advice, "  ");
     if (finding.take_out) append(text, "  ", kTakeOutAdvice, ' ', *finding.take_out, '\n');

@@ -125,7 +125,7 @@ std::string table_of_nodes(const fabric::Sweep& sweep, const std::vector<uint32_
     return table.take_all();
 }
 
-// Switches first, as the nodes are. A model has a row for each version, the usual one first.
+// Switches first, as the nodes are. A model has a row for each version, the most common first.
 std::string table_of_models(const fabric::Sweep& sweep, const std::vector<uint32_t>& nodes) {
     using Model = std::tuple<bool, std::string, std::string>;
     struct Group {

@@ -29,9 +29,6 @@ std::string counter_table(const fabric::Sweep& sweep) {
 
 std::string node_table(const fabric::Sweep& sweep) {
     const fabric::Topology& topology = *sweep.topology;
-    const auto cell = [](const std::optional<std::string>& text) {
-        return text.value_or(std::string(kAbsent));
-    };
     Table table({{"NODE"},
                  {"TYPE"},
                  {"GUID"},
@@ -48,11 +45,11 @@ std::string node_table(const fabric::Sweep& sweep) {
         const mad::GeneralInfo general = hardware != nullptr ? hardware->general : mad::GeneralInfo{};
         const std::string lids =
             join(topology.addressed_ports(index), ",", std::bind_front(lid_text, std::cref(topology)));
-        table.add({node.name(), cat(name_of(node.info.type)), cell(mad::known_guid_text(node.info.guid)),
-                   cell(mad::known_guid_text(node.info.system_guid)), lids.empty() ? cat(kAbsent) : lids,
+        table.add({node.name(), cat(name_of(node.info.type)), or_absent(mad::known_guid_text(node.info.guid)),
+                   or_absent(mad::known_guid_text(node.info.system_guid)), lids.empty() ? cat(kAbsent) : lids,
                    cat(node.info.ports),
                    node.info.device != 0 || general.device != 0 ? model_of(node, hardware) : cat(kAbsent),
-                   cell(general.psid), cell(general.firmware),
+                   or_absent(general.psid), or_absent(general.firmware),
                    general.uptime ? cat(*general.uptime) : cat(kAbsent)});
     }
     return table.take_all();

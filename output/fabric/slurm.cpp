@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/host_list.h"
 #include "base/text.h"
-#include "fabric/read/switch_tree.h"
+#include "fabric/switch_tree.h"
 
 namespace rdmastat::output {
 namespace {

@@ -22,9 +22,9 @@ std::string mode_text(const fabric::Topology& topology, fabric::End end);
 std::string lid_text(const fabric::Topology& topology, fabric::End end);
 
 Json node_json(const fabric::Topology& topology, uint32_t index,
-               const std::optional<fabric::AliasGuids>& aliases = std::nullopt);
+               const std::optional<fabric::AliasGuids>& aliases);
 std::string nodes_text(const fabric::Topology& topology, const std::vector<uint32_t>& nodes,
-                       const std::optional<fabric::AliasGuids>& aliases = std::nullopt);
+                       const std::optional<fabric::AliasGuids>& aliases);
 
 Json link_json(const fabric::Topology& topology, fabric::End end);
 Json down_link_json(const fabric::Sweep& past, fabric::End end);

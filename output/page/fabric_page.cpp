@@ -29,16 +29,6 @@ std::optional<std::string> printable_if_any(const std::optional<std::string>& te
     return text ? std::optional(printable(*text)) : std::nullopt;
 }
 
-// Absent unless it is exact: a counter that is stuck or was reset would pass for an idle link.
-std::optional<double> known_load(const std::optional<Difference>& difference, std::optional<double> gbps) {
-    const auto is_exact = [&](Role role) {
-        const std::optional<Amount> amount = total_of(*difference, role);
-        return amount && amount->is_exact();
-    };
-    return difference && is_exact(Role::kTxBytes) && is_exact(Role::kRxBytes) ? utilisation(*difference, gbps)
-                                                                              : std::nullopt;
-}
-
 class PageData {
 public:
     explicit PageData(const PageFacts& facts)
@@ -112,9 +102,7 @@ private:
             .set("not_run", not_run)
             .set("not_asked", not_asked)
             .set("has_counters", are_counters_judged() && !sweep_.ports.empty());
-        if (baseline_ && facts_.evidence.before)
-            json.set("interval", duration_text(baseline_->seconds_between(facts_.evidence.before->uptime,
-                                                                          sweep_.uptime)));
+        if (baseline_) json.set("interval", duration_text(baseline_->seconds()));
         return json;
     }
 
@@ -171,9 +159,7 @@ private:
     }
 
     void add_movement(Json& json, const fabric::LinkLoad& moved) const {
-        const std::optional<double> gbps = topology_.gbps_of(moved.end);
-        if (const auto load = std::max(known_load(moved.here, gbps), known_load(moved.at_peer, gbps)))
-            json.set("percent", to_real(fixed(*load * 100, 1)));
+        if (moved.busier_end) json.set("percent", to_real(fixed(moved.utilisation * 100, 1)));
         double errors = 0;
         bool is_exact = true;
         for (const std::optional<Difference>* side : {&moved.here, &moved.at_peer}) {

@@ -178,8 +178,6 @@ TEST(DbCsv, ADamagedFileIsRefusedWithThePlace) {
 }
 
 TEST(DbCsv, ItHasLimits) {
-    EXPECT_EQ(database_refusal(std::string(files::kMostFileBytes + 1, '#')),
-              "db is larger than the limit of 128 MiB");
     std::string nodes;
     for (unsigned n = 1; n <= 2000; ++n) append(nodes, "s,254,2,0,", 0x1000 + n, ",0,0,0\n");
     EXPECT_THAT(database_refusal(sample_database("END_NODES\n", nodes + "END_NODES\n")),

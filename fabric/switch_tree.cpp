@@ -1,4 +1,4 @@
-#include "fabric/read/switch_tree.h"
+#include "fabric/switch_tree.h"
 
 #include <algorithm>
 #include <map>
