@@ -185,7 +185,7 @@ TEST_F(FabricCongestion, AFabricOfSlowReceiversIsShownInPart) {
         loads[cat('h', host, "/1")] = loads[cat("leaf2/", host)] = {0.5, 0.5};
     }
     EXPECT_THAT(run("fabric congestion").out, testing::EndsWith("\nAnd 60 more; -d lists them all.\n"));
-    roots();
+    last = run("-j fabric congestion");
     EXPECT_EQ(pick(last.out, "/roots/69/sender_count"), "69");
     EXPECT_EQ(pick(last.out, "/roots/69/senders"), "absent");
     EXPECT_NE(pick(last.out, "/roots/63/senders/68"), "absent");
