@@ -63,8 +63,9 @@ void show_roots_of_period(Context& context, const Arguments& arguments) {
                 lost_gbps += root.lost_gbps;
             }
         }
-        const bool goes_on =
-            spell && spell->roots == roots && spell->congestion.gaps.size() == congestion.gaps.size();
+        const bool goes_on = spell && spell->roots == roots &&
+                             spell->congestion.gaps.size() == congestion.gaps.size() &&
+                             spell->sweep.topology->gaps.size() == now.topology->gaps.size();
         if (spell && !goes_on) print_spell(context, *spell);
         const Period when{goes_on ? spell->when.from : sample->before->origin.time, sample->time()};
         if (!goes_on || lost_gbps > spell->lost_gbps)

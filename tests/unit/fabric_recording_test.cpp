@@ -307,6 +307,17 @@ TEST_F(FabricRecording, APortThatDidNotAnswerMayHideARoot) {
     EXPECT_EQ(result.status, 1);
 }
 
+TEST_F(FabricRecording, APeriodTellsWhatDiscoveryMissedBesideItsCongestion) {
+    made.run(11);
+    EXPECT_EQ(ask("fabric congestion", "from 02:10").status, 0);
+    const fabric::End port = made.end("leaf1", 3);
+    made.new_topology().gaps.push_back({port, "NodeInfo gets no answer"});
+    made.run(2);
+    const Result result = ask("fabric congestion", "from 02:10");
+    EXPECT_THAT(result.err, HasSubstr("NodeInfo gets no answer"));
+    EXPECT_EQ(result.status, 1);
+}
+
 TEST_F(FabricRecording, AKnownDeadLinkHasItsFlapAtTheOtherEnd) {
     made.run(2);
     made.unplug(made.end("gpu2", 1));
