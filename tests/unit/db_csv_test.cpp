@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "files/fabric/fabric_file.h"
 #include "files/ibdiagnet/db_csv_file.h"
-#include "files/limits.h"
 #include "tests/support/program.h"
 
 namespace rdmastat::test {
