@@ -286,7 +286,6 @@ void LogParser::add(Complaint complaint) {
     const auto [entry, is_new] = complaints_.try_emplace(std::move(key), complaint);
     Complaint& known = entry->second;
     if (!is_new) {
-        ++known.count;
         if (when) known.when = known.when->with(*when);
         if (known.file == complaint.file) known.order = std::min(known.order, complaint.order);
     }

@@ -42,7 +42,6 @@ struct Complaint {
     std::optional<Period> when = std::nullopt;
     size_t file = 0;
     uint64_t order = 0;  // Of the first, in its file.
-    uint64_t count = 1;
 };
 
 struct JobLog {
