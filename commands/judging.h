@@ -54,6 +54,7 @@ public:
     Grading(Context& context, const Arguments& arguments);
 
     bool needs_sites() const { return has_list_ || path_to_write_; }
+    bool is_empty() const { return !needs_sites() && severities_.empty(); }
 
     // Once, after the last finding has been made. Without known faults there need be no sites.
     void apply(const known::Sites* sites, const CounterRules& rules, Findings& findings) const;

@@ -24,8 +24,12 @@ Limit parse_line(std::string_view line) {
     return parse_threshold(bare(line.substr(0, separator)), trim(line.substr(separator), " \t=:,;\"'"));
 }
 
-}  // namespace
+struct ThresholdFile {
+    Limits limits;
+    bool is_blank;  // It has not even a comment, as after a copy that failed.
+};
 
+// Reads the Name=value lines of ibqueryerrors.
 ThresholdFile load_thresholds(const std::string& path) {
     Limits limits;
     bool is_blank = true;
@@ -42,6 +46,8 @@ ThresholdFile load_thresholds(const std::string& path) {
     });
     return {std::move(limits), is_blank};
 }
+
+}  // namespace
 
 // The last limit on a counter holds, so the command line overrides the files.
 CounterRules load_counter_rules(const cli::Arguments& arguments,

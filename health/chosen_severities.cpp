@@ -26,7 +26,8 @@ CheckId parse_finding_name(std::string_view typed) {
 bool is_always_a_note(CheckId check) {
     constexpr CheckId kNotes[] = {CheckId::kCableChanged, CheckId::kCableUnread, CheckId::kNotRun,
                                   CheckId::kOtherNetns,   CheckId::kPastErrors,  CheckId::kPastFlaps,
-                                  CheckId::kRetries,      CheckId::kSlowRail,    CheckId::kKnown};
+                                  CheckId::kRetries,      CheckId::kSlowRail,    CheckId::kKnown,
+                                  CheckId::kClock,        CheckId::kLeftJob,     CheckId::kSlowJob};
     return std::ranges::count(kNotes, check) > 0;
 }
 

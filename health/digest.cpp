@@ -54,11 +54,8 @@ std::optional<std::tuple<Severity, bool, bool, double>> weight_of_rate(const Fin
     const CheckId check = finding->check;
     if (check != CheckId::kCableBer && check != CheckId::kCableOutlier && check != CheckId::kBer)
         return std::nullopt;
-    const auto real = [](const std::optional<Quantity>& quantity) {
-        return std::visit([](auto number) { return static_cast<double>(number); }, quantity.value_or(1.0));
-    };
     return {{finding->severity, check == CheckId::kCableBer, check == CheckId::kBer,
-             real(finding->value) / real(finding->limit)}};
+             real_of(finding->value.value_or(1.0)) / real_of(finding->limit.value_or(1.0))}};
 }
 
 // A host stands for its adapters.

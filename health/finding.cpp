@@ -24,6 +24,10 @@ int exit_status_of(Severity severity) {
     return kStatuses.at(static_cast<size_t>(severity));
 }
 
+double real_of(const Quantity& quantity) {
+    return std::visit([](auto number) { return static_cast<double>(number); }, quantity);
+}
+
 std::string CableSerials::text() const {
     if (here && there && here != there)
         return cat("; serial ", *here, " here, ", *there, " at the other end");

@@ -28,6 +28,8 @@ int exit_status_of(Severity severity);
 
 using Quantity = std::variant<uint64_t, double>;
 
+double real_of(const Quantity& quantity);
+
 // What several findings follow from.
 struct Cause {
     std::string text;

@@ -48,7 +48,7 @@ FabricReplay::FabricReplay(Context& context, const Arguments& arguments, const f
     const double now = context.machine.clock().calendar_time();
     asked_ = cli::resolve_times(arguments.get(kFromTime), arguments.get(is_period ? kToTime : kAt), now);
     const std::span<const files::HostFiles> one(&recording, 1);
-    const auto end = [&] { return asked_.to ? *asked_.to : files::end_of_fabric(recording); };
+    const auto end = [&] { return asked_.to ? *asked_.to : files::last_time_of(recording); };
     // A recorder that has stopped must not pass for a fabric in which nothing happens.
     if (asked_.to ||
         files::should_be_recording(one, static_cast<double>(recording.recordings.back().start), now))

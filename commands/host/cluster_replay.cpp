@@ -5,6 +5,7 @@
 #include <ctime>
 
 #include "base/process/worker_pool.h"
+#include "base/quantile.h"
 
 namespace rdmastat::commands {
 namespace {
@@ -60,7 +61,7 @@ double ClusterReplay::span() const {
     for (const history::HostSummary& host : cluster.hosts) {
         if (host.covered) intervals.push_back(host.interval);
     }
-    const double least = std::max(request_.interval.value_or(0), history::quantile_of(intervals, 0.5));
+    const double least = std::max(request_.interval.value_or(0), median_of(intervals));
     return static_cast<double>(cluster.grid.slots_in(least)) * cluster.grid.step;
 }
 

@@ -43,7 +43,7 @@ Verdict verdict_on(const HostEvidence& evidence, const HealthRules& rules) {
 }
 
 void grade(history::Report& report, const Grading& grading, const HealthRules& rules) {
-    if (!grading.needs_sites()) return;
+    if (grading.is_empty()) return;
     history::grade(report, [&](const known::Sites& sites, Findings& findings) {
         grading.apply(&sites, rules.counters, findings);
     });

@@ -15,7 +15,7 @@ Verdict verdict_on(HostEvidence evidence, const HealthRules& rules, const host::
 // On saved snapshots, of which no machine can tell more.
 Verdict verdict_on(const HostEvidence& evidence, const HealthRules& rules);
 
-// Applies the list of known faults, if there is one.
+// Applies the chosen severities and the list of known faults.
 void grade(history::Report& report, const Grading& grading, const HealthRules& rules);
 
 }  // namespace rdmastat::commands

@@ -12,6 +12,7 @@
 #include "commands/page_file.h"
 #include "files/recording/fabric_summaries.h"
 #include "files/recording/fabrics_at.h"
+#include "files/recording/recording_choice.h"
 #include "model/job.h"
 #include "output/host/timeline.h"
 #include "output/page/incident_page.h"
@@ -65,6 +66,15 @@ std::vector<std::string> folders_of(const Arguments& arguments) {
                     last ? "; the last before it is of " + output::date_text(*last) : ""));
 }
 
+// The last hour of recordings that have ended has an end too. Or else a snapshot from months later would
+// stretch it.
+Period period_to_report(const cli::Times& times, const std::vector<files::HostFiles>& hosts, double now) {
+    Period period = period_of(times, hosts, now);
+    const double end = period.from + kUsualPeriod + files::kLongestRecording;
+    if (!times.from && !times.to && files::has_recorders(hosts) && end < now) period.to = end;
+    return period;
+}
+
 bool has_samples(const history::HostSummary& host) { return host.covered.has_value(); }
 
 // A pod or a container is on one host, and only their rhythm shows which others belong to its job.
@@ -107,7 +117,7 @@ void report_on_recordings(Context& context, const Arguments& arguments) {
     if (log && !job) times = log->times_for(hosts);
 
     files::Summaries summaries =
-        files::summaries_of(hosts, period_of(times, hosts, now), job, rules, now, workers);
+        files::summaries_of(hosts, period_to_report(times, hosts, now), job, rules, now, workers);
     if (std::ranges::none_of(summaries.hosts, has_samples)) {
         if (!log || job) throw_no_samples(summaries.hosts, job, has_period);
         summaries = log->without_samples(hosts, rules, workers);
@@ -148,10 +158,8 @@ constexpr auto kReportSlots = cli::joined_slots({{&kRecordings, Use::kRepeatable
                                                  {&kReportPage},
                                                  {&kHostList, Use::kRepeatable},
                                                  kLinksSlot,
-                                                 kExcludeSlot,
-                                                 {&kKnown, Use::kRepeatable},
-                                                 {&kWriteKnown}},
-                                                kExpectSlots, kCounterRuleSlots);
+                                                 kExcludeSlot},
+                                                kGradingSlots, kExpectSlots, kCounterRuleSlots);
 
 constexpr Command kReportCommands[] = {
     {{"report", kReportSlots, &kBlame, "Name the cause of a slow or failed job, from recordings or its log.",

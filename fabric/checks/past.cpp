@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/quantile.h"
 #include "base/text.h"
 
 namespace rdmastat::fabric {
@@ -39,8 +40,7 @@ public:
                     counts.push_back(port.values()[i]);
             }
         }
-        std::ranges::sort(counts);
-        return median->second = counts.size() > 1 ? counts[(counts.size() - 1) / 2] : 0;
+        return median->second = counts.size() > 1 ? median_of(std::move(counts)) : 0;
     }
 
 private:

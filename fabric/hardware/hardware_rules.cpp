@@ -1,8 +1,10 @@
 #include "fabric/hardware/hardware_rules.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "base/host_list.h"
+#include "base/quantile.h"
 #include "base/text.h"
 #include "fabric/compare/comparison.h"
 #include "health/usual_firmware.h"
@@ -118,8 +120,7 @@ private:
             if (hardware.general.uptime && topology_.nodes[node].is_switch())
                 of_switches.push_back(*hardware.general.uptime);
         }
-        std::ranges::sort(of_switches);
-        const uint32_t median = of_switches.empty() ? 0 : of_switches[of_switches.size() / 2];
+        const uint32_t median = median_of(std::move(of_switches), std::greater{});
         std::optional<Baseline> baseline;
         // Most dumps do not say when they were made.
         if (before != nullptr && before->origin.time > 0) baseline.emplace(*before, sweep_);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "fabric/compare/comparison.h"
 #include "files/recording/fabric_format.h"
+#include "files/recording/recording_choice.h"
 
 namespace rdmastat::files {
 namespace {
@@ -99,15 +100,9 @@ std::optional<HostFiles> fabric_recording_at(const std::string& path) {
     return std::move(fabrics.front());
 }
 
-double end_of_fabric(const HostFiles& recording) {
-    const RecordingFile& file = recording.recordings.back();
-    return end_of_fabric_file(cat(recording.folder, '/', file.samples_name()))
-        .value_or(static_cast<double>(file.start));
-}
-
 fabric::SavedFabric last_sample_of(const HostFiles& recording) {
     // The last file may have no whole sample yet.
-    const double end = end_of_fabric(recording);
+    const double end = last_time_of(recording);
     FabricPlayback playback = play_fabric(recording, {end, end + 1});
     while (playback.next()) {
     }

@@ -12,9 +12,6 @@ inline constexpr double kEndOfTime = 1e11;
 // The one that is in that folder, or is that file. Throws if there are several.
 std::optional<HostFiles> fabric_recording_at(const std::string& path);
 
-// The time of its last sample, or else of its last file.
-double end_of_fabric(const HostFiles& recording);
-
 // Throws if there is none, or if a file is damaged after it.
 fabric::SavedFabric last_sample_of(const HostFiles& recording);
 

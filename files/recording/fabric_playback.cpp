@@ -21,8 +21,7 @@ namespace {
 using fabric::End;
 using fabric::PortCounters;
 
-// In milliseconds: the year 5138, and an uptime whose nanoseconds can still be added to another's.
-constexpr int64_t kLatestSampleTime = 100'000'000'000'000;
+// In milliseconds: an uptime whose nanoseconds can still be added to another's.
 constexpr int64_t kLongestUptime = 4'000'000'000'000;
 
 // Room for a switch with 255 optical cables, and for the numbers of all ports.

@@ -93,9 +93,9 @@ std::string FabricRecorder::shapes_line(const fabric::Sweep& sweep, const std::v
     if (changed.empty()) return "";
     Json list = Json::array();
     for (const auto& [fresh, numbers] : changed) {
-        const auto& known = *shapes_.try_emplace(fresh, Layout{busiest_first(fresh.fields)}).first;
+        const auto& known = *shapes_.try_emplace(fresh, busiest_first(fresh.fields)).first;
         std::vector<uint16_t> fields;
-        for (const size_t place : known.second.order) fields.push_back(known.first.fields[place]);
+        for (const size_t place : known.second) fields.push_back(known.first.fields[place]);
         Json json = Json::object();
         json.set("layout", layout_json(fields)).set("ports", numbers).set("tick", fresh.tick);
         if (!fresh.failure.empty()) json.set("error", fresh.failure);
@@ -116,7 +116,7 @@ std::string FabricRecorder::counters_line(const fabric::Sweep& sweep, const std:
         const int64_t read = whole_milliseconds(port.uptime);
         rdmastat::append(line, ",[", read - std::exchange(clock, read));
         size_t needed = line.size();
-        for (const size_t place : written.shape->second.order) {
+        for (const size_t place : written.shape->second) {
             const uint64_t value = port.values()[place];
             const auto rise = static_cast<int64_t>(value - std::exchange(written.values[place], value));
             rdmastat::append(line, ',', rise);

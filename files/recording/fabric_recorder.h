@@ -34,12 +34,11 @@ private:
         auto operator<=>(const Shape&) const =
             default;  // NOLINT(modernize-use-nullptr): a fault of clang-tidy 14
     };
-    struct Layout {
-        std::vector<size_t> order;  // Places in the shape's fields.
-    };
+    using Order = std::vector<size_t>;  // Of places in a shape's fields.
+
     // What a reader knows of a port.
     struct Written {
-        const std::pair<const Shape, Layout>* shape = nullptr;
+        const std::pair<const Shape, Order>* shape = nullptr;
         std::vector<uint64_t> values;
     };
 
@@ -50,7 +49,7 @@ private:
     double interval_;
     RecordingWriter writer_;
     std::optional<std::pair<size_t, size_t>> fingerprints_;  // Of the topology and the tables.
-    std::map<Shape, Layout> shapes_;
+    std::map<Shape, Order> shapes_;
     std::vector<Written> ports_;
 
     // Each file repeats them. They are gzipped, since as values they would take more memory than all else.

@@ -8,6 +8,9 @@
 
 namespace rdmastat::files {
 
+// In milliseconds: the year 5138.
+inline constexpr int64_t kLatestSampleTime = 100'000'000'000'000;
+
 // A line of changes has only brackets and whole numbers. A report reads half a million of them, which a tree
 // for each would make ten times as slow.
 class NumberList {

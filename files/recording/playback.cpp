@@ -68,13 +68,13 @@ void Playback::take_object(std::string_view line) {
 }
 
 void Playback::take_changes(std::string_view line) {
-    constexpr int64_t kLatest = 100'000'000'000'000;
     constexpr int64_t kLongestStep = 1'000'000'000'000;
     if (!files_.has_begun()) throw Error("it does not start with a whole sample");
     std::vector<PortSample>& ports = sample_.snapshot.ports;
     NumberList list(line);
     list.expect('[');
-    const double time = static_cast<double>(list.number(0, kLatest)) / 1000 - files_.file().clock_lead;
+    const double time =
+        static_cast<double>(list.number(0, kLatestSampleTime)) / 1000 - files_.file().clock_lead;
     sample_.moves.resize(ports.size());
     port_milliseconds_.clear();
     for (size_t port = 0; port < ports.size(); ++port) {

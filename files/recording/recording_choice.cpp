@@ -18,6 +18,12 @@ std::string path_of(const HostFiles& host, const RecordingFile& file) {
     return cat(host.folder, '/', file.samples_name());
 }
 
+bool is_ahead(const HostFiles& host, double now) {
+    return !host.recordings.empty() && static_cast<double>(host.recordings.back().start) > now + kFairSkew;
+}
+
+}  // namespace
+
 double last_time_of(const HostFiles& host) {
     const std::string path = path_of(host, host.recordings.back());
     auto last = static_cast<double>(host.recordings.back().start);
@@ -26,12 +32,6 @@ double last_time_of(const HostFiles& host) {
     while (playback.next()) last = playback.sample().time();
     return last;
 }
-
-bool is_ahead(const HostFiles& host, double now) {
-    return !host.recordings.empty() && static_cast<double>(host.recordings.back().start) > now + kFairSkew;
-}
-
-}  // namespace
 
 bool has_recorders(std::span<const HostFiles> hosts) {
     return std::ranges::any_of(hosts, [](const HostFiles& host) { return !host.folder.empty(); });

@@ -8,6 +8,9 @@
 // Which of the hosts' files a question needs.
 namespace rdmastat::files {
 
+// The time of the last sample of a host or a fabric that has recordings, or else of its last file.
+double last_time_of(const HostFiles& host);
+
 // Or else all have only snapshots.
 bool has_recorders(std::span<const HostFiles> hosts);
 

@@ -135,7 +135,12 @@ Summaries summaries_of(std::span<const HostFiles> hosts, Period period, const st
     return summarise(question.grid, hosts.size(), workers, budget, [&](size_t host, Turn& turn) {
         HostReader reader(hosts[host], *choices[host], question, budget);
         reader.read(turn);
-        return reader.summary(budget);
+        HostSummary summary = reader.summary(budget);
+        // Snapshots that are all older than the period are not read.
+        const auto& snapshots = hosts[host].snapshots;
+        if (hosts[host].folder.empty() && !snapshots.empty() && snapshots.back().first < period.from)
+            summary.last_before = snapshots.back().first;
+        return summary;
     });
 }
 

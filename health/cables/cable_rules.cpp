@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/quantile.h"
 #include "base/text.h"
 #include "health/digest.h"
 
@@ -72,31 +73,33 @@ std::string period_text(const BitCounts& counts) {
 // Raw rates that links of one speed, FEC and kind of cable usually have.
 class Peers {
 public:
-    explicit Peers(const std::vector<Cable>& cables) {
-        for (const Cable& cable : cables) {
-            for (const CableEnd& end : cable) {
-                const std::optional<Ber> ber = end.counts().ber(Stage::kRaw);
-                if (ber && end.is_up && ber->at_most() > 0) rates_[kind_of(end)].push_back(ber->at_most());
-            }
-        }
-        for (auto& [kind, rates] : rates_) std::ranges::sort(rates);
-    }
-
     struct Usual {
         double median;
         double most;
         size_t ends;
     };
 
-    // Healthy links differ by orders of magnitude, so the fence moves out with their spread.
-    std::optional<Usual> usual_for(const CableEnd& end) const {
+    explicit Peers(const std::vector<Cable>& cables) {
         constexpr size_t kFewestPeers = 4;
-        const auto found = rates_.find(kind_of(end));
-        if (found == rates_.end() || found->second.size() < kFewestPeers) return std::nullopt;
-        const std::vector<double>& rates = found->second;
-        const auto quartile = [&](size_t number) { return rates[(rates.size() - 1) * number / 4]; };
-        const double spread = quartile(3) / quartile(1);
-        return Usual{quartile(2), quartile(3) * std::max(kFarWorse, spread * spread), rates.size()};
+        std::map<Kind, std::vector<double>> by_kind;
+        for (const Cable& cable : cables) {
+            for (const CableEnd& end : cable) {
+                const std::optional<Ber> ber = end.counts().ber(Stage::kRaw);
+                if (ber && end.is_up && ber->at_most() > 0) by_kind[kind_of(end)].push_back(ber->at_most());
+            }
+        }
+        for (const auto& [kind, rates] : by_kind) {
+            if (rates.size() < kFewestPeers) continue;
+            // Healthy links differ by orders of magnitude, so the fence moves out with their spread.
+            const double high = quantile_of(rates, 0.75);
+            const double spread = high / quantile_of(rates, 0.25);
+            usual_[kind] = {median_of(rates), high * std::max(kFarWorse, spread * spread), rates.size()};
+        }
+    }
+
+    std::optional<Usual> usual_for(const CableEnd& end) const {
+        const auto found = usual_.find(kind_of(end));
+        return found != usual_.end() ? std::optional(found->second) : std::nullopt;
     }
 
 private:
@@ -107,7 +110,7 @@ private:
                 end.signal->module && end.signal->module->kind == Module::Kind::kCopper};
     }
 
-    std::map<Kind, std::vector<double>> rates_;
+    std::map<Kind, Usual> usual_;
 };
 
 std::optional<std::string> serial_at(const LinkSignal* signal) {

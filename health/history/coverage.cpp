@@ -51,7 +51,7 @@ bool is_missed(const Job& job, const HostSummary& host, double time, const Grid&
         return rank.host != &host && rank.host->covered->to > after.from + kClockDoubt;
     };
     const std::optional<double> before = mean_of(job.gbps, grid.slots_of({time - kMinute, time}));
-    return first_to_give_up(job, &host, {time - kClockDoubt, time + kReaction}) ||
+    return job.first_to_give_up(&host, {time - kClockDoubt, time + kReaction}) ||
            (!is_planned && std::ranges::any_of(job.ranks, has_later_samples) &&
             mean_of(job.gbps, grid.slots_of(after)).value_or(0) < kMostLeft * before.value_or(0));
 }

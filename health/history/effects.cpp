@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/host_list.h"
+#include "base/quantile.h"
 #include "base/text.h"
 #include "health/history/incident.h"
 #include "health/history/limits.h"
@@ -87,7 +88,7 @@ std::vector<Consequence> effects_on(const Job& job, const Incident& incident, co
                 if (name != own->first && load) others.push_back(*load);
             }
             const Mean mean = Mean().add(traffic, slots);
-            const double usual = quantile_of(std::move(others), 0.5);
+            const double usual = median_of(std::move(others));
             if (2 * mean.count() > job.active.size() && *mean.value() < kSlowRail * usual)
                 return {{cat("rail ", own->first, " carried ", percent_text(*mean.value() / usual),
                              " of what the others did, on ", hosts)}};

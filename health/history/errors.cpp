@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "base/quantile.h"
+#include "health/counter_rules.h"
 #include "health/history/limits.h"
 #include "health/history/symptoms.h"
 
@@ -50,14 +52,14 @@ void judge_errors(Cluster& cluster) {
             rails.insert(port.name);
             if (port.rail.is_busy_at(port.rail.gbps.value_or(0))) losses.push_back(port.loss);
             for (const Event& event : port.events) {
-                if (!may_be_stray(event) || per_hour(event, host) > kCommonErrors) continue;
+                if (!may_be_stray(event) || per_hour(event, host) > kCustomaryErrors) continue;
                 spreads[*event.finding.counter].ports.insert(&port);
                 spreads[*event.finding.counter].rails.insert(port.name);
             }
         }
     }
-    const double least_loss = std::clamp(kTimesUsualLoss * quantile_of(std::move(losses), 0.5), kLeastLoss,
-                                         kTimesUsualLoss * kHeavyLoss);
+    const double least_loss =
+        std::clamp(kTimesUsualLoss * median_of(std::move(losses)), kLeastLoss, kTimesUsualLoss * kHeavyLoss);
     for (HostSummary* node : all) {
         const HostSummary& host = *node;
         for (PortSummary& port : node->ports) {
@@ -66,7 +68,7 @@ void judge_errors(Cluster& cluster) {
                 const Spread& spread = spreads[*event.finding.counter];
                 const bool is_common = spread.ports.size() >= std::max(kFewestHosts, ports / kOneIn) &&
                                        (spread.rails.size() > 1 || rails.size() == 1);
-                if (per_hour(event, host) <= (is_common ? kCommonErrors : kStrayErrors) ||
+                if (per_hour(event, host) <= (is_common ? kCustomaryErrors : kStrayErrors) ||
                     (event.sign == Sign::kLoss && (event.share < least_loss || event.count <= kLoneLoss))) {
                     take_for_background(event);
                 } else if (event.sign == Sign::kLoss && event.share < kHeavyLoss) {

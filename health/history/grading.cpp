@@ -63,7 +63,10 @@ void add_findings(const Incident& incident, double seconds, Findings& findings) 
         if (sign == incident.event.sign || (!is_of_victims(sign) && sign < Sign::kSetup && !went_with_host))
             add(symptom.host, symptom.port, *symptom.event);
     }
-    if (incident.evidence.empty()) add(incident.host, incident.port, incident.event);
+    // A remark on a log is no failure of its job.
+    const bool is_of_log = incident.event.finding.check == CheckId::kJobLog;
+    if (is_of_log ? incident.event.sign < Sign::kSetup : incident.evidence.empty())
+        add(incident.host, incident.port, incident.event);
 }
 
 Incident incident_of(Finding finding, const Cluster& cluster) {
@@ -88,18 +91,17 @@ void grade(Report& report, const std::function<void(const known::Sites&, Finding
         Findings findings;
         std::vector<size_t> starts{0};
         for (const Incident& incident : incidents) {
-            // Nobody knows beforehand why a job will fail.
-            if (incident.severity() > Severity::kNote && incident.event.finding.check != CheckId::kJobLog)
-                add_findings(incident, cluster.covered.seconds(), findings);
+            add_findings(incident, cluster.covered.seconds(), findings);
             starts.push_back(findings.size());
         }
         apply(sites_of(cluster), findings);
         for (size_t i = 0; i < incidents.size(); ++i) {
             const auto own = std::span(findings).subspan(starts[i], starts[i + 1] - starts[i]);
             const auto is_new = [](const Finding& finding) { return finding.known == nullptr; };
-            if (own.empty() || std::ranges::any_of(own, is_new)) continue;
-            incidents[i].event.finding.known = own.front().known;
-            incidents[i].event.finding.severity = Severity::kNote;
+            if (own.empty()) continue;
+            Finding& whole = incidents[i].event.finding;
+            whole.severity = std::ranges::max_element(own, {}, &Finding::severity)->severity;
+            if (std::ranges::none_of(own, is_new)) whole.known = own.front().known;
         }
         for (Finding& added : std::span(findings).subspan(starts.back()))
             incidents.push_back(incident_of(std::move(added), cluster));

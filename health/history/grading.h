@@ -7,8 +7,8 @@
 
 namespace rdmastat::history {
 
-// Hands over the findings that make up the causes. A cause is known once all of its own are, and a finding
-// that is added becomes an entry.
+// Hands over the findings that make up the causes. A cause takes the worst severity of its own, and is known
+// once all of them are. A finding that is added becomes an entry.
 void grade(Report& report, const std::function<void(const known::Sites&, Findings&)>& apply);
 
 }  // namespace rdmastat::history

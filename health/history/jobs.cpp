@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/host_list.h"
+#include "base/quantile.h"
 #include "base/text.h"
 #include "health/history/limits.h"
 #include "model/job.h"
@@ -165,6 +166,11 @@ void sum_up(Job& job, const Grid& grid) {
         // A rank that has left says nothing of the pace of those that are left.
         rank.gbps.elsewhere = kNotKnown;
         own.push_back(&rank.gbps);
+        for (const PortSummary& port : rank.host->ports) {
+            for (const Event& event : port.events) {
+                if (event.sign == Sign::kGaveUp) job.give_ups.emplace(event.when->from, rank.host);
+            }
+        }
         aside.push_back(&others.emplace_back(traffic_of(*rank.host, rank.gbps.slots(), [&](size_t port) {
             return std::ranges::count(rank.run.ports, port) == 0;
         })));
@@ -273,7 +279,7 @@ Series beat_of(const Job& job) {
         for (const Rank& rank : job.ranks) {
             if (is_known(rank.gbps.at(slot))) values.push_back(rank.gbps.at(slot));
         }
-        beat.values.push_back(values.empty() ? kNotKnown : static_cast<float>(quantile_of(values, 0.5)));
+        beat.values.push_back(values.empty() ? kNotKnown : static_cast<float>(median_of(values)));
     }
     return beat;
 }
@@ -320,6 +326,14 @@ bool Rank::has(const PortSummary& port) const {
 
 bool Rank::may_run_at(double time, const Grid& grid) const {
     return run.when.widened(0, run.label.empty() ? kShortestStall : grid.step / 2).contains(time);
+}
+
+std::optional<double> Job::first_to_give_up(const HostSummary* other_than, Period period) const {
+    for (auto entry = give_ups.lower_bound(period.from); entry != give_ups.end() && entry->first <= period.to;
+         ++entry) {
+        if (entry->second != other_than) return entry->first;
+    }
+    return std::nullopt;
 }
 
 Job::Rails Job::rails() const {

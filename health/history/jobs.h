@@ -29,6 +29,10 @@ struct Job {
     Series gbps = {};  // Of a host, as a mean.
     Slots active = {};
     std::vector<Pause> pauses = {};
+    std::multimap<double, const HostSummary*> give_ups = {};  // When its hosts' ports ran out of retries.
+
+    // The first of those in this period, on another host.
+    std::optional<double> first_to_give_up(const HostSummary* other_than, Period period) const;
 
     std::vector<std::string> host_names() const;
 

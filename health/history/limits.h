@@ -66,6 +66,5 @@ inline constexpr double kHeavyLoss = kNotableLoss;
 
 // Errors an hour that a sound link may have. Where many ports have some, InfiniBand's customary limit holds.
 inline constexpr double kStrayErrors = 6;
-inline constexpr double kCommonErrors = 120;
 
 }  // namespace rdmastat::history

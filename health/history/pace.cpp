@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/quantile.h"
 #include "health/history/limits.h"
 
 namespace rdmastat::history {
@@ -21,7 +22,7 @@ bool is_saving(Slots pause, const Series& gbps, const Series& aside, double paus
         if (slot >= pause.first && slot < pause.past) inside.push_back(aside.at(slot));
         if (gbps.at(slot) > pause_level) outside.push_back(aside.at(slot));
     }
-    return quantile_of(inside, 0.5) > std::max(kLeastGbps, kTimesUsual * quantile_of(outside, 0.5));
+    return median_of(inside) > std::max(kLeastGbps, kTimesUsual * median_of(outside));
 }
 
 }  // namespace

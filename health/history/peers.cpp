@@ -122,21 +122,20 @@ void adopt_strays(std::map<std::string, Hosts>& by_class) {
 
 // A host with far fewer links may be of another design, unless it runs the same job as whole ones. Where
 // several have that few, it is.
-void judge_missing_links(const Hosts& hosts, const std::vector<Job>& jobs) {
+void judge_missing_links(const Hosts& hosts, Work& work) {
     std::vector<size_t> counts;
     counts.reserve(hosts.size());
-    for (const HostSummary* host : hosts) counts.push_back(links_of(*host));
+    std::map<size_t, size_t> holders;
+    for (const HostSummary* host : hosts) ++holders[counts.emplace_back(links_of(*host))];
     const size_t usual = usual_of(counts).value_or(0);
     for (size_t i = 0; i < hosts.size(); ++i) {
         if (counts[i] >= usual) continue;
-        const bool shares_job = std::ranges::any_of(jobs, [&](const Job& job) {
-            return !job.label.empty() && std::ranges::count(job.ranks, hosts[i], &Rank::host) > 0 &&
-                   std::ranges::any_of(job.ranks,
+        if (2 * counts[i] < usual && holders[counts[i]] >= kFewestHosts) continue;
+        const bool shares_job = std::ranges::any_of(work[hosts[i]], [&](const auto& entry) {
+            return !entry.first->label.empty() &&
+                   std::ranges::any_of(entry.first->ranks,
                                        [&](const Rank& rank) { return links_of(*rank.host) == usual; });
         });
-        if (2 * counts[i] < usual &&
-            static_cast<size_t>(std::ranges::count(counts, counts[i])) >= kFewestHosts)
-            continue;
         hosts[i]->events.push_back(
             lasting(*hosts[i], Sign::kLinkLost,
                     {4 * counts[i] >= 3 * usual || shares_job ? Severity::kCritical : Severity::kNote,
@@ -169,7 +168,8 @@ void judge_peers(Cluster& cluster) {
     }
     for (const auto& [kind, ports] : by_kind) judge_like_firmware(ports);
     adopt_strays(by_class);
-    for (const auto& [name, members] : by_class) judge_missing_links(members, cluster.jobs);
+    Work work = work_of_hosts(cluster.jobs);
+    for (const auto& [name, members] : by_class) judge_missing_links(members, work);
 }
 
 }  // namespace rdmastat::history

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <span>
 
+#include "base/quantile.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "health/history/limits.h"

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/quantile.h"
 #include "base/text.h"
 #include "health/history/limits.h"
 #include "health/history/symptoms.h"
@@ -47,7 +48,7 @@ double usual_in(const Job& job, Signal signal) {
             of_ports.push_back(quantile_of(values, 0.25));
         }
     }
-    return quantile_of(std::move(of_ports), 0.5);
+    return median_of(std::move(of_ports));
 }
 
 struct Usual {
@@ -106,8 +107,7 @@ std::optional<double> mean_during(const Series& series, const Periods& times, co
 }
 
 // Whether another rail carries as much, and does not wait. Then it is not the job's way to send.
-bool has_calm_sibling(const std::map<std::string, RailPorts>& rails, const RailPorts& own, const Event& spell,
-                      const Grid& grid) {
+bool has_calm_sibling(const Job::Rails& rails, const RailPorts& own, const Event& spell, const Grid& grid) {
     const auto middle = [&](const RailPorts& ports, Signal signal) {
         std::vector<double> means;
         // What is not known must not pass for busy, or for calm.
@@ -115,7 +115,7 @@ bool has_calm_sibling(const std::map<std::string, RailPorts>& rails, const RailP
         means.reserve(ports.size());
         for (const PortSummary* port : ports)
             means.push_back(mean_during(port->*signal, spell.bursts, grid).value_or(unknown));
-        return quantile_of(std::move(means), 0.5);
+        return median_of(std::move(means));
     };
     const double load = middle(own, &PortSummary::gbps);
     return std::ranges::any_of(rails, [&](const auto& rail) {
@@ -125,8 +125,8 @@ bool has_calm_sibling(const std::map<std::string, RailPorts>& rails, const RailP
 }
 
 // A port that takes data in slowly holds back all that send to it, and has no reason to wait itself.
-void find_slow_receivers(const std::map<std::string, RailPorts>& rails, const RailPorts& ports,
-                         const Event& spell, double usual, const Grid& grid) {
+void find_slow_receivers(const Job::Rails& rails, const RailPorts& ports, const Event& spell, double usual,
+                         const Grid& grid) {
     constexpr size_t kMostSuspects = 2;
     constexpr double kFull = 0.9;
     constexpr double kPlainWaiting = 0.1;

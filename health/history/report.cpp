@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "base/quantile.h"
 #include "health/history/limits.h"
 #include "model/job.h"
 
@@ -82,8 +83,9 @@ void add_rows(const Incident& incident, bool all, std::vector<Row>& rows) {
             Row& row = rows[place->second];
             row.events.push_back(symptom.event);
             // A victim is not to be drained, but a host that was not seen is still not seen.
-            if (symptom.event->sign >= Sign::kSetup && !incident.event.finding.known)
-                row.severity = std::max(row.severity, symptom.event->finding.severity);
+            if (symptom.event->sign >= Sign::kSetup)
+                row.severity =
+                    std::max(row.severity, std::min(symptom.event->finding.severity, incident.severity()));
         }
     }
     if (rows[cause].events.empty()) rows[cause].events.push_back(&incident.event);

@@ -67,13 +67,6 @@ std::optional<double> best_of(const Series& series, Slot width) {
     return best;
 }
 
-double quantile_of(std::vector<double> values, double part) {
-    if (values.empty()) return 0;
-    const auto place = values.begin() + static_cast<ptrdiff_t>(static_cast<double>(values.size() - 1) * part);
-    std::ranges::nth_element(values, place);
-    return *place;
-}
-
 Periods merged(Periods periods, double bridged) {
     std::ranges::sort(periods, {}, &Period::from);
     Periods whole;

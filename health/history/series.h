@@ -81,9 +81,6 @@ Series mean_of(const std::vector<const Series*>& all, Slots slots);
 // The highest mean of so many slots in a row, at least half of which are known.
 std::optional<double> best_of(const Series& series, Slot width);
 
-// The value that this part of them is under. 0 if there is none.
-double quantile_of(std::vector<double> values, double part);
-
 // The runs of slots for which the test holds. Those that are at most `bridged` apart are one.
 template <class Test>
 std::vector<Slots> stretches_in(Slots slots, Slot bridged, Test holds) {

@@ -40,7 +40,4 @@ void judge_traffic(Cluster& cluster);
 // Whether two events are likely to have one cause, by their times alone.
 bool go_together(const Event& a, const Event& b);
 
-// The first time at which a port of the job, on another host, ran out of retries in this period.
-std::optional<double> first_to_give_up(const Job& job, const HostSummary* other_than, Period period);
-
 }  // namespace rdmastat::history

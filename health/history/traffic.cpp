@@ -66,7 +66,7 @@ void note_odd_rails(Cluster& cluster) {
 // A process that dies takes its QPs with it, and its peers then run out of retries on a sound network.
 void find_first_to_leave(const Job& job) {
     constexpr size_t kMostLeavers = 2;
-    const std::optional<double> gave_up = first_to_give_up(job, nullptr, job.when.widened(0, kReaction));
+    const std::optional<double> gave_up = job.first_to_give_up(nullptr, job.when.widened(0, kReaction));
     if (!gave_up) return;
     std::vector<const Rank*> early;
     for (const Rank& rank : job.ranks) {
@@ -90,20 +90,6 @@ void find_first_to_leave(const Job& job) {
 }
 
 }  // namespace
-
-std::optional<double> first_to_give_up(const Job& job, const HostSummary* other_than, Period period) {
-    std::optional<double> first;
-    for (const Rank& rank : job.ranks) {
-        for (const PortSummary& port : rank.host->ports) {
-            for (const Event& event : port.events) {
-                if (event.sign == Sign::kGaveUp && rank.host != other_than &&
-                    period.contains(event.when->from))
-                    first = std::min(first.value_or(period.to), event.when->from);
-            }
-        }
-    }
-    return first;
-}
 
 void judge_traffic(Cluster& cluster) {
     for (const Job& job : cluster.jobs) {

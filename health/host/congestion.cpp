@@ -165,8 +165,7 @@ std::vector<Conclusion> conclusions_from(const PortChange& port) {
         {is_wait_full,
          {kCannotTell,
           "Cannot tell whether it waits: port_xmit_wait is full. Root may get it in 64 bits. Or else clear "
-          "it "
-          "with 'rdmastat fabric reset', and measure at once."}},
+          "it with 'rdmastat fabric reset', and measure at once."}},
         {!is_wait_full && (is_unread || std::ranges::any_of(kMeasures, is_doubtful)),
          {kCannotTell, "Cannot tell all: a counter was reset or not read, or there is no count of packets."}},
     };

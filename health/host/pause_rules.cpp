@@ -22,8 +22,7 @@ void judge_pause(PortChange port, const CounterRules& rules, Findings& findings)
     if (pausing >= kPauseStorm) {
         add(Severity::kWarning, CheckId::kPauseStorm, "it pauses its switch", pausing, kPauseStorm,
             "This host takes data in too slowly, and holds back all who send to it. Check the adapter's PCIe "
-            "link, "
-            "the memory bandwidth and the IOMMU, and read the kernel log.");
+            "link, the memory bandwidth and the IOMMU, and read the kernel log.");
     } else if (paused >= kMostlyPaused) {
         add(Severity::kWarning, CheckId::kCongestion, "its switch pauses it", paused, kMostlyPaused,
             "The cause is not on this node. Look for the host that has a pause storm, or for a full link.");

@@ -86,26 +86,22 @@ std::string_view advice_on_setting(CheckId setting) {
     switch (setting) {
         case CheckId::kNoAddress:
             return "RoCE across routers cannot use it. Give its interface its address, and read the log of "
-                   "the "
-                   "network service.";
+                   "the network service.";
         case CheckId::kGidIndex:
             return "A job with a fixed index, as in NCCL_IB_GID_INDEX, fails on it. With no job running, "
-                   "take its "
-                   "interface down and up.";
+                   "take its interface down and up.";
         case CheckId::kMtu:
             return "Set the MTU of its interface and its switch port. A RoCE MTU of 4096 needs 4200 or more "
                    "there.";
         case CheckId::kPartition:
             return "It reaches no peer in a partition that it lacks. Look up its port GUID in the subnet "
-                   "manager's "
-                   "partitions.";
+                   "manager's partitions.";
         case CheckId::kPfc:
             return "See 'dcb pfc show dev INTERFACE', and whether the script that sets QoS ran for this "
                    "interface.";
         case CheckId::kTrust:
             return "Its traffic may get another priority. See 'dcb app show dev INTERFACE', and whether the "
-                   "script "
-                   "that sets QoS ran for this interface.";
+                   "script that sets QoS ran for this interface.";
         case CheckId::kEcn:
             return "See /sys/class/net/INTERFACE/ecn, and whether the script that sets QoS ran for this "
                    "interface.";

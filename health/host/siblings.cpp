@@ -1,7 +1,9 @@
 #include "health/host/siblings.h"
 
 #include <algorithm>
+#include <functional>
 
+#include "base/quantile.h"
 #include "base/text.h"
 #include "counters/totals.h"
 #include "health/host/host_judges.h"
@@ -24,20 +26,14 @@ Rail rail_at(const Link& link, const PortFacts& info) {
             std::nullopt, info.is_active() ? info.rate_gbps.value_or(0) : 0};
 }
 
+namespace {
+
 Rail rail_of(const PortChange& change) {
     const std::optional<double> sent = rate_of(change.difference, Role::kTxBytes);
     const std::optional<double> received = rate_of(change.difference, Role::kRxBytes);
     Rail rail = rail_at(change.link, change.info);
     if (sent && received) rail.gbps = in_gbps(*sent + *received) / 2;
     return rail;
-}
-
-namespace {
-
-double median_of(std::vector<double> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
 }
 
 // Whether at least this part of the values is close to `usual`.
@@ -58,10 +54,9 @@ void compare_siblings(std::span<Rail> rails) {
                 loads.push_back(*other.gbps);
         }
         if (rail.kind.empty() || !rail.gbps || loads.empty()) continue;
-        const double usual = median_of(loads);
+        const double usual = median_of(loads, std::greater{});
         if (!rail.is_busy_at(usual)) continue;
         rail.share = *rail.gbps / usual;
-        rail.siblings = loads.size();
         loads.push_back(*rail.gbps);
         rail.is_odd = rail.share < kFarLess && rail.line_gbps > 0 && are_even(loads, usual, 0.66);
     }
@@ -74,8 +69,7 @@ Finding slow_rail_at(Place place, double share, Severity severity) {
             share < kIdleShare ? "carries next to nothing, while its siblings are busy"
                                : cat("carries ", fixed(share * 100, 0), "% of what its siblings do"),
             "If the job loads its rails evenly, check this one's PCIe link, its rate and its way through the "
-            "fabric, "
-            "and that the job may use it.",
+            "fabric, and that the job may use it.",
             std::nullopt,
             share,
             kFarLess};

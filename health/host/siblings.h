@@ -21,7 +21,6 @@ struct Rail {
 
     // From compare_siblings(). The share is absent if the siblings are idle.
     std::optional<double> share = std::nullopt;
-    size_t siblings = 0;
     bool is_odd = false;
 
     bool is_busy_at(double load) const;
@@ -29,7 +28,6 @@ struct Rail {
 
 // Without its load.
 Rail rail_at(const Link& link, const PortFacts& info);
-Rail rail_of(const PortChange& change);
 void compare_siblings(std::span<Rail> rails);
 
 Finding slow_rail_at(Place place, double share, Severity severity);

@@ -24,10 +24,6 @@ constexpr double kFurtherExcess = 3;
 constexpr double kRounding = 0.99;
 constexpr int kDigits = 3;
 
-double real_of(const std::optional<Quantity>& quantity) {
-    return std::visit([](auto number) { return static_cast<double>(number); }, quantity.value_or(0.0));
-}
-
 std::string level_text(double level) {
     constexpr double kSmallest = 0.01;
     if (level > 0 && level < kSmallest) return scientific(level);
@@ -50,8 +46,8 @@ std::string Fault::text() const {
 }
 
 Observed Observed::of(const Finding& finding, std::optional<bool> is_up) {
-    const double value = real_of(finding.value);
-    const double limit = real_of(finding.limit);
+    const double value = real_of(finding.value.value_or(0.0));
+    const double limit = real_of(finding.limit.value_or(0.0));
     const auto as = [&](std::string_view word, Measure kind, double size) {
         return Observed{cat(word), kind, finding.severity, size, finding.seconds.value_or(0)};
     };

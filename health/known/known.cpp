@@ -12,10 +12,14 @@
 namespace rdmastat::known {
 namespace {
 
-// Such a finding says that the rest was not seen, which nobody can know to be harmless.
+constexpr std::string_view kRemoveMended =
+    "Remove what is mended from the file, or it will hide that fault's return.";
+
+// Such a finding says that the rest was not seen, which nobody can know to be harmless. Nor does anybody know
+// beforehand why a job will fail.
 bool can_be_known(const Finding& finding) {
-    constexpr CheckId kNever[] = {CheckId::kError, CheckId::kKnown, CheckId::kLocalPort, CheckId::kNoPorts,
-                                  CheckId::kNotRun};
+    constexpr CheckId kNever[] = {CheckId::kError,     CheckId::kJobLog,  CheckId::kKnown,
+                                  CheckId::kLocalPort, CheckId::kNoPorts, CheckId::kNotRun};
     const bool lacks_all = finding.check == CheckId::kRecording && finding.place.host.empty();
     return finding.severity > Severity::kNote && std::ranges::count(kNever, finding.check) == 0 && !lacks_all;
 }
@@ -310,8 +314,7 @@ private:
                        own->check == CheckId::kSaturated || own->observed.name == name_of(CheckId::kSilent);
             });
         if (is_plain_to_see && line.faults.empty() && entry.cases.empty()) {
-            note(cat(line.place, " is mended, as far as this check can see", origin),
-                 "Remove what is mended from the file, or it will hide that fault's return.");
+            note(cat(line.place, " is mended, as far as this check can see", origin), kRemoveMended);
             return std::nullopt;
         }
         std::vector<std::string> mended;
@@ -324,7 +327,7 @@ private:
         if (!mended.empty())
             note(is_all_mended ? cat(line.place, " is mended", origin)
                                : cat(line.place, " no longer has ", join(mended, ", "), origin),
-                 "Remove what is mended from the file, or it will hide that fault's return.");
+                 kRemoveMended);
         for (const Case* own : entry.cases) {
             // A level that still holds stays, so that a slow decline is not accepted step by step.
             if (entry.line->faults.empty() || !entry.covers(*own)) write(line, *own);

@@ -11,9 +11,18 @@
 #include "base/process/background.h"
 #include "base/process/own_process.h"
 #include "base/process/worker_pool.h"
+#include "base/quantile.h"
 
 namespace rdmastat::test {
 namespace {
+
+TEST(Quantile, IsOneOfTheValues) {
+    const std::vector<int> values{40, 10, 30, 20};
+    EXPECT_EQ(median_of(values), 20);
+    EXPECT_EQ(median_of(values, std::greater{}), 30);
+    EXPECT_EQ(quantile_of(values, 1), 40);
+    EXPECT_EQ(median_of(std::vector<int>()), 0);
+}
 
 TEST(OwnProcess, SharesMemoryAndDescriptorsAndMayCatchExceptions) {
     pid_t pid = 0;

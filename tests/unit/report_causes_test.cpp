@@ -84,6 +84,20 @@ TEST_F(Incidents, ASlowJobOnACleanNetworkIsSaidToBeThat) {
     EXPECT_TRUE(read_file(RDMASTAT_SOURCE_DIR "/man/rdmastat-report.8").find(result.out) != std::string::npos)
         << "the manual lacks:\n"
         << result.out;
+    EXPECT_EQ(report("severity slow-job=warning").status, 1);
+    EXPECT_EQ(report("severity link-down=critical"), result);
+}
+
+TEST_F(Incidents, TheOperatorChoosesTheSeverityOfACause) {
+    record(4, 30, [](RecordedHost& node, int number, size_t sample) {
+        if (number == 2 && sample == 9) ++node.counter(1, "link_downed");
+        if (number > 2) node.info(3).pcie[0].now.width = 4;
+    });
+    EXPECT_EQ(report().status, 2);
+    EXPECT_EQ(report("severity link-down=note").status, 1);
+    EXPECT_EQ(report("severity link-down=note,pcie-link=note").status, 0);
+    EXPECT_EQ(report("severity link-down=note,pcie-link=critical").status, 2);
+    EXPECT_THAT(report("severity link-dwon=note"), fails_with("did you mean link-down", 3));
 }
 
 TEST_F(Incidents, MarksCountOnlyWhereTheySlowTheJob) {

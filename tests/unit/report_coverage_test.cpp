@@ -76,6 +76,22 @@ TEST_F(History, TheDefaultPeriodIsTheLastHourOfAnArchiveToo) {
     EXPECT_EQ(report(), prints("OK: no fault seen; 8 ports on 1 host, 2023-11-14 02:25 to 03:25 UTC\n"));
 }
 
+TEST_F(History, SnapshotsOfAnotherTimeDoNotStretchThePeriod) {
+    for (const char* name : {"a", "b", "c"}) host(name).run(61);
+    const auto take_snapshot = [&](const char* name, double days) {
+        RecordedHost node(files.path("elsewhere"), name, kStart + days * 86400);
+        node.run(1);
+        files.write(cat("history/", name, ".json"), files::snapshot_text(node.snapshot, false));
+    };
+    for (const char* name : {"a", "b", "c"}) std::filesystem::remove(cat(folder, '/', name, "/lock"));
+    now_is(61);
+    clock.now += 100 * 24h;
+    take_snapshot("late", 99);
+    EXPECT_EQ(causes(), "note late has samples only after this period: it is new, or its clock is ahead\n");
+    take_snapshot("early", -9);
+    EXPECT_THAT(causes(), testing::StartsWith("unknown early has no samples, since 2023-11-05"));
+}
+
 TEST_F(History, HostsNarrowsAReportAndMissesThoseWithoutRecordings) {
     for (int number = 1; number <= 4; ++number) {
         RecordedHost node = host(cat("gpu0", number, ".example.org"));

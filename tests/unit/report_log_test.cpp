@@ -73,6 +73,8 @@ TEST_F(JobLog, TheEarliestErrorsShareTheCauseAndTheOthersAreVictims) {
     EXPECT_EQ(pick(json, "/findings/1/events/0/value"), "12");
     EXPECT_THAT(read(introductions() + ring, "--csv").out, HasSubstr("\ngpu4,mlx5_0,1,note,"));
     EXPECT_THAT(read(ring).out, HasSubstr("10.0.0.5 did not answer"));
+    EXPECT_EQ(read(introductions() + ring, "severity job-log=critical").status, 2);
+    EXPECT_EQ(read(introductions(), "severity job-log=note").status, 3);
 
     // More hosts miss gpu4 later, and their lines come first.
     const std::string later = misses(0, 4, "02:21:03") + misses(1, 4, "02:21:03") + misses(2, 4, "02:21:04");
@@ -111,6 +113,7 @@ TEST_F(JobLog, NoHostIsBlamedWhereTheLogCannotTell) {
 TEST_F(JobLog, AnEndThatFailsByItselfGoesBeforeItsPeersErrors) {
     const std::string peers = introductions() + misses(4, 5, "02:20:31") + misses(6, 5, "02:20:31");
     for (const char* event : {"NET/IB : mlx5_3:1 Got async event : port error",
+                              "NET/IB : mlx5_3:1 Got async error event: port error",
                               "NET/IB : mlx5_3:1 Got non-fatal async event: port error(10)",
                               "NET/IB : mlx5_3:1 async fatal event: local catastrophic error",
                               "IB Async event on mlx5_3: port error on port 1"}) {
