@@ -163,7 +163,7 @@ Result World::run_line(std::string_view line) {
     if (line.find("%/") != std::string::npos) {
         run("snapshot " + files.path("start.json"));
         run("fabric snapshot " + files.path("fabric.json"));
-        clock.sleep_until(clock.now + std::chrono::seconds(2), -1);
+        clock.sleep_until(clock.uptime() + std::chrono::seconds(2), -1);
     }
     return run(expanded);
 }

@@ -16,7 +16,7 @@ History::History() {
 
 void History::now_is(size_t sample) {
     const double time = kStart + static_cast<double>(sample) * RecordedHost::kInterval;
-    clock.now += std::chrono::seconds(static_cast<int64_t>(time - clock.calendar_time()));
+    clock.pass(std::chrono::seconds(static_cast<int64_t>(time - clock.calendar_time())));
 }
 
 Result History::report(const std::string& words) { return run(cat("report ", folder, ' ', words)); }

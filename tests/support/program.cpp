@@ -13,7 +13,7 @@ std::ostream& operator<<(std::ostream& stream, const Result& result) {
 }
 
 bool ScriptedClock::sleep_until(Nanoseconds deadline, int /*wake*/) {
-    now = std::max(now, deadline);
+    pass_until(deadline);
     if (meanwhile.empty()) return true;
     const std::function<void()> happening = std::move(meanwhile.front());
     meanwhile.pop_front();

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <string>
@@ -47,12 +49,17 @@ inline auto fails_with(const std::string& words, int status = 1) {
 // Time that passes only in sleep. Each sleep runs the next of the things that were to happen meanwhile.
 class ScriptedClock final : public Clock {
 public:
-    Nanoseconds uptime() const override { return now; }
-    double calendar_time() const override { return 1.7e9 + in_seconds(now); }
+    Nanoseconds uptime() const override { return std::chrono::seconds(100) + Nanoseconds(passed_); }
+    double calendar_time() const override { return 1.7e9 + in_seconds(uptime()); }
     bool sleep_until(Nanoseconds deadline, int wake) override;
 
-    Nanoseconds now = std::chrono::seconds(100);
+    void pass(Nanoseconds time) { passed_ += time.count(); }
+    void pass_until(Nanoseconds time) { pass(std::max(time - uptime(), Nanoseconds{})); }
+
     std::deque<std::function<void()>> meanwhile;
+
+private:
+    std::atomic<Nanoseconds::rep> passed_ = 0;  // The exporter's threads read it too.
 };
 
 // The whole program, on a scripted kernel, with sys/ and proc/ in a scratch folder.

@@ -19,13 +19,14 @@ public:
     explicit Port(ScriptedFabric& fabric) : fabric_(fabric) {}
 
     void send(const mad::Datagram& request, mad::Destination destination, Nanoseconds /*timeout*/) override {
+        const std::lock_guard lock(fabric_.mutex_);
         Exchange exchange = fabric_.answer(request, destination.lid);
         // Only the two classes of subnet management are on QP0.
         exchange.is_lost |= static_cast<int>(destination.queue_pair) != ((request[1] & 0x7f) == 1 ? 0 : 1);
         fabric_.tamper(exchange);
         fabric_.history.push_back(exchange);
         if (exchange.is_lost) return;
-        under_way_.emplace(fabric_.clock_.now + exchange.delay, exchange);
+        under_way_.emplace(fabric_.clock_.uptime() + exchange.delay, exchange);
         const auto same_agent = std::ranges::count_if(
             under_way_, [&](const auto& other) { return other.second.node == exchange.node; });
         fabric_.most_in_flight = std::max(fabric_.most_in_flight, under_way_.size());
@@ -33,13 +34,14 @@ public:
     }
 
     std::optional<Arrival> receive(Nanoseconds longest_wait) override {
-        Nanoseconds& now = fabric_.clock_.now;
-        const Nanoseconds end = now + std::max(longest_wait, Nanoseconds{});
+        const std::lock_guard lock(fabric_.mutex_);
+        ScriptedClock& clock = fabric_.clock_;
+        const Nanoseconds end = clock.uptime() + std::max(longest_wait, Nanoseconds{});
         if (under_way_.empty() || under_way_.begin()->first > end) {
-            now = end;
+            clock.pass_until(end);
             return std::nullopt;
         }
-        now = std::max(now, under_way_.begin()->first);
+        clock.pass_until(under_way_.begin()->first);
         return under_way_.extract(under_way_.begin()).mapped().reply;
     }
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,7 @@ private:
     bool fill(Exchange& exchange, uint8_t entry) const;
 
     ScriptedClock& clock_;
+    std::mutex mutex_;  // Each local port is asked by a thread of its own.
 };
 
 // The whole program, with h0, h1 and h2 on the switch leaf.

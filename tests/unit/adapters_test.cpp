@@ -38,7 +38,7 @@ TEST_F(Adapters, ACounterThatMovesOnceASecondHasASteadyRate) {
 TEST_F(Adapters, TwoSamplesWithinASecondGiveSuchACounterNoRate) {
     add_broadcom();
     view("snapshot " + files.path("start"));
-    clock.now += std::chrono::milliseconds(100);
+    clock.pass(std::chrono::milliseconds(100));
     set_hw_counters("a", {{"tx_bytes", 150}});
     const std::string json = view("-j diff " + files.path("start")).out;
     EXPECT_EQ(pick(json, "/0/delta/tx_bytes"), "50");

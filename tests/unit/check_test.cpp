@@ -39,7 +39,7 @@ TEST_F(Check, TwoSnapshotsAreJudgedWithoutTheHost) {
     const std::string start = files.path("start");
     const std::string end = files.path("end");
     view("snapshot " + start);
-    clock.now += std::chrono::seconds(5);
+    clock.pass(std::chrono::seconds(5));
     set_file("a", "counters/symbol_error", "9");
     view("snapshot " + end);
     set_file("a", "counters/link_downed", "3");
@@ -268,7 +268,7 @@ TEST_F(Check, AThresholdIsExceededNotReached) {
           "threshold 'SymbolErrorCounter=6, LinkDownedCounter=1'"}) {
         EXPECT_EQ(verdict(cat("interval 0 ", words)), "2 threshold threshold") << words;
     }
-    EXPECT_TRUE(clock.now == std::chrono::seconds(100)) << "interval 0 does not sleep";
+    EXPECT_TRUE(clock.uptime() == std::chrono::seconds(100)) << "interval 0 does not sleep";
 }
 
 TEST_F(Check, ThresholdFilesAreReadAsPeopleSaveThem) {
@@ -290,7 +290,7 @@ TEST_F(Check, ThresholdFilesAreReadAsPeopleSaveThem) {
 TEST_F(Check, SinceJudgesAWholeJob) {
     const std::string file = files.path("prolog.json");
     view("snapshot " + file);
-    clock.now += std::chrono::hours(2);
+    clock.pass(std::chrono::hours(2));
     EXPECT_EQ(verdict("since " + file), "0");
     set_counters("a", {{"symbol_error", 27}});
     EXPECT_EQ(verdict("increase symbol_error=10/h since " + file), "0");

@@ -135,9 +135,9 @@ TEST(Ticker, KeepsItsBeatAndDropsWhatWasMissed) {
     using namespace std::chrono_literals;
     ScriptedClock clock;
     Ticker ticker(clock, 1s);
-    clock.now += 300ms;
+    clock.pass(300ms);
     EXPECT_EQ(ticker.next(), 101s);
-    clock.now = 103500ms;
+    clock.pass_until(103500ms);
     EXPECT_EQ(ticker.next(), 104s);
 }
 

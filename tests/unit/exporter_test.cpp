@@ -26,7 +26,7 @@ protected:
             service_.emplace(std::make_shared<host::Machine>(connector, clock), settings,
                              [](const std::string&) {});
         }
-        clock.now += after;
+        clock.pass(after);
         return exposition_text(service_->answer().metrics);
     }
 

@@ -44,7 +44,8 @@ protected:
         if (exchange.attribute != 0x12 && exchange.attribute != 0x1d) return;
         const auto [peer, peer_port] = node.peers.at(number);
         const auto total = [&](double share, double bytes_each) {
-            return static_cast<uint64_t>(share * in_seconds(clock.now - start) * bytes_a_second / bytes_each);
+            return static_cast<uint64_t>(share * in_seconds(clock.uptime() - start) * bytes_a_second /
+                                         bytes_each);
         };
         const uint64_t ticks = total(loads[port].waiting, bytes_a_tick);
         mad::Datagram& bytes = exchange.reply.bytes;
@@ -102,7 +103,7 @@ protected:
 
     std::map<std::string, Shares> loads;
     std::set<std::string> narrow, down, silent;
-    Nanoseconds start = clock.now;
+    Nanoseconds start = clock.uptime();
     double bytes_a_second = 25e9;
     double bytes_a_tick = 8;
     bool is_qdr = false;
@@ -248,7 +249,7 @@ TEST_F(FabricCongestion, ThePortsOwnTickHoldsLiveAndInFiles) {
         << "once for each node that waits";
     for (const char* name : {"before", "after"}) {
         run("fabric snapshot " + files.path(name));
-        clock.now += 10s;
+        clock.pass(10s);
     }
     const std::string both = cat("from ", files.path("after"), " since ", files.path("before"));
     EXPECT_EQ(roots(both), "leaf2/3 slow-receiver");
@@ -276,7 +277,7 @@ TEST_F(FabricCongestion, TheExporterFindsTheSameRoots) {
         std::make_shared<host::Machine>(connector, clock), settings, [](const std::string&) {},
         fabric_connector);
     EXPECT_THAT(exposition_text(service.answer().metrics), Not(HasSubstr("rdma_fabric_congestion")));
-    clock.now += 15s;
+    clock.pass(15s);
     EXPECT_THAT(
         exposition_text(service.answer().metrics),
         AllOf(HasSubstr("rdma_fabric_congestion_roots 1\n"),

@@ -166,7 +166,7 @@ TEST_F(FabricCounters, AStallIsOneFindingThatNamesItsReason) {
 TEST_F(FabricCounters, RatesUseEachPortsOwnTime) {
     clock.meanwhile = {[&] {
         h1().counters[kWide] = {{8, 8, 25'000'000'000}};
-        clock.now += std::chrono::seconds(6);
+        clock.pass(std::chrono::seconds(6));
     }};
     const std::string out = run("-j fabric counters interval 2 busiest 1").out;
     EXPECT_EQ(column(out, "", "node"), "h1");

@@ -33,11 +33,11 @@ TEST_F(FabricFaults, ASilentLocalAdapterEndsEveryCommand) {
     for (const char* words : {"check", "nodes", "links", "topology", "sm", "port 3", "counters",
                               "counters 3 1", "snapshot -", "routes 2", "trace 1 3", "ping 3", "watch",
                               "paths h1,h2", "cables", "inventory", "reset h1", "nodes --retries 0"}) {
-        const Nanoseconds start = clock.now;
+        const Nanoseconds start = clock.uptime();
         const Result result = run(cat("fabric ", words));
         EXPECT_NE(result.status, 0) << words;
         EXPECT_THAT(result.out + result.err, HasSubstr("M_Key")) << words;
-        EXPECT_LT(clock.now - start, 20s) << words;
+        EXPECT_LT(clock.uptime() - start, 20s) << words;
     }
 }
 
@@ -46,19 +46,19 @@ TEST_F(FabricFaults, AnAdapterThatFallsSilentIsNotBlamedOnTheNodes) {
     fabric.tamper = [is_silent = false](Exchange& exchange) mutable {
         exchange.is_lost = is_silent = is_silent || exchange.is_performance;
     };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     const Result result = run("-j fabric check interval 0");
     EXPECT_EQ(column(result.out, "/findings", "check"), "local-port");
     EXPECT_THAT(result.out, HasSubstr("M_Key"));
-    EXPECT_LT(clock.now - start, 30s);
+    EXPECT_LT(clock.uptime() - start, 30s);
 }
 
 TEST_F(FabricFaults, DeadNodesShareTheirTimeOuts) {
     add_hosts(50);
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.node > 3; };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     const Result result = run("-j fabric check only unresponsive");
-    EXPECT_LT(clock.now - start, 50 * 5s / 7) << "eight wait at a time";
+    EXPECT_LT(clock.uptime() - start, 50 * 5s / 7) << "eight wait at a time";
     EXPECT_EQ(result.status, 2);
     EXPECT_THAT(pick(result.out, "/findings/49/message"), HasSubstr("directed route 0,1,53"));
 }
@@ -68,10 +68,10 @@ TEST_F(FabricFaults, ASwitchThatDiesMidwayCostsOneTimeOutAndNotOneAPort) {
     fabric.tamper = [&](Exchange& exchange) {
         exchange.is_lost = is_for(exchange, "leaf") && exchange.is_performance && exchange.attribute != 1;
     };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     EXPECT_EQ(run("fabric counters").err,
               "rdmastat: leaf: PortCounters gets no answer at LID 2; it is at directed route 0,1\n");
-    EXPECT_LT(clock.now - start, 5100ms);
+    EXPECT_LT(clock.uptime() - start, 5100ms);
 }
 
 TEST_F(FabricFaults, LostBusyAndLateRepliesAreAskedForAgain) {

@@ -338,7 +338,7 @@ TEST_F(FabricHardware, FirmwareIsComparedOnlyWithinAPsid) {
 TEST_F(FabricHardware, ASnapshotShowsRebootsNewCablesAndNewErrors) {
     chips.plant("leaf/1", Chips::kBits, 192, 64, 720);
     const std::string since = "since " + snapshot("cables");
-    clock.now += 1h;
+    clock.pass(1h);
     chips.plant("*", Chips::kBits, 64, 64, 7'200'000);
     chips.plant("*", Chips::kBits, 128, 64, 1'440'000'000'000'000);
     EXPECT_THAT(found("only cables,reboot " + since), are()) << "old errors";
@@ -427,7 +427,7 @@ TEST_F(FabricHardware, ManyNodesAreAskedAtOnceAndEachOneQueryAtATime) {
     chips.tamper = [&](Exchange& exchange) {
         if (exchange.request[1] != 0x0a) return;
         exchange.delay = 5ms;
-        EXPECT_LE(std::exchange(busy_until[exchange.node], clock.now + 5ms), clock.now);
+        EXPECT_LE(std::exchange(busy_until[exchange.node], clock.uptime() + 5ms), clock.uptime());
     };
     EXPECT_EQ(run("fabric cables").status, 0);
     EXPECT_EQ(fabric.most_in_flight, 64);
@@ -454,9 +454,9 @@ TEST_F(FabricHardware, OnlyWhatIsPromisedIsAskedAndTheRestIsSaidOnce) {
 TEST_F(FabricHardware, AFabricThatIgnoresTheQueriesIsHealthyAndCostsLittle) {
     for (int i = 3; i < 200; ++i) fabric.cable(cat('h', i), "spine");
     lose_vendor_queries([](const Exchange&) { return true; });
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     EXPECT_THAT(found("interval 0", "/notes"), are("of 202 nodes"));
-    EXPECT_LT(clock.now - start, 2s);
+    EXPECT_LT(clock.uptime() - start, 2s);
     EXPECT_THAT(found(""), are());
     EXPECT_THAT(found("only firmware"), are("unknown unread")) << "nothing at all was judged";
     EXPECT_THAT(found("max-ber raw=1e-6"), are("unknown unread")) << "a limit that nothing was held to";
@@ -475,10 +475,10 @@ TEST_F(FabricHardware, WhatIsPromisedAndDoesNotComeIsUnknown) {
 
     lose_vendor_queries(
         [](const Exchange& exchange) { return exchange.node == 1 && exchange.request[37] != 0; });
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     EXPECT_THAT(run("fabric cables"),
                 fails_with("rdmastat: leaf: the register PDDR gets no answer at LID 2\n"));
-    EXPECT_LT(clock.now - start, 11s) << "and not that wait for each port";
+    EXPECT_LT(clock.uptime() - start, 11s) << "and not that wait for each port";
 }
 
 TEST_F(FabricHardware, AnAnswerThatMakesNoSenseIsUnknown) {

@@ -56,9 +56,9 @@ protected:
     }
 
     std::string save(const std::string& name, std::string_view words = "") {
-        clock.now += 10s;
+        clock.pass(10s);
         run(cat("fabric snapshot ", files.path(name), ' ', words));
-        clock.now += 1h;
+        clock.pass(1h);
         return files.path(name);
     }
 

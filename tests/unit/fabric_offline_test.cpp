@@ -17,7 +17,7 @@ protected:
     }
 
     std::string save(const std::string& name, std::string_view words = "") {
-        clock.now += 10s;
+        clock.pass(10s);
         run(cat("fabric snapshot ", files.path(name), ' ', words));
         return files.path(name);
     }

@@ -36,8 +36,8 @@ TEST_F(FabricPace, AnSmpForAnIdleNodeGoesBeforeASecondForABusyOne) {
     fabric.tamper = [&](Exchange& exchange) {
         // NodeInfo goes to a node that is not yet known.
         if (exchange.node == 1 || exchange.attribute == 0x11) return void(exchange.delay = 1us);
-        queued += clock.now < busy_until[exchange.node] ? 1U : 0U;
-        busy_until[exchange.node] = clock.now + (exchange.delay = 5ms);
+        queued += clock.uptime() < busy_until[exchange.node] ? 1U : 0U;
+        busy_until[exchange.node] = clock.uptime() + (exchange.delay = 5ms);
     };
     EXPECT_EQ(run("fabric nodes").status, 0);
     EXPECT_LT(queued, 8U) << "of 40 hosts, with two queries each";
@@ -48,8 +48,8 @@ TEST_F(FabricPace, AQueueOfOneIsNoFault) {
     fabric.tamper = [&](Exchange& exchange) {
         if (exchange.is_performance) return;
         exchange.delay = 5ms;
-        exchange.is_lost = clock.now < busy_until;
-        if (!exchange.is_lost) busy_until = clock.now + exchange.delay;
+        exchange.is_lost = clock.uptime() < busy_until;
+        if (!exchange.is_lost) busy_until = clock.uptime() + exchange.delay;
     };
     const Result result = run("-j fabric check skip subnet-manager");
     EXPECT_EQ(result.status, 0) << result.out;
@@ -60,7 +60,7 @@ TEST_F(FabricPace, AQueueOfOneIsNoFault) {
 TEST_F(FabricPace, ABusyAgentGetsTime) {
     std::optional<Nanoseconds> first;
     fabric.tamper = [&](Exchange& exchange) {
-        if (exchange.is_performance && clock.now < *(first = first.value_or(clock.now)) + 1s)
+        if (exchange.is_performance && clock.uptime() < *(first = first.value_or(clock.uptime())) + 1s)
             exchange.reply.bytes[5] = 1;
     };
     EXPECT_EQ(run("fabric counters h1").status, 0);
@@ -104,10 +104,10 @@ TEST_F(FabricPace, ALocalLinkThatDropsIsSaidOnceAndSoon) {
         exchange.is_lost = exchange.node != 0 || exchange.is_performance;
         if (exchange.attribute == 0x15) put(exchange.reply.bytes, 64 + 32, 2, 0x0120);
     };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     const Result result = run("-j fabric check interval 0");
     EXPECT_EQ(cat(result.status, ' ', column(result.out, "/findings", "check")), "3 local-port");
-    EXPECT_LT(clock.now - start, 2s);
+    EXPECT_LT(clock.uptime() - start, 2s);
     fabric.history.clear();
     EXPECT_EQ(split(trim(run("fabric counters").err), '\n').size(), 1U);
 }
@@ -150,9 +150,9 @@ TEST_F(FabricPace, TheSitesSettingsAreHonouredAndItsKeyStaysOutOfSight) {
                 AllOf(HasSubstr("key:1: "), Not(HasSubstr("secret"))));
 
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.node == 2; };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     run("fabric nodes");
-    EXPECT_LT(clock.now - start, 600ms);
+    EXPECT_LT(clock.uptime() - start, 600ms);
 }
 
 TEST(PortChoice, AMultiPlaneAdapterIsOnePortWithTwoDevices) {

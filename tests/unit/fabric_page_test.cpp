@@ -147,7 +147,7 @@ TEST_F(FabricPage, LoadNeedsTwoSamples) {
     fabric.tamper = [&](Exchange& exchange) {
         if (exchange.is_performance && exchange.attribute == 0x1d &&
             fabric.nodes[exchange.node].description == "h2")
-            put(exchange.reply.bytes, 64 + 8, 8, static_cast<uint64_t>(clock.now.count()) * 25 / 8);
+            put(exchange.reply.bytes, 64 + 8, 8, static_cast<uint64_t>(clock.uptime().count()) * 25 / 8);
     };
     const std::string json = facts();
     EXPECT_EQ(pick(json, "/links/1/percent"), "0.0");

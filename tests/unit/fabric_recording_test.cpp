@@ -48,8 +48,8 @@ protected:
 
     // With the clock at the last sample. The words follow `from DIR`.
     Result ask(const std::string& command, const std::string& words = "") {
-        clock.now +=
-            std::chrono::seconds(static_cast<int64_t>(made.sweep.origin.time - 60 - clock.calendar_time()));
+        clock.pass(
+            std::chrono::seconds(static_cast<int64_t>(made.sweep.origin.time - 60 - clock.calendar_time())));
         return run(cat(command, " from ", folder, ' ', words));
     }
 
@@ -399,17 +399,17 @@ TEST_F(FabricRecorderRun, ItsLastSampleServesAsASnapshot) {
     ASSERT_EQ(run(cat("fabric record ", folder, " count 2")), prints(""));
     EXPECT_EQ(run("fabric links from " + folder).out, run("fabric links").out);
     EXPECT_EQ(run("fabric cables from " + folder).out, run("fabric cables").out);
-    clock.now += std::chrono::minutes(1);
+    clock.pass(std::chrono::minutes(1));
     const Result since = run("fabric check since " + folder);
     EXPECT_EQ(since.status, 0) << since.out;
     EXPECT_EQ(run("fabric counters since " + folder).err, "");
 }
 
 TEST_F(FabricRecorderRun, AFabricThatCannotBeSeenIsNotRecordedAsGone) {
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     chips.tamper = [&](Exchange& exchange) {
-        exchange.is_lost =
-            clock.now - start > std::chrono::seconds(100) && clock.now - start < std::chrono::seconds(400);
+        exchange.is_lost = clock.uptime() - start > std::chrono::seconds(100) &&
+                           clock.uptime() - start < std::chrono::seconds(400);
     };
     EXPECT_THAT(run(cat("fabric record ", folder, " count 9")).err, HasSubstr("recording again"));
     size_t samples = 0;

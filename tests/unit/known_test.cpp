@@ -25,7 +25,7 @@ protected:
     // In which b counts so many errors.
     std::string an_hour(uint64_t errors) {
         view("snapshot " + files.path("before"));
-        clock.now += 1h;
+        clock.pass(1h);
         set_counters("b", {{"symbol_error", total += errors}});
         return "since " + files.path("before");
     }
@@ -49,7 +49,7 @@ TEST_F(KnownOnHost, AFaultIsCountedUntilItsDayHasPassed) {
               R"({"remark":"soon","severity":"critical","until":null})");
     EXPECT_EQ(check("b/1", "interval 0 expect ports 3").status, 0);
     EXPECT_EQ(check("b/1", "interval 0 expect ports 4").status, 2) << "one more is lacking";
-    clock.now += 96h;
+    clock.pass(96h);
     const Result late = check("b/1 until 2023-11-16 RMA-1\n");
     EXPECT_EQ(late.status, 2);
     EXPECT_THAT(late.out, HasSubstr("b/1 was known only until 2023-11-16"));
@@ -180,7 +180,7 @@ TEST_F(KnownInFabric, ADeadLinkIsNeitherRepeatedNorForgotten) {
     EXPECT_THAT(check(broken, since(broken), "leaf/2 down until 2023-11-16").out,
                 AllOf(StartsWith("OK: nothing new, 1 known"), Not(HasSubstr("mended"))));
     EXPECT_EQ(check(broken, "", "leaf/2 slow=100").status, 2) << "it was only slow";
-    clock.now += 96h;
+    clock.pass(96h);
     EXPECT_EQ(check(broken, since(broken), "leaf/2 down until 2023-11-16").status, 2);
     EXPECT_EQ(check(broken, "", "h1 until 2023-11-16").status, 1);
     EXPECT_EQ(check(broken, "pod", "leaf/2 down until 2023-11-16").status, 0) << "it was not asked about";

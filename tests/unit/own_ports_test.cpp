@@ -64,15 +64,15 @@ TEST_F(OwnPorts, SysfsServesWhileUmadMayNotBeOpened) {
     may_open = true;
     EXPECT_EQ(counters(), of_sysfs);
     EXPECT_EQ(opens, 1);
-    clock.now += std::chrono::minutes(1);
+    clock.pass(std::chrono::minutes(1));
     EXPECT_NE(counters(), of_sysfs);
 }
 
 TEST_F(OwnPorts, SysfsServesIfTheAgentIsSilent) {
     fabric.tamper = [](Exchange& exchange) { exchange.is_lost = exchange.attribute == 0x1d; };
-    const Nanoseconds start = clock.now;
+    const Nanoseconds start = clock.uptime();
     EXPECT_EQ(counters(), of_sysfs);
-    EXPECT_LT(clock.now - start, std::chrono::seconds(1));
+    EXPECT_LT(clock.uptime() - start, std::chrono::seconds(1));
 }
 
 TEST_F(OwnPorts, WhatCannotAnswerIsNotAsked) {

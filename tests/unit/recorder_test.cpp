@@ -66,7 +66,7 @@ TEST_F(History, TheRecorderKeepsToItsOwnFiles) {
         const files::Recorder first(folder, name, {10, 1e6});
         EXPECT_THAT(view("record " + folder), fails_with("another recorder is writing to"));
     }
-    clock.now += 3h;
+    clock.pass(3h);
     ASSERT_EQ(view(cat("record ", folder, " count 1 keep 1h")), prints(""));
     EXPECT_EQ(samples_of(name), 2);
     EXPECT_TRUE(exists(other) && exists(foreign));

@@ -254,7 +254,7 @@ TEST_F(History, CheckAndDiffNameASlowRail) {
     for (const char* device : {"a", "b", "c", "d"}) add_device(device, {{"symbol_error", 0}});
     load(0, 0);
     view("snapshot " + files.path("start"));
-    clock.now += 1s;
+    clock.pass(1s);
     load(2'000'000'000, 1'900'000'000);
     EXPECT_EQ(pick(view("-j check since " + files.path("start")).out, "/notes"), "absent");
     load(2'000'000'000, 1'000'000'000);

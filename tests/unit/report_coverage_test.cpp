@@ -48,7 +48,7 @@ TEST_F(History, RecordersThatHaveStoppedAreNoOk) {
     for (const char* name : {"a", "b", "c"}) host(name).run(12);
     now_is(12);
     EXPECT_EQ(report().status, 0);
-    clock.now += 5 * 24h;
+    clock.pass(5 * 24h);
     EXPECT_EQ(causes(), "unknown each of a,b,c has no samples, since 02:11:50\n");
     EXPECT_EQ(report("from 2023-11-14 02:10 to 02:11").status, 0) << "that period was seen";
 }
@@ -72,7 +72,7 @@ TEST_F(History, HalfAFileIsNoOk) {
 TEST_F(History, TheDefaultPeriodIsTheLastHourOfAnArchiveToo) {
     host("a").run(451);
     std::filesystem::remove(folder + "/a/lock");
-    clock.now += 100 * 24h;
+    clock.pass(100 * 24h);
     EXPECT_EQ(report(), prints("OK: no fault seen; 8 ports on 1 host, 2023-11-14 02:25 to 03:25 UTC\n"));
 }
 
@@ -85,7 +85,7 @@ TEST_F(History, SnapshotsOfAnotherTimeDoNotStretchThePeriod) {
     };
     for (const char* name : {"a", "b", "c"}) std::filesystem::remove(cat(folder, '/', name, "/lock"));
     now_is(61);
-    clock.now += 100 * 24h;
+    clock.pass(100 * 24h);
     take_snapshot("late", 99);
     EXPECT_EQ(causes(), "note late has samples only after this period: it is new, or its clock is ahead\n");
     take_snapshot("early", -9);

@@ -19,7 +19,7 @@ protected:
         add_device("a", {{"port_xmit_data", kLarge}, {"symbol_error", 1}});
         ASSERT_EQ(view("snapshot " + saved), prints(""));
         set_counters("a", {{"port_xmit_data", kLarge + 5}});
-        clock.now += std::chrono::seconds(10);
+        clock.pass(std::chrono::seconds(10));
     }
 
     Result diff_of(const std::string& text) { return view("-j diff " + files.write("edited.json", text)); }

@@ -26,7 +26,7 @@ protected:
 TEST_F(Watch, RatesUseTheMeasuredTime) {
     clock.meanwhile.emplace_back([&] {
         set_counters("a", traffic(1));
-        clock.now += std::chrono::seconds(1);
+        clock.pass(std::chrono::seconds(1));
     });
     EXPECT_EQ(view("watch count 1 --csv").out,
               "time,seconds,ifname,port,tx_bytes,rx_bytes,tx_packets,rx_packets,tx_gbps,rx_gbps,tx_packets_"
